@@ -1,0 +1,18 @@
+//! Grids, sets of cells, shapes and their symmetries, and reading boards.
+
+mod bits;
+mod cell_set;
+mod grid;
+pub mod read;
+mod shape;
+mod size;
+mod symmetry;
+mod words;
+
+pub use bits::Bits;
+pub use cell_set::CellSet;
+pub use grid::{Board, GlyphId, GlyphIds};
+pub use shape::Shape;
+pub use size::{Cell, Offset, Size};
+pub use symmetry::Symmetry;
+pub use words::Words;

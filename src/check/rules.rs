@@ -1,0 +1,238 @@
+//! A checked file. It says nothing that depends on the board or on the values of `param`s.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::expr::{BoundId, Expr, KindRef, Type};
+use crate::board::read::Style;
+use crate::board::{Board, Offset};
+use crate::diagnostic::Span;
+
+/// Everything that a file declares, in source order, with no definition that depends on itself.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub title: Option<String>,
+    pub params: Vec<Param>,
+    pub vars: Vec<Var>,
+    pub kinds: Vec<Kind>,
+    pub walls: Vec<Expr>,
+    pub floors: Vec<Expr>,
+    pub pieces: Vec<Piece>,
+    pub moves: Vec<Move>,
+    pub prunes: Vec<Prune>,
+    pub goals: Vec<Expr>,
+    /// The file's own board, query and expectations.
+    pub own: Level,
+    pub levels: Vec<Level>,
+}
+
+/// One thing to solve, with what it inherits filled in.
+#[derive(Clone, Debug)]
+pub struct Level {
+    /// Empty for the file's own.
+    pub name: String,
+    pub grid: Grid,
+    /// The `param`s that it replaces, with constants of their types.
+    pub params: Vec<(usize, Expr)>,
+    pub query: Query,
+    /// Where the query is written; the start of the file if it is the default.
+    pub query_span: Span,
+    pub expectations: Vec<(Expectation, Span)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Grid {
+    /// `span` is the text that was read: what lies between the `"""`, or the whole list.
+    Drawn { board: Arc<Board>, style: Style, span: Span },
+    /// Neither side uses the board.
+    Blank { height: Expr, width: Expr },
+}
+
+#[derive(Clone, Debug)]
+pub enum Query {
+    Any,
+    Shortest,
+    Most(Expr),
+    Least(Expr),
+    /// `all` if `listed`, else `count`.
+    Every {
+        listed: bool,
+        among: Among,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Among {
+    All,
+    Shortest,
+    By(Expr),
+    UpToSymmetry,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expectation {
+    Cost(u64),
+    Count(BigUint),
+    Value(i64),
+    Solvable,
+    Unsolvable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Var {
+    pub name: String,
+    /// The constant ends of a number's range; `None` for cells and truth values.
+    pub range: Option<(Expr, Expr)>,
+    pub first: Expr,
+}
+
+/// A name that `piece` statements declare.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub name: String,
+    pub span: Span,
+}
+
+/// A `piece` statement. Either every statement of a kind has a `family`, or none has.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub kind: usize,
+    /// The variable that `place` sees, and the constant list that it runs over.
+    pub family: Option<(BoundId, Expr)>,
+    /// The drawing's cells, at least one, counted from its top left corner.
+    pub drawing: Option<Vec<Offset>>,
+    pub place: Place,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    At(Expr),
+    AtEach(Expr),
+    AtGroups(Expr),
+    Anywhere { within: Option<Expr>, orientations: Orientations, times: Times },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Orientations {
+    AsDrawn,
+    Turned,
+    Flipped,
+}
+
+#[derive(Clone, Debug)]
+pub enum Times {
+    Once,
+    Exactly(Expr),
+    Between(Expr, Expr),
+    Any,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// The move's own name, or else that of its action.
+    pub name: String,
+    pub named: bool,
+    pub action: Action,
+    pub when: Option<Expr>,
+    pub cost: Option<Expr>,
+    /// Each var at most once.
+    pub set: Vec<(usize, Expr)>,
+    pub span: Span,
+}
+
+/// The members in an action's `kinds` are constant.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// `clear` and `symmetric` come with exactly one direction, a [`Direction::Written`].
+    Shift {
+        kinds: Vec<KindRef>,
+        gait: Gait,
+        directions: Vec<Direction>,
+        clear: Vec<OffsetExpr>,
+        symmetric: bool,
+    },
+    /// `targets` uses nothing of the move but `from`.
+    Jump {
+        kinds: Vec<KindRef>,
+        targets: Expr,
+    },
+    /// `pivot` is `None` for `about any`. Where offsets are given, every statement of the kinds
+    /// has a drawing and is not `flipped`.
+    Rotate {
+        kinds: Vec<KindRef>,
+        turns: Vec<Turn>,
+        pivot: Option<OffsetExpr>,
+        clear: Clearance,
+    },
+    /// Two rectangles of one size, as rows, with `?` at the same places.
+    Picture {
+        before: Vec<Vec<Pictured>>,
+        after: Vec<Vec<Pictured>>,
+        fixed: bool,
+    },
+    Pick(Expr),
+    Stay,
+}
+
+/// How many steps make one move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gait {
+    Step,
+    Slide,
+    SlideUntilBlocked,
+    Wander,
+}
+
+/// A word such as `orthogonal` becomes several [`Direction::Named`].
+#[derive(Clone, Debug)]
+pub enum Direction {
+    Named(Offset),
+    Lengthwise,
+    Written(OffsetExpr),
+}
+
+/// `(rows, columns)`, both constant numbers.
+#[derive(Clone, Debug)]
+pub struct OffsetExpr {
+    pub row: Expr,
+    pub column: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Clockwise,
+    Counterclockwise,
+}
+
+/// `clear none` is an empty list of offsets.
+#[derive(Clone, Debug)]
+pub enum Clearance {
+    Swept,
+    Offsets(Vec<OffsetExpr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pictured {
+    Free,
+    Anything,
+    /// Never a family.
+    Kind(usize),
+}
+
+/// One rule: a `prune` statement gives one for each side of its outermost `or`s.
+#[derive(Clone, Debug)]
+pub struct Prune {
+    /// The statement's name, or else the text of the condition on one line.
+    pub name: String,
+    pub condition: Expr,
+}

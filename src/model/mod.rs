@@ -1,0 +1,1 @@
+//! Rules and a board to a model.
