@@ -62,8 +62,14 @@ impl CellSet {
         self.skipped..self.skipped + self.words.len()
     }
 
+    /// Storage to fill and hand to [`Self::trimmed`].
     #[inline]
-    fn trimmed(skipped: usize, words: Window) -> Self {
+    pub(super) fn zeroed_words(count: usize) -> Window {
+        if count <= 3 { Window::from_buf_and_len([0; 3], count) } else { vec![0; count].into() }
+    }
+
+    #[inline]
+    pub(super) fn trimmed(skipped: usize, words: Window) -> Self {
         let mut set = Self { skipped, words };
         set.trim();
         set

@@ -1,12 +1,16 @@
 //! A board: a glyph in each cell of a grid.
 
 use indexmap::IndexSet;
+use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 
-use super::{Cell, CellSet, Size};
+use super::{Bits, Cell, CellSet, Size, scan};
 
 /// A glyph's number on one board. A lone ASCII character is its own code; the rest follow.
 pub type GlyphId = u32;
 
+/// Up to this many glyphs, a vector pass for each beats one pass that looks every cell up.
+const FEW_GLYPHS: usize = 32;
 const ASCII: u32 = 128;
 static ASCII_BYTES: [u8; ASCII as usize] = {
     let mut bytes = [0; ASCII as usize];
@@ -100,23 +104,117 @@ impl Board {
     }
 
     /// The cells that show this glyph.
+    #[inline]
     pub fn showing(&self, glyph: &str) -> CellSet {
-        self.id_of(glyph).map_or_else(CellSet::default, |id| self.cells_where(|other| other == id))
+        self.id_of(glyph).map_or_else(CellSet::default, |id| self.cells_between(id, id))
     }
 
     /// The cells whose glyph is a number from `low` to `high`.
     pub fn showing_numbers(&self, low: i64, high: i64) -> CellSet {
-        self.cells_where(|id| self.number_of(id).is_some_and(|n| (low..=high).contains(&n)))
+        let digit = |value: i64| u32::from(b'0') + value as u32;
+        let digits = (low <= 9 && high >= 0).then(|| (digit(low.max(0)), digit(high.min(9))));
+        self.cells_where(digits, |id| self.number_of(id).is_some_and(|n| (low..=high).contains(&n)))
     }
 
     /// The cells whose glyph is one character from `low` to `high`.
     pub fn showing_characters(&self, low: char, high: char) -> CellSet {
-        self.cells_where(|id| {
+        self.cells_where(Some((low.into(), u32::from(high).min(ASCII - 1))), |id| {
             self.text_of(id).parse::<char>().is_ok_and(|c| (low..=high).contains(&c))
         })
     }
 
-    fn cells_where(&self, wanted: impl Fn(GlyphId) -> bool) -> CellSet {
-        (0..self.size.area()).filter(|&cell| wanted(self.id(cell))).collect()
+    /// The cells whose glyph is `wanted`, given that among ASCII glyphs those are the run `ascii`.
+    #[inline]
+    fn cells_where(
+        &self,
+        ascii: Option<(GlyphId, GlyphId)>,
+        wanted: impl Fn(GlyphId) -> bool,
+    ) -> CellSet {
+        let mut cells = ascii.map_or_else(CellSet::default, |run| self.cells_between(run.0, run.1));
+        if self.others.is_empty() {
+            return cells;
+        }
+        let others: SmallVec<[GlyphId; 16]> =
+            (ASCII..self.id_limit()).filter(|&id| wanted(id)).collect();
+        if others.len() > FEW_GLYPHS {
+            let listed = |&cell: &Cell| others.binary_search(&self.id(cell)).is_ok();
+            return cells.union(&(0..self.size.area()).filter(listed).collect());
+        }
+        for run in others.chunk_by(|a, b| a + 1 == *b) {
+            cells = cells.union(&self.cells_between(run[0], run[run.len() - 1]));
+        }
+        cells
+    }
+
+    #[inline]
+    fn cells_between(&self, low: GlyphId, high: GlyphId) -> CellSet {
+        match &self.ids {
+            _ if low > high => CellSet::default(),
+            GlyphIds::Narrow(ids) => scan::between(ids, low as u8, high as u8),
+            GlyphIds::Wide(ids) => CellSet::from_words(ids.chunks(64).map(|ids| {
+                ids.iter().rfold(0, |word, id| word << 1 | u64::from((low..=high).contains(id)))
+            })),
+        }
+    }
+}
+
+/// Filling a board cell by cell, in reading order, in the memory that it already has.
+impl Board {
+    pub(super) fn clear(&mut self) {
+        self.others.clear();
+        match &mut self.ids {
+            GlyphIds::Narrow(ids) => ids.clear(),
+            GlyphIds::Wide(_) => self.ids = GlyphIds::Narrow(Vec::new()),
+        }
+    }
+
+    /// Makes room for `cells` more cells, if the system has it.
+    pub(super) fn reserve(&mut self, cells: usize) {
+        if let GlyphIds::Narrow(ids) = &mut self.ids {
+            ids.try_reserve_exact(cells).ok();
+        }
+    }
+
+    /// Adds a cell for each of these ASCII characters.
+    #[inline]
+    pub(super) fn push_ascii(&mut self, glyphs: &[u8]) {
+        match &mut self.ids {
+            GlyphIds::Narrow(ids) => ids.extend_from_slice(glyphs),
+            GlyphIds::Wide(ids) => ids.extend(glyphs.iter().map(|&byte| GlyphId::from(byte))),
+        }
+    }
+
+    /// Adds a cell that shows `glyph`, which need not be in NFC.
+    #[inline]
+    pub(super) fn push(&mut self, glyph: &str) {
+        let id = self.id_of(glyph).unwrap_or_else(|| self.add_glyph(glyph));
+        match &mut self.ids {
+            GlyphIds::Narrow(ids) => ids.push(id as u8),
+            GlyphIds::Wide(ids) => ids.push(id),
+        }
+    }
+
+    fn add_glyph(&mut self, glyph: &str) -> GlyphId {
+        let glyph: Box<str> = if glyph.is_ascii() { glyph.into() } else { glyph.nfc().collect() };
+        let id =
+            self.id_of(&glyph).unwrap_or_else(|| ASCII + self.others.insert_full(glyph).0 as u32);
+        if let GlyphIds::Narrow(ids) = &self.ids
+            && id > u8::MAX.into()
+        {
+            self.ids = GlyphIds::Wide(ids.iter().map(|&id| id.into()).collect());
+        }
+        id
+    }
+
+    /// Ends the filling: the cells that were pushed are a grid of this size.
+    pub(super) fn fold(&mut self, height: usize, width: usize) {
+        self.size = Size { height: height as u32, width: width as u32 };
+    }
+}
+
+impl Default for Board {
+    /// A board without cells, to read another into.
+    fn default() -> Self {
+        Self::from_ascii(Size { height: 0, width: 0 }, Vec::new())
     }
 }

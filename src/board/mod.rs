@@ -4,6 +4,7 @@ mod bits;
 mod cell_set;
 mod grid;
 pub mod read;
+mod scan;
 mod shape;
 mod size;
 mod symmetry;

@@ -1,8 +1,17 @@
 //! Errors and warnings as plain data. The terminal, JSON and the editor show the same records.
 
+mod excerpt;
+mod json;
+mod printable;
+mod render;
 mod span;
+mod spelling;
 
-pub use span::{Origin, Source, Span};
+pub use json::to_json;
+pub use printable::printable;
+pub use render::render;
+pub use span::{Origin, Source, Sources, Span};
+pub use spelling::closest;
 
 /// Whether a diagnostic stops the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

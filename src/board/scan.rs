@@ -1,0 +1,37 @@
+//! Vector passes over bytes, 64 at a time.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use super::CellSet;
+
+/// The positions of the bytes from `low` to `high`.
+#[inline]
+pub fn between(bytes: &[u8], low: u8, high: u8) -> CellSet {
+    dispatch!(Level::new(), simd => between_with(simd, bytes, low, high))
+}
+
+#[inline(always)]
+fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8) -> CellSet {
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    let mut words = CellSet::zeroed_words(bytes.len().div_ceil(64));
+    for (word, block) in words.iter_mut().zip(blocks) {
+        *word = block_between(simd, block, low, high);
+    }
+    if !rest.is_empty() {
+        words[blocks.len()] = if let Some(last) = bytes.last_chunk() {
+            block_between(simd, last, low, high) >> (64 - rest.len())
+        } else {
+            let mut padded = [0; 64];
+            padded[..rest.len()].copy_from_slice(rest);
+            block_between(simd, &padded, low, high) & ((1 << rest.len()) - 1)
+        };
+    }
+    CellSet::trimmed(0, words)
+}
+
+/// Subtraction wraps the bytes under `low` round to the top, so one comparison tests both ends.
+#[inline(always)]
+fn block_between<S: Simd>(simd: S, block: &[u8; 64], low: u8, high: u8) -> u64 {
+    (u8x64::from_slice(simd, block) - low).simd_le(high - low).to_bitmask()
+}
