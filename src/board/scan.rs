@@ -22,9 +22,7 @@ fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8) -> CellSet {
         words[blocks.len()] = if let Some(last) = bytes.last_chunk() {
             block_between(simd, last, low, high) >> (64 - rest.len())
         } else {
-            let mut padded = [0; 64];
-            padded[..rest.len()].copy_from_slice(rest);
-            block_between(simd, &padded, low, high) & ((1 << rest.len()) - 1)
+            block_between(simd, &padded(rest), low, high) & ((1 << rest.len()) - 1)
         };
     }
     CellSet::trimmed(0, words)
@@ -34,4 +32,36 @@ fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8) -> CellSet {
 #[inline(always)]
 fn block_between<S: Simd>(simd: S, block: &[u8; 64], low: u8, high: u8) -> u64 {
     (u8x64::from_slice(simd, block) - low).simd_le(high - low).to_bitmask()
+}
+
+/// How many bytes at the start are visible ASCII characters other than `,` and `;`.
+#[inline]
+pub fn lone_glyphs(bytes: &[u8]) -> usize {
+    dispatch!(Level::new(), simd => lone_glyphs_with(simd, bytes))
+}
+
+#[inline(always)]
+fn lone_glyphs_with<S: Simd>(simd: S, bytes: &[u8]) -> usize {
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    for (index, block) in blocks.iter().enumerate() {
+        let others = other_than_lone_glyphs(simd, block);
+        if others != 0 {
+            return 64 * index + others.trailing_zeros() as usize;
+        }
+    }
+    64 * blocks.len() + other_than_lone_glyphs(simd, &padded(rest)).trailing_zeros() as usize
+}
+
+#[inline(always)]
+fn other_than_lone_glyphs<S: Simd>(simd: S, block: &[u8; 64]) -> u64 {
+    let bytes = u8x64::from_slice(simd, block);
+    let separators = (bytes.simd_eq(b',') | bytes.simd_eq(b';')).to_bitmask();
+    separators | !block_between(simd, block, b'!', b'~')
+}
+
+#[inline(always)]
+fn padded(bytes: &[u8]) -> [u8; 64] {
+    let mut block = [0; 64];
+    block[..bytes.len()].copy_from_slice(bytes);
+    block
 }

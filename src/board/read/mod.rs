@@ -1,11 +1,26 @@
-//! Reads boards from text.
+//! Reads boards from text: one that a `.puzzle` file holds, or a stream of them from another file.
 
+mod buffer;
 mod cut;
 mod drawn;
+mod entry;
+mod folded;
+mod items;
+mod levels;
 mod list;
 mod mistakes;
+mod prose;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod titles;
 
 use std::ops::Range;
+
+pub use entry::Entry;
+pub use items::{comma_separated, decode, listed};
+pub use prose::Known;
+pub use stream::{Layout, Next, Stream};
 
 use super::{Board, Size};
 use crate::diagnostic::{Diagnostic, Span};
