@@ -38,6 +38,10 @@ bitflags::bitflags! {
         const BOUND = 1 << 6;
         /// The size, glyphs or walls of the board.
         const BOARD = 1 << 7;
+        /// `walls`, `board` or `free`.
+        const WALLS = 1 << 8;
+        /// A name of the move other than `from`.
+        const LANDING = 1 << 9;
         /// Anything that keeps an expression from being constant.
         const CHANGING = Self::PIECES.bits() | Self::VARS.bits() | Self::TRAIL.bits()
             | Self::SPELLED.bits() | Self::MOVE.bits();
@@ -58,6 +62,29 @@ pub struct Expr {
 
 impl Expr {
     pub const MAX_DEPTH: usize = 1000;
+
+    /// Its direct parts, in the order in which they are written, and the body of a `let`.
+    pub fn parts(&self) -> Vec<&Self> {
+        match &self.node {
+            Node::Kind(kind) | Node::Pieces(kind) => kind.member.as_deref().into_iter().collect(),
+            Node::Let(body) => vec![body],
+            Node::Call { arguments, body } => {
+                arguments.iter().map(|(_, argument)| argument).chain([&**body]).collect()
+            }
+            Node::Quantifier { list, body, .. } => vec![list, body],
+            Node::Apply(_, operands) => operands.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What it stands for, if it is the name of a `let`; else itself.
+    pub fn unfolded(&self) -> &Self {
+        let mut expr = self;
+        while let Node::Let(body) = &expr.node {
+            expr = body;
+        }
+        expr
+    }
 }
 
 /// What an expression is. Indices point into the lists of `Rules`.

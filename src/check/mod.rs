@@ -1,4 +1,65 @@
 //! Names, types and warnings. Gives [`Rules`], which hold for any board.
 
+pub mod built_ins;
+mod calls;
+mod checker;
+mod definitions;
 pub mod expr;
+mod expression;
+mod file;
+mod levels;
+pub mod mention;
+mod mismatch;
+mod moves;
+mod names;
+mod operators;
+mod pictures;
+mod pieces;
 pub mod rules;
+mod sight;
+mod symbols;
+mod term;
+mod types;
+mod warnings;
+
+use checker::Checker;
+use mention::Mention;
+use rules::Rules;
+
+use crate::diagnostic::Diagnostic;
+use crate::syntax;
+
+/// The most diagnostics that one check gives.
+const MAX_DIAGNOSTICS: usize = 20;
+
+/// All that can be said of a file without compiling it for a board.
+#[derive(Debug)]
+pub struct Checked {
+    /// `None` if there is an error.
+    pub rules: Option<Rules>,
+    /// In source order. Warnings wait until there is no error, which may be their cause.
+    pub diagnostics: Vec<Diagnostic>,
+    pub mentions: Vec<Mention>,
+}
+
+/// Parses and checks a file. `query` replaces the query of the file and of each of its levels.
+pub fn check(text: &str, query: Option<&str>) -> Checked {
+    let (statements, mut diagnostics) = syntax::parse(text);
+    let given = query.and_then(|query| {
+        syntax::parse_query(query).map_err(|mistake| diagnostics.push(mistake)).ok()
+    });
+    let mut checker =
+        Checker { text, query: query.unwrap_or_default(), diagnostics, ..Checker::default() };
+    let rules = checker.file(&statements, given.as_ref());
+    match &rules {
+        Some(rules) => checker.warn_unbounded_path(rules),
+        None => checker.diagnostics.retain(Diagnostic::is_error),
+    }
+    let Checker { mut diagnostics, mentions, .. } = checker;
+    diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
+    diagnostics.truncate(MAX_DIAGNOSTICS);
+    Checked { rules, diagnostics, mentions }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,221 @@
+//! Checks a whole file and gathers its [`Rules`].
+
+use std::sync::Arc;
+
+use super::checker::Checker;
+use super::expr::Uses;
+use super::levels::Inherited;
+use super::moves::{repeated, repeats};
+use super::rules::{Kind, Level, Param, Prune, Query, Rules, Var};
+use super::sight::Sight;
+use super::symbols::{Progress, Resolved};
+use super::term::every;
+use super::types::{CELLS, TRUTH};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::tree::{self, Action, Body, Statement, Strength, Word};
+
+impl<'a> Checker<'a> {
+    /// `query` replaces every query of the file.
+    pub fn file(
+        &mut self,
+        statements: &'a [Statement],
+        query: Option<&'a tree::Query>,
+    ) -> Option<Rules> {
+        self.declare_all(statements);
+        self.define_all();
+        let mut title = None;
+        let (mut walls, mut floors, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut moves, mut prunes, mut goals) = (Vec::new(), Vec::new(), Vec::new());
+        for Statement { body, span, .. } in statements {
+            match body {
+                Body::Title(text) => title = Some(text.text.clone()),
+                Body::Wall(cells) => walls.push(self.typed(cells, CELLS, Sight::Glyphs, &"`wall`")),
+                Body::Floor(cells) => {
+                    floors.push(self.typed(cells, CELLS, Sight::Constant, &"`floor`"))
+                }
+                Body::Piece(piece) => pieces.push(self.piece(piece, *span)),
+                Body::Move(movement) => moves.push(self.movement(movement, *span)),
+                Body::Prune { name, condition } => {
+                    prunes.extend(
+                        condition
+                            .split(Strength::Or)
+                            .into_iter()
+                            .map(|rule| self.prune(name.as_ref(), rule)),
+                    );
+                }
+                Body::Goal(condition) => {
+                    goals.push(self.typed(condition, TRUTH, Sight::State, &"a goal"))
+                }
+                _ => {}
+            }
+        }
+        let levels = self.levels(statements, query);
+        self.require_statements(statements);
+        self.refuse_wandering_paths(statements);
+        if self.errors() > 0 {
+            return None;
+        }
+        self.warn_unused_symbols();
+        let ((own, levels), (params, vars)) = (levels?, self.take_definitions());
+        let kinds = self
+            .kinds
+            .iter()
+            .map(|kind| Kind { name: kind.name.text.clone(), span: kind.name.span })
+            .collect();
+        let (walls, floors, pieces) = (every(walls)?, every(floors)?, every(pieces)?);
+        let (moves, prunes, goals) = (every(moves)?, every(prunes)?, every(goals)?);
+        Some(Rules {
+            title,
+            params,
+            vars,
+            kinds,
+            walls,
+            floors,
+            pieces,
+            moves,
+            prunes,
+            goals,
+            own,
+            levels,
+        })
+    }
+
+    /// Checks every definition, whether or not anything uses it.
+    fn define_all(&mut self) {
+        for symbol in 0..self.symbols.len() {
+            let span = self.symbols[symbol].name.span;
+            let ty = match self.resolve(symbol, span).as_deref() {
+                Some(Resolved::Param { param, .. }) => Some(param.ty),
+                Some(Resolved::Var(var)) => Some(var.first.ty),
+                Some(Resolved::Let(body, _)) => Some(body.ty),
+                _ => None,
+            };
+            self.mention(symbol, span, ty);
+        }
+    }
+
+    fn take_definitions(&mut self) -> (Vec<Param>, Vec<Var>) {
+        let (mut params, mut vars) = (Vec::new(), Vec::new());
+        for (_, symbol) in self.symbols.drain(..) {
+            let Progress::Done(resolved) = symbol.progress else { continue };
+            match Arc::into_inner(resolved) {
+                Some(Resolved::Param { param, .. }) => params.push(param),
+                Some(Resolved::Var(var)) => vars.push(var),
+                _ => {}
+            }
+        }
+        (params, vars)
+    }
+
+    fn prune(&mut self, name: Option<&Word>, rule: &'a tree::Expr) -> Option<Prune> {
+        let condition = self.typed(rule, TRUTH, Sight::Move, &"a `prune` rule")?;
+        self.warn_always_pruned(&condition);
+        let name = name.map_or_else(
+            || crate::syntax::on_one_line(self.written(rule.span)),
+            |name| name.text.clone(),
+        );
+        Some(Prune { name, condition })
+    }
+
+    /// The file's own setting, and its levels.
+    fn levels(
+        &mut self,
+        statements: &'a [Statement],
+        query: Option<&'a tree::Query>,
+    ) -> Option<(Level, Vec<Level>)> {
+        let first_move = first(statements, "move");
+        let default = if first_move.is_some() { Query::Shortest } else { Query::Any };
+        let mut inherited = Inherited {
+            grid: None,
+            query: query
+                .map_or(Some((default, Span::default())), |query| self.query(query, first_move)),
+            query_is_given: query.is_some(),
+            first_move,
+        };
+        let own = self.setting(statements, &mut inherited);
+        let written = statements.iter().filter_map(|statement| match &statement.body {
+            Body::Level { name, statements } => Some((name, statements)),
+            _ => None,
+        });
+        for (again, first) in repeats(written.clone().map(|(name, _)| name)) {
+            let message = format!("there is already a level \"{}\"", again.text);
+            self.report(
+                repeated(message, again.span, first)
+                    .help("`--level` picks a level by its name, so give each its own"),
+            );
+        }
+        let levels =
+            every(written.map(|(name, statements)| self.level(name, statements, &inherited)));
+        own.zip(levels)
+    }
+
+    fn require_statements(&mut self, statements: &[Statement]) {
+        // Text that could not be read may hold the statement that seems to be missing.
+        let may_have = |keyword| {
+            statements.iter().any(|statement| {
+                statement.keyword.text == keyword
+                    || matches!(statement.body, Body::Broken { .. })
+                        && self.written(statement.span).contains(keyword)
+            })
+        };
+        let (has_grid, has_goal) = (may_have("grid"), may_have("goal"));
+        if !has_grid {
+            let message = if statements.is_empty() {
+                "the file has no statements; a puzzle needs at least a `grid`"
+            } else {
+                "the file has no `grid`"
+            };
+            self.report(
+                Diagnostic::error("missing-grid", message)
+                    .label(Span::default(), "in this file")
+                    .help(
+                        "write `grid 8 by 8`, or draw the board between `grid \"\"\"` and `\"\"\"`",
+                    ),
+            );
+        }
+        if let Some(first_move) = first(statements, "move").filter(|_| !has_goal) {
+            self.report(
+                Diagnostic::error("missing-goal", "a puzzle with a `move` needs a `goal`")
+                    .label(first_move, "nothing says where the moves should lead")
+                    .help(
+                        "add `goal` and a condition; with `goal true` a solution may end anywhere",
+                    ),
+            );
+        }
+    }
+
+    fn refuse_wandering_paths(&mut self, statements: &[Statement]) {
+        let wander = statements.iter().find_map(|statement| match &statement.body {
+            Body::Move(tree::Move { action: Action::Motion { verb, .. }, .. })
+                if verb.text == "wander" =>
+            {
+                Some(verb.span)
+            }
+            _ => None,
+        });
+        if let (Some(wander), Some(&(_, path))) = (wander, self.path_uses.first()) {
+            self.report(
+                Diagnostic::error(
+                    "wander-with-path",
+                    format!("`wander` does not go with `{}`", self.quoted(path)),
+                )
+                .label(wander, "takes no particular way")
+                .label(path, "depends on the way taken")
+                .help("write `step`, which makes each step a move of its own"),
+            );
+        }
+    }
+
+    /// Where the rules first use one of `trail`, `spelled` and `entered`.
+    pub fn first_use(&self, path: Uses) -> Option<Span> {
+        self.path_uses.iter().find(|(uses, _)| *uses == path).map(|(_, span)| *span)
+    }
+}
+
+fn first(statements: &[Statement], keyword: &str) -> Option<Span> {
+    statements
+        .iter()
+        .map(|statement| &statement.keyword)
+        .find(|word| word.text == keyword)
+        .map(|word| word.span)
+}

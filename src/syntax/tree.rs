@@ -1,0 +1,274 @@
+//! A file as it is written. Names are still text, and every part knows where it stands.
+
+use crate::diagnostic::Span;
+
+/// A name, a keyword, or what stands between quotes, in NFC. The span takes in the quotes.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub keyword: Word,
+    pub body: Body,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Title(Word),
+    Param {
+        name: Word,
+        value: Expr,
+    },
+    Let(Definition),
+    Var(Var),
+    Grid(Grid),
+    Wall(Expr),
+    Floor(Expr),
+    Piece(Piece),
+    Move(Move),
+    Prune {
+        name: Option<Word>,
+        condition: Expr,
+    },
+    Goal(Expr),
+    Find(Query),
+    /// The number has its sign.
+    Expect {
+        what: Word,
+        number: Option<Word>,
+    },
+    Level {
+        name: Word,
+        statements: Vec<Statement>,
+    },
+    /// Text with a syntax error. `keyword` is the one that seems to be meant, and `names` are
+    /// those that it may declare.
+    Broken {
+        names: Vec<Word>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub name: Word,
+    pub arguments: Vec<Word>,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Var {
+    pub name: Word,
+    pub range: Option<Expr>,
+    pub first: Expr,
+}
+
+#[derive(Debug)]
+pub enum Grid {
+    /// `inside` lies between the `"""`.
+    Block {
+        exact: bool,
+        inside: Span,
+    },
+    List(Span),
+    Blank {
+        height: Expr,
+        width: Expr,
+    },
+}
+
+#[derive(Debug)]
+pub struct Query {
+    /// `any`, `shortest`, `most`, `least`, `all` or `count`.
+    pub word: Word,
+    /// After `all` or `count`: `shortest`, `by` or the `up` of `up to symmetry`.
+    pub among: Option<Word>,
+    pub operand: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub name: Word,
+    pub family: Option<Binding>,
+    pub shape: Option<Drawing>,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub struct Drawing {
+    /// What lies between the quotes.
+    pub inside: Span,
+    /// Whether line ends separate the rows, and not slashes.
+    pub block: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Place {
+    At(Expr),
+    AtEach(Expr),
+    AtGroups(Span, Expr),
+    /// `orientations` is `turned` or `flipped`.
+    Anywhere {
+        within: Option<Expr>,
+        orientations: Option<Word>,
+        times: Times,
+    },
+}
+
+#[derive(Debug)]
+pub enum Times {
+    Once,
+    Any,
+    Written(Expr),
+}
+
+#[derive(Debug)]
+pub struct Move {
+    pub name: Option<Word>,
+    pub action: Action,
+    pub clauses: Vec<(Word, Clause)>,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Motion { kinds: Vec<Kind>, verb: Word, motion: Motion },
+    Picture { before: Side, after: Side, fixed: bool },
+    Pick(Expr),
+    Stay,
+}
+
+/// `robot` or `tile[3]`.
+#[derive(Debug)]
+pub struct Kind {
+    pub name: Word,
+    pub member: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Motion {
+    Steps(Steps),
+    Jump(Expr),
+    /// `pivot` is `None` for `about any`, and `clear` for a swept clearance.
+    Rotate {
+        turns: Vec<Word>,
+        pivot: Option<Offset>,
+        clear: Option<Vec<Offset>>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Steps {
+    pub directions: Vec<Direction>,
+    pub clear: Vec<Offset>,
+    pub symmetric: Option<Span>,
+    pub until_blocked: bool,
+}
+
+#[derive(Debug)]
+pub enum Direction {
+    Named(Word),
+    Written(Offset),
+}
+
+#[derive(Debug)]
+pub struct Offset {
+    pub row: Expr,
+    pub column: Expr,
+    pub span: Span,
+}
+
+/// One side of a picture: rows, none of them empty, of names, `_` and `?`.
+#[derive(Debug)]
+pub struct Side {
+    pub rows: Vec<Vec<Word>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Clause {
+    When(Expr),
+    Cost(Expr),
+    Set(Vec<(Word, Expr)>),
+}
+
+/// `x in LIST`.
+#[derive(Debug)]
+pub struct Binding {
+    pub name: Word,
+    pub list: Expr,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub form: Form,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    /// `None` if it does not fit.
+    Number(Option<u64>),
+    Truth(bool),
+    Text(String),
+    Glyph(String),
+    GlyphRange(Box<[Word; 2]>),
+    Name(Word),
+    Call(Word, Vec<Expr>),
+    Index(Word, Box<Expr>),
+    Bracketed(Box<Expr>),
+    Cell(Box<[Expr; 2]>),
+    List(Vec<Expr>),
+    If(Box<[Expr; 3]>),
+    Quantified {
+        word: Word,
+        bindings: Vec<Binding>,
+        body: Box<Expr>,
+    },
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Chain(Chain),
+}
+
+/// Operands joined by operators of one strength. It is flat, so a long chain is no deep tree.
+#[derive(Debug)]
+pub struct Chain {
+    pub strength: Strength,
+    pub first: Box<Expr>,
+    /// At least one.
+    pub rest: Vec<(Word, Expr)>,
+}
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strength {
+    Or,
+    And,
+    Comparison,
+    Range,
+    Union,
+    Intersection,
+    Addition,
+    Product,
+}
+
+impl Expr {
+    /// The operands of an outermost chain of this strength, or else the expression itself.
+    pub fn split(&self, strength: Strength) -> Vec<&Self> {
+        match &self.form {
+            Form::Chain(chain) if chain.strength == strength => chain.operands().collect(),
+            _ => vec![self],
+        }
+    }
+}
+
+impl Chain {
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::once(&*self.first).chain(self.rest.iter().map(|(_, operand)| operand))
+    }
+}
