@@ -1,7 +1,77 @@
 //! The command line: files, the terminal and the environment.
 
+#![expect(clippy::disallowed_methods, reason = "this is where the program meets the system")]
+
+mod builtin;
+mod files;
+mod new;
+mod status;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::diagnostic::{Diagnostic, Sources};
+use status::{Ending, Failure, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  puzzle run robot                           solve a built-in puzzle
+  puzzle new maze && puzzle run maze.puzzle  start a puzzle of your own
+  puzzle run queens --set n=10 --find count  change a param and the query
+  puzzle run sudoku --lines boards.txt -q    solve a board on each line
+
+Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a limit";
+
+/// Describe a grid puzzle in a few lines, and get a proved answer
+#[derive(Parser)]
+#[command(name = "puzzle", version, after_help = EXAMPLES)]
+enum Command {
+    /// Show the built-in puzzles
+    List,
+    /// Write a puzzle file to start from
+    New(new::Options),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    fn perform(&self) -> Ending {
+        match self {
+            Self::List => builtin::list(),
+            Self::New(options) => new::new(options),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Self::command(), "puzzle", &mut script);
+                terminal::print(script)?;
+                Ok(Status::Success)
+            }
+        }
+    }
+}
+
 /// Runs the `puzzle` command on the process's arguments.
 #[must_use]
-pub fn command_line() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn command_line() -> ExitCode {
+    let command = Command::parse();
+    ExitCode::from(concluded(command.perform()).code())
+}
+
+/// Shows a failure that has not been shown. A reader that has gone is no failure.
+fn concluded(ending: Ending) -> Status {
+    let mistake = match ending {
+        Ok(status) => return status,
+        Err(Failure::Shown) => return Status::Wrong,
+        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
+            return Status::Success;
+        }
+        Err(Failure::Output(error)) => {
+            Diagnostic::error("unwritable-file", format!("cannot write the output: {error}"))
+        }
+        Err(Failure::Call(mistake)) => mistake,
+    };
+    terminal::show(&mistake, &Sources::default());
+    Status::Wrong
 }

@@ -1,0 +1,6 @@
+//! Tests that run the built `puzzle` binary.
+
+#![expect(clippy::disallowed_methods, reason = "tests make files and run processes")]
+
+mod binary;
+mod commands;
