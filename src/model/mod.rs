@@ -1,1 +1,100 @@
-//! Rules and a board to a model.
+//! Rules and a board, compiled to placements, transitions and predicates.
+//!
+//! A [`Model`] has three layers, by how often they change in a run over many boards: the [`Logic`]
+//! holds for every board of one size, the [`Mechanics`] for every board with the same shapes of
+//! piece, and the fixed sets and placed pieces are worked out for each board.
+
+mod alphabet;
+mod bounds;
+mod compiler;
+mod evaluate;
+mod interval;
+mod logic;
+mod lower;
+mod mechanics;
+mod placing;
+mod position;
+mod reach;
+mod shares;
+mod starts;
+mod state;
+mod tally;
+mod term;
+mod text_list;
+mod transition;
+mod warnings;
+
+pub use alphabet::Alphabet;
+pub use bounds::Partial;
+pub use compiler::{Compiler, Setting};
+pub use evaluate::{Evaluator, Scene, Value};
+pub use logic::{
+    Action, Among, Goal, Logic, MoveRule, PruneRule, Query, Supply, Tracks, Var, VarSlot,
+};
+pub use mechanics::{Form, FormId, Mechanics, Placement};
+pub use position::{Position, Refusal, Undo};
+pub use starts::{Laying, Starts};
+pub use state::{Move, Placements, State, Vars};
+pub use tally::Tally;
+pub use term::{Cells, FixedId, GlyphTest, KindId, Number, Reads, Term, TermRef, Text, Truth};
+pub use text_list::{Case, TextList};
+pub use transition::{Motion, Part, Transition};
+pub use warnings::warnings;
+
+pub use crate::check::rules::Gait;
+
+use crate::board::{Bits, Board, Cell, CellSet, Shape, Size};
+
+/// One puzzle on one board: all that a search or a report needs.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    pub logic: &'a Logic,
+    pub mechanics: &'a Mechanics,
+    pub board: &'a Board,
+    /// The sets that [`Cells::Fixed`] names.
+    pub fixed: &'a [CellSet],
+    /// The pieces that every start has, sorted.
+    pub pieces: &'a [Placement],
+}
+
+impl<'a> Model<'a> {
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.board.size()
+    }
+
+    #[inline]
+    pub fn walls(&self) -> &'a CellSet {
+        &self.fixed[self.logic.walls]
+    }
+
+    #[inline]
+    pub fn kind(&self, piece: Placement) -> KindId {
+        self.mechanics.form(piece.form).kind
+    }
+
+    #[inline]
+    pub fn shape(&self, piece: Placement) -> &'a Shape {
+        &self.mechanics.form(piece.form).shape
+    }
+
+    /// The cells under a piece, in reading order.
+    #[inline]
+    pub fn cells(&self, piece: Placement) -> impl Iterator<Item = Cell> + Clone + use<'a> {
+        let size = self.size();
+        let offsets = self.shape(piece).offsets().iter();
+        offsets.map(move |&offset| piece.anchor.wrapping_add(size.stride(offset) as u32))
+    }
+
+    /// The cells under some pieces.
+    pub fn covered(&self, pieces: &[Placement]) -> CellSet {
+        pieces.iter().flat_map(|&piece| self.cells(piece)).collect()
+    }
+
+    /// Whether a piece would lie on the grid, within `region`.
+    pub fn lies_within(&self, piece: Placement, region: &CellSet) -> bool {
+        let size = self.size();
+        let mut positions = self.shape(piece).at(size.position(piece.anchor));
+        positions.all(|at| size.cell(at).is_some_and(|cell| region.contains(cell)))
+    }
+}

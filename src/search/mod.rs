@@ -1,1 +1,14 @@
-//! The planner and the engines.
+//! The planner and the engines. They know the structure of a model, and no syntax or puzzle.
+
+mod budget;
+mod job;
+mod outcome;
+mod plain;
+mod planner;
+mod replay;
+#[cfg(test)]
+mod tests;
+
+pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
+pub use outcome::{Answer, Known, Outcome, Solution, Stats, Step, Verdict};
+pub use planner::{Choice, Sink, Solver};

@@ -1,0 +1,190 @@
+//! Judges a start that is only partly laid.
+//!
+//! Each set is bounded by the cells that it has in every completion and those that it has in some,
+//! each number by an interval. Every operator is monotone in those bounds or answers "unknown", so
+//! a definite answer holds for every completion.
+
+use super::evaluate::{Bound, Scope, bound_piece};
+use super::interval::Interval;
+use super::term::OverPieces;
+use super::{Cells, Evaluator, KindId, Number, Truth};
+use crate::board::Bits;
+
+/// What is known of the pieces of a start.
+#[derive(Clone, Debug, Default)]
+pub struct Partial<S> {
+    /// For each kind, the cells under the pieces laid so far.
+    pub certain: Vec<S>,
+    /// For each kind, those and every cell that a further piece might cover.
+    pub possible: Vec<S>,
+    /// The pieces laid so far; needed only by terms that read them.
+    pub pieces: Vec<(KindId, S)>,
+}
+
+impl<S: Bits> Partial<S> {
+    /// `Some` only if the condition has that value in every completion.
+    pub fn decides(&self, evaluator: &Evaluator<S>, condition: &Truth) -> Option<bool> {
+        Judge { evaluator, partial: self, scope: None }.truth(condition)
+    }
+
+    /// The least and greatest value that the number might have in a completion.
+    pub fn range(&self, evaluator: &Evaluator<S>, number: &Number) -> (i128, i128) {
+        let range = Judge { evaluator, partial: self, scope: None }.number(number);
+        (range.low, range.high)
+    }
+}
+
+struct Judge<'a, S: Bits> {
+    evaluator: &'a Evaluator<'a, S>,
+    partial: &'a Partial<S>,
+    scope: Scope<'a, S>,
+}
+
+/// Whether any is true, where `None` is unknown.
+fn any(values: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let mut all_false = true;
+    for value in values {
+        if value == Some(true) {
+            return value;
+        }
+        all_false &= value.is_some();
+    }
+    all_false.then_some(false)
+}
+
+fn decided(always: bool, never: bool) -> Option<bool> {
+    (always || never).then_some(always)
+}
+
+impl<S: Bits> Judge<'_, S> {
+    fn cells(&self, term: &Cells) -> [S; 2] {
+        let evaluator = self.evaluator;
+        let exactly = |cells: &S| [cells.clone(), cells.clone()];
+        let unknown = || [S::default(), evaluator.everywhere().clone()];
+        let fold = |parts: &[Cells], combine: fn([S; 2], [S; 2]) -> [S; 2]| {
+            parts.iter().map(|part| self.cells(part)).reduce(combine).unwrap_or_default()
+        };
+        match term {
+            Cells::Fixed(id) => exactly(&evaluator.fixed()[*id]),
+            Cells::Piece(variable) => exactly(bound_piece(self.scope, *variable)),
+            Cells::Kinds(kinds) => [&self.partial.certain, &self.partial.possible].map(|sets| {
+                sets[kinds.clone()].iter().fold(S::default(), |all, one| all.union(one))
+            }),
+            Cells::Union(parts) => fold(parts, |[a, b], [c, d]| [a.union(&c), b.union(&d)]),
+            Cells::Intersection(parts) => {
+                fold(parts, |[a, b], [c, d]| [a.intersection(&c), b.intersection(&d)])
+            }
+            Cells::Xor(parts) => fold(parts, |[a, b], [c, d]| {
+                [a.minus(&d).union(&c.minus(&b)), b.minus(&c).union(&d.minus(&a))]
+            }),
+            Cells::Minus(kept, removed) => {
+                let ([a, b], [c, d]) = (self.cells(kept), self.cells(removed));
+                [a.minus(&d), b.minus(&c)]
+            }
+            Cells::Near(cells) => self.cells(cells).map(|cells| evaluator.near(&cells)),
+            Cells::Around(cells) => self.cells(cells).map(|cells| evaluator.around(&cells)),
+            Cells::Reach(from, through) => {
+                let ([a, b], [c, d]) = (self.cells(from), self.cells(through));
+                [evaluator.reach(&a, &c), evaluator.reach(&b, &d)]
+            }
+            Cells::Shift(cells, rows, columns) => match (&**rows, &**columns) {
+                (&Number::Constant(rows), &Number::Constant(columns)) => {
+                    self.cells(cells).map(|cells| evaluator.shift(&cells, rows, columns))
+                }
+                _ => unknown(),
+            },
+            Cells::First(cells) => {
+                let [certain, possible] = self.cells(cells);
+                match certain.first() {
+                    Some(first) if possible.first() == Some(first) => exactly(&S::single(first)),
+                    _ => [S::default(), possible],
+                }
+            }
+            Cells::If(test, yes, no) => match self.truth(test) {
+                Some(holds) => self.cells(if holds { yes } else { no }),
+                None => {
+                    let ([a, b], [c, d]) = (self.cells(yes), self.cells(no));
+                    [a.intersection(&c), b.union(&d)]
+                }
+            },
+            _ => unknown(),
+        }
+    }
+
+    /// The body on each piece laid so far, and whether those are all the pieces there will be.
+    fn over<T, R>(
+        &self,
+        over: &OverPieces<T>,
+        judge: impl Fn(&Judge<'_, S>, &T) -> R,
+    ) -> (impl Iterator<Item = R>, bool) {
+        let Partial { certain, possible, pieces } = self.partial;
+        let laid = pieces.iter().filter(|(kind, _)| over.kinds.contains(kind));
+        let values = laid.map(move |(_, piece)| {
+            let bound = Bound { variable: over.variable, piece, outer: self.scope };
+            judge(&Judge { scope: Some(&bound), ..*self }, &over.body)
+        });
+        (values, certain[over.kinds.clone()] == possible[over.kinds.clone()])
+    }
+
+    fn number(&self, term: &Number) -> Interval {
+        Interval::of(term, &mut |leaf| match leaf {
+            Number::Count(cells) => {
+                let [certain, possible] = self.cells(cells);
+                Interval::new(certain.count(), possible.count())
+            }
+            Number::Value(cells) => {
+                let [certain, possible] = self.cells(cells);
+                possible.cells().fold(Interval::new(0, 0), |sum, cell| {
+                    let value = self.evaluator.glyph_value(cell);
+                    let otherwise = if certain.contains(cell) { value } else { 0 };
+                    sum.plus(Interval::new(value.min(otherwise), value.max(otherwise)))
+                })
+            }
+            Number::If(test, yes, no) => match self.truth(test) {
+                Some(holds) => self.number(if holds { yes } else { no }),
+                None => self.number(yes).hull(self.number(no)),
+            },
+            Number::SumOverPieces(over) => {
+                let (values, complete) = self.over(over, |judge, body| judge.number(body));
+                let laid = values.fold(Interval::new(0, 0), Interval::plus);
+                match *over.body {
+                    _ if complete => laid,
+                    Number::Constant(0..) | Number::Count(_) => Interval::new(laid.low, i64::MAX),
+                    _ => Interval::ANY,
+                }
+            }
+            _ => Interval::ANY,
+        })
+    }
+
+    fn truth(&self, term: &Truth) -> Option<bool> {
+        let not = |value: Option<bool>| value.map(|holds| !holds);
+        match term {
+            Truth::Constant(holds) => Some(*holds),
+            Truth::Not(inner) => not(self.truth(inner)),
+            Truth::Any(parts) => any(parts.iter().map(|part| self.truth(part))),
+            Truth::All(parts) => not(any(parts.iter().map(|part| not(self.truth(part))))),
+            Truth::Within(number, low, high) => {
+                let (is, wanted) = (self.number(number), Interval::new(*low, *high));
+                decided(is.hull(wanted) == wanted, is.high < wanted.low || is.low > wanted.high)
+            }
+            Truth::Less(a, b) => {
+                let (a, b) = (self.number(a), self.number(b));
+                decided(a.high < b.low, a.low >= b.high)
+            }
+            Truth::Equal(a, b) => {
+                let (a, b) = (self.number(a), self.number(b));
+                decided(a == b && a.low == a.high, a.high < b.low || a.low > b.high)
+            }
+            Truth::If(test, yes, no) => match self.truth(test) {
+                Some(holds) => self.truth(if holds { yes } else { no }),
+                None => self.truth(yes).filter(|&holds| self.truth(no) == Some(holds)),
+            },
+            Truth::AnyPiece(over) => {
+                let (values, complete) = self.over(over, |judge, body| judge.truth(body));
+                any(values).filter(|&holds| holds || complete)
+            }
+            _ => None,
+        }
+    }
+}

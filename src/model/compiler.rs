@@ -1,0 +1,153 @@
+//! Compiles one level of a file for board after board, keeping all that the boards share.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hashbrown::HashMap;
+
+use super::lower::{self, Lowering};
+use super::placing::Placed;
+use super::{Cells, Evaluator, Form, Logic, Mechanics, Model, Scene, TextList};
+use crate::board::{Board, CellSet, Size};
+use crate::check::rules::{Grid, Level, Rules};
+use crate::diagnostic::Diagnostic;
+
+/// A value for a `param`, of that param's type. Texts are in NFC.
+#[derive(Clone, Debug)]
+pub enum Setting {
+    Number(i64),
+    Truth(bool),
+    Text(Arc<str>),
+    Numbers(Arc<[i64]>),
+    Truths(Arc<[bool]>),
+    Texts(Arc<TextList>),
+}
+
+pub(super) fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// How many sets of placed forms keep their mechanics.
+const KEPT_MECHANICS: usize = 64;
+
+struct Compiled {
+    logic: Logic,
+    fixed: Vec<CellSet>,
+    mechanics: HashMap<Vec<Form>, Mechanics>,
+}
+
+/// Makes models. Each thread of a batch needs its own.
+pub struct Compiler<'a> {
+    rules: &'a Rules,
+    level: &'a Level,
+    settings: &'a [(usize, Setting)],
+    compiled: Option<Compiled>,
+    placed: Placed,
+}
+
+impl<'a> Compiler<'a> {
+    /// `settings` replace `param`s, by index, and beat the level's.
+    pub fn new(rules: &'a Rules, level: &'a Level, settings: &'a [(usize, Setting)]) -> Self {
+        Self { rules, level, settings, compiled: None, placed: Placed::default() }
+    }
+
+    /// The size of the level's own grid.
+    pub fn own_size(&self) -> Result<Size, Diagnostic> {
+        let (height, width) = match &self.level.grid {
+            Grid::Drawn { board, .. } => return Ok(board.size()),
+            Grid::Blank { height, width } => (height, width),
+        };
+        let unused = Board::blank(Size { height: 1, width: 1 });
+        let mut lowering = Lowering::new(self.rules, self.level, self.settings, &unused);
+        let [height, width] = [height, width].map(|side| match lowering.constant(side)? {
+            length if (1..=Size::MAX_SIDE.into()).contains(&length) => Ok(length as u32),
+            length => {
+                let message = format!("each side of a grid is from 1 to {} cells", Size::MAX_SIDE);
+                Err(Diagnostic::error("grid-size", message)
+                    .label(side.span, format!("this is {length}")))
+            }
+        });
+        Ok(Size { height: height?, width: width? })
+    }
+
+    /// The level's own board.
+    pub fn own_board(&self) -> Result<Arc<Board>, Diagnostic> {
+        match &self.level.grid {
+            Grid::Drawn { board, .. } => Ok(Arc::clone(board)),
+            Grid::Blank { .. } => Ok(Arc::new(Board::blank(self.own_size()?))),
+        }
+    }
+
+    /// The mistakes come in source order, and may hold a remark on a cell of `board`.
+    pub fn compile<'m>(&'m mut self, board: &'m Board) -> Result<Model<'m>, Vec<Diagnostic>> {
+        self.compiled.take_if(|kept| kept.logic.one_board_only || kept.logic.size != board.size());
+        let Compiled { logic, fixed, mechanics } = match &mut self.compiled {
+            Some(kept) => {
+                kept.follow_recipes(board);
+                kept
+            }
+            empty => {
+                let (logic, fixed) =
+                    lower::compile(Lowering::new(self.rules, self.level, self.settings, board))?;
+                empty.insert(Compiled { logic, fixed, mechanics: HashMap::new() })
+            }
+        };
+        self.placed.place(logic, board, fixed)?;
+        let Placed { forms, pieces } = &self.placed;
+        if mechanics.len() > KEPT_MECHANICS {
+            mechanics.clear();
+        }
+        let mechanics = match mechanics.entry_ref(&forms[..]) {
+            hashbrown::hash_map::EntryRef::Occupied(known) => known.into_mut(),
+            hashbrown::hash_map::EntryRef::Vacant(room) => {
+                room.insert(Mechanics::new(logic, forms).map_err(|mistake| vec![mistake])?)
+            }
+        };
+        let model = Model { logic, mechanics, board, fixed, pieces };
+        check_speller(&model).map_err(|mistake| vec![mistake])?;
+        Ok(model)
+    }
+}
+
+impl Compiled {
+    fn follow_recipes(&mut self, board: &Board) {
+        let scene = Scene::default();
+        for (id, recipe) in &self.logic.recipes {
+            self.fixed[*id] = match recipe {
+                Cells::Showing(test) => test.cells(board),
+                _ => Evaluator::borrowing(board, &self.fixed).cells(recipe, &scene),
+            };
+        }
+    }
+}
+
+/// `spelled` is only defined if there is always exactly one piece, of one cell.
+fn check_speller(model: &Model) -> Result<(), Diagnostic> {
+    let Some(span) = model.logic.tracks.spelled else { return Ok(()) };
+    let Model { logic, mechanics, .. } = model;
+    let pieces = |times: fn(&super::Supply) -> u32| {
+        model.pieces.len() as u64
+            + logic.supplies.iter().map(|supply| u64::from(times(supply))).sum::<u64>()
+    };
+    let fault = if pieces(|supply| supply.least) == 0 {
+        "a start can have no piece"
+    } else if pieces(|supply| supply.most) > 1 {
+        "a start can have several pieces"
+    } else if mechanics.forms.iter().any(|form| form.shape.area() > 1) {
+        "the piece can have several cells"
+    } else if mechanics
+        .transitions
+        .iter()
+        .any(|step| step.removes.len() <= 1 && step.removes.len() != step.adds.len())
+    {
+        "a picture adds or removes pieces"
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(
+        "spelled-needs-one-piece",
+        "`spelled` needs exactly one piece, of one cell",
+    )
+    .label(span, format!("this uses `spelled`, but {fault}")))
+}

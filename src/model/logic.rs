@@ -1,0 +1,248 @@
+//! The statements of a file, compiled for one size of board and one setting of its `param`s.
+
+use std::ops::Range;
+
+use super::{Cells, FixedId, Gait, KindId, Number, Reads, Term, Truth};
+use crate::board::{Offset, Shape, Size, Symmetry};
+use crate::check::rules::Pictured;
+use crate::diagnostic::Span;
+
+/// What holds for every board of one size. Glyphs reach it only through the fixed sets.
+#[derive(Debug)]
+pub struct Logic {
+    /// Never the same for two compilations, so a search may keep tables for as long as it stays.
+    pub id: u64,
+    pub title: Option<String>,
+    pub size: Size,
+    /// Each kind's name, such as `robot` or `tile[3]`.
+    pub kinds: Vec<Kind>,
+    pub walls: FixedId,
+    pub supplies: Vec<Supply>,
+    pub vars: Vec<Var>,
+    pub moves: Vec<MoveRule>,
+    pub prunes: Vec<PruneRule>,
+    /// The `goal` statements, and `goal`, which is all of them together.
+    pub goals: Vec<Goal>,
+    pub goal: Truth,
+    pub query: Query,
+    pub tracks: Tracks,
+    /// How to work out the fixed sets that depend on the glyphs, in order. The rest never change.
+    pub recipes: Vec<(FixedId, Cells)>,
+    pub(super) placings: Vec<Placing>,
+    pub(super) floor: Option<(FixedId, Span)>,
+    /// Whether compiling looked at the glyphs, so that it holds for that one board only.
+    pub(super) one_board_only: bool,
+}
+
+impl Logic {
+    /// Whether the fixed set may differ between two boards that share this logic.
+    pub fn varies(&self, set: FixedId) -> bool {
+        self.recipe(set).is_some()
+    }
+
+    pub fn recipe(&self, set: FixedId) -> Option<&Cells> {
+        let index = self.recipes.binary_search_by_key(&set, |recipe| recipe.0).ok()?;
+        Some(&self.recipes[index].1)
+    }
+}
+
+#[derive(Debug)]
+pub struct Kind {
+    pub name: String,
+    /// For a member of a family, its item as text.
+    pub member: Option<String>,
+    /// Whether each mention in a picture is a piece of its own.
+    pub(super) declared_single: bool,
+    pub(super) drawings: Vec<Vec<Offset>>,
+}
+
+/// What a state and a move hold beyond pieces and vars.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tracks {
+    pub trail: bool,
+    /// Where `spelled` is first used.
+    pub spelled: Option<Span>,
+    /// Whether anything needs the cells that a move enters.
+    pub entered: bool,
+}
+
+/// A `piece ... at` statement, for one kind.
+#[derive(Debug)]
+pub(super) struct Placing {
+    pub kind: KindId,
+    pub manner: Manner,
+    pub cells: FixedId,
+    pub drawing: Option<(Shape, Offset)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Manner {
+    One,
+    Each,
+    Groups,
+}
+
+/// A `piece ... anywhere` statement, for one kind. A start is a set of pieces, so where two
+/// supplies could lay the same piece, it does not matter which of them did.
+#[derive(Debug)]
+pub struct Supply {
+    pub kind: KindId,
+    /// Distinct; the mechanics list the matching forms.
+    pub shapes: Vec<Shape>,
+    /// Where its pieces may lie; no wall is in it.
+    pub within: FixedId,
+    pub least: u32,
+    /// `u32::MAX` for `times any`.
+    pub most: u32,
+}
+
+#[derive(Debug)]
+pub struct Var {
+    pub name: String,
+    pub slot: VarSlot,
+    /// Reads no var. A start for which it is out of range does not exist.
+    pub first: Term,
+}
+
+/// Where a var is kept. Truth values are 0 and 1 among the numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VarSlot {
+    Number { index: usize, low: i64, high: i64 },
+    Truth { index: usize },
+    Cells { index: usize },
+}
+
+#[derive(Debug)]
+pub struct MoveRule {
+    pub name: String,
+    pub named: bool,
+    pub action: Action,
+    /// These three see the state before the move.
+    pub when: Truth,
+    pub cost: Number,
+    /// Indices into the vars, with their new values.
+    pub set: Vec<(usize, Term)>,
+    /// No move by this rule costs less than the first or more than the second.
+    pub cost_range: (u64, u64),
+    /// What `when`, `cost` and `set` read.
+    pub reads: Reads,
+    pub span: Span,
+}
+
+impl MoveRule {
+    /// Keeps the cost of a solution within 64 bits.
+    pub const MAX_COST: u64 = 10_000_000_000;
+
+    /// How the rule's transitions are repeated.
+    pub fn gait(&self) -> Gait {
+        match self.action {
+            Action::Shift { gait, .. } => gait,
+            _ => Gait::Step,
+        }
+    }
+}
+
+/// A search has no need to look into the first three: the mechanics hold them as transitions.
+#[derive(Debug)]
+pub enum Action {
+    Shift {
+        kinds: Vec<Range<KindId>>,
+        gait: Gait,
+        steps: Vec<Step>,
+        lengthwise: bool,
+    },
+    Rotate {
+        kinds: Vec<Range<KindId>>,
+        swing: Swing,
+    },
+    Picture(Picture),
+    /// One piece, of one cell, goes to a free cell of `targets`, which may read `from`.
+    Jump {
+        kinds: Vec<Range<KindId>>,
+        targets: Cells,
+    },
+    Pick(Cells),
+    Stay,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub by: Offset,
+    pub clear: Vec<Offset>,
+}
+
+#[derive(Debug)]
+pub struct Swing {
+    pub turns: Vec<Symmetry>,
+    /// On the drawing; `None` for each cell of the piece.
+    pub pivot: Option<Offset>,
+    /// On the drawing; `None` for the swept cells.
+    pub clear: Option<Vec<Offset>>,
+}
+
+/// Each cell of a picture that is not `?`, with what it holds before and after.
+#[derive(Debug)]
+pub struct Picture {
+    pub cells: Vec<(Offset, [Pictured; 2])>,
+    pub fixed: bool,
+}
+
+#[derive(Debug)]
+pub struct PruneRule {
+    pub name: String,
+    /// Sees the state after the move.
+    pub condition: Truth,
+    /// Whether starts are judged too.
+    pub on_starts: bool,
+    pub reads: Reads,
+}
+
+#[derive(Debug)]
+pub struct Goal {
+    pub condition: Truth,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Query {
+    Any,
+    Shortest,
+    /// `most` if `greatest`, else `least`.
+    Best {
+        score: Number,
+        greatest: bool,
+    },
+    /// `all` if `listed`, else `count`.
+    Every {
+        listed: bool,
+        among: Among,
+    },
+}
+
+#[derive(Debug)]
+pub enum Among {
+    All,
+    /// Every move costs at least 1.
+    Shortest,
+    /// The terms whose values tell solutions apart; one, unless `is_list`.
+    By {
+        terms: Vec<Term>,
+        is_list: bool,
+    },
+    /// There are no moves.
+    UpToSymmetry,
+}
+
+impl Query {
+    /// The terms that it evaluates in the last state.
+    pub fn terms(&self) -> Vec<super::TermRef<'_>> {
+        match self {
+            Self::Best { score, .. } => vec![score.as_term()],
+            Self::Every { among: Among::By { terms, .. }, .. } => {
+                terms.iter().map(Term::as_term).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Comparisons in normal form: tests on cells bound a count, and tests on text look in a list.
+
+use std::sync::Arc;
+
+use super::{List, Lowered, Lowering};
+use crate::model::{Cells, Number, Term, Text, TextList, Truth};
+
+/// Like [`Truth::any`], but neighbouring tests of one text against lists become one test.
+pub(super) fn any(parts: impl IntoIterator<Item = Truth>) -> Truth {
+    let parts = match Truth::any(parts) {
+        Truth::Any(parts) => parts,
+        other => return other,
+    };
+    let alike = |a: &Truth, b: &Truth| match (a, b) {
+        (Truth::Listed(a, _), Truth::Listed(b, _)) | (Truth::Begins(a, _), Truth::Begins(b, _)) => {
+            a == b
+        }
+        _ => false,
+    };
+    let joined = |run: &[Truth]| {
+        let lists = run.iter().filter_map(|part| match part {
+            Truth::Listed(_, list) | Truth::Begins(_, list) => Some(list.iter()),
+            _ => None,
+        });
+        Arc::new(lists.flatten().collect())
+    };
+    Truth::any(parts.chunk_by(alike).map(|run| match run {
+        [Truth::Listed(text, _), _, ..] => Truth::Listed(text.clone(), joined(run)),
+        [Truth::Begins(text, _), _, ..] => Truth::Begins(text.clone(), joined(run)),
+        _ => run[0].clone(),
+    }))
+}
+
+impl Lowering<'_> {
+    pub(super) fn count(&mut self, cells: Cells) -> Number {
+        self.fold(Number::Count(cells)).number()
+    }
+
+    pub(super) fn is_empty(&mut self, cells: Cells) -> Truth {
+        Truth::within(self.count(cells), 0, 0)
+    }
+
+    pub(super) fn subset(&mut self, part: Cells, whole: Cells) -> Truth {
+        let outside = self.minus(part, whole);
+        self.is_empty(outside)
+    }
+
+    pub(super) fn less(a: Number, b: Number) -> Truth {
+        let never = Truth::Constant(false);
+        match (a, b) {
+            (a, Number::Constant(b)) => {
+                b.checked_sub(1).map_or(never, |most| Truth::within(a, i64::MIN, most))
+            }
+            (Number::Constant(a), b) => {
+                a.checked_add(1).map_or(never, |least| Truth::within(b, least, i64::MAX))
+            }
+            (a, b) => Truth::Less(a.into(), b.into()),
+        }
+    }
+
+    pub(super) fn equal(&mut self, a: Term, b: Term) -> Truth {
+        let (a, b) = if a.as_term().is_constant() { (b, a) } else { (a, b) };
+        match (a, b) {
+            (Term::Number(a), Term::Number(Number::Constant(b))) => Truth::within(a, b, b),
+            (Term::Number(a), b) => Truth::Equal(a.into(), b.number().into()),
+            (Term::Text(a), Term::Text(Text::Constant(b))) => {
+                self.fold(Truth::Listed(a, Arc::new(TextList::from_iter([b])))).truth()
+            }
+            (Term::Text(a), b) => Truth::SameText(a, b.text()),
+            (Term::Truth(a), Term::Truth(Truth::Constant(b))) => {
+                if b {
+                    a
+                } else {
+                    a.negated()
+                }
+            }
+            (Term::Truth(a), b) => {
+                let opposite = self.copy(&b).truth().negated();
+                self.choose(a, b, opposite.into()).truth()
+            }
+            (a @ Term::Cells(_), b) => {
+                let (first, second) = (self.copy(&a).cells(), self.copy(&b).cells());
+                Truth::all([self.subset(first, second), self.subset(b.cells(), a.cells())])
+            }
+        }
+    }
+
+    pub(super) fn same(
+        &mut self,
+        a: Lowered,
+        b: Lowered,
+        span: crate::diagnostic::Span,
+    ) -> super::Result<Truth> {
+        let (a, b) = match (a, b) {
+            (Lowered::One(a), Lowered::One(b)) => return Ok(self.equal(a, b)),
+            (Lowered::List(a), Lowered::List(b)) if a.len() == b.len() => (a, b),
+            _ => return Ok(Truth::Constant(false)),
+        };
+        let (a, b) = (self.items(&a, span)?, self.items(&b, span)?);
+        Ok(Truth::all(a.into_iter().zip(b).map(|(a, b)| self.equal(a, b))))
+    }
+
+    pub(super) fn prefix(&mut self, start: Text, whole: Text) -> Truth {
+        match whole {
+            Text::Constant(whole) => {
+                self.fold(Truth::Begins(start, Arc::new(TextList::from_iter([whole])))).truth()
+            }
+            _ => Truth::Prefix(start, whole),
+        }
+    }
+
+    /// Whether `test` holds between the term and some item of the list.
+    pub(super) fn for_some_item(
+        &mut self,
+        term: &Term,
+        list: &List,
+        span: crate::diagnostic::Span,
+        test: impl Fn(&mut Self, Term, Term) -> Truth,
+    ) -> super::Result<Truth> {
+        let mut cases = Vec::new();
+        for item in self.items(list, span)? {
+            let term = self.copy(term);
+            cases.push(test(self, term, item));
+            self.afford(0, span)?;
+        }
+        Ok(any(cases))
+    }
+}

@@ -1,0 +1,254 @@
+//! Every form that a piece can take, and every transition between forms.
+
+use indexmap::IndexSet;
+use smallvec::{SmallVec, smallvec};
+
+use super::logic::{Picture, Step, Swing};
+use super::transition::{Motion, swept};
+use super::{Action, KindId, Logic, Part, Transition};
+use crate::board::{Cell, Offset, Shape, Symmetry};
+use crate::check::rules::Pictured;
+use crate::diagnostic::Diagnostic;
+
+/// An index into the forms.
+pub type FormId = u32;
+
+/// A kind of piece with one shape, lying one way. Pieces of one form are interchangeable.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Form {
+    pub kind: KindId,
+    pub shape: Shape,
+}
+
+/// A piece on the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Placement {
+    /// The first cell that it covers, in reading order.
+    pub anchor: Cell,
+    pub form: FormId,
+}
+
+type Set<T> = IndexSet<T, foldhash::fast::FixedState>;
+
+/// What holds for every board on which the same forms are placed.
+#[derive(Debug, Default)]
+pub struct Mechanics {
+    /// Never the same for two compilations, and different whenever the logic's is.
+    pub id: u64,
+    pub forms: Set<Form>,
+    /// For each supply, the forms that it lays.
+    pub supplied: Vec<Vec<FormId>>,
+    /// Those of every step, slide, wander, rotation and picture.
+    pub transitions: Vec<Transition>,
+    /// For each form, the transitions whose first removed piece has it.
+    pub leaving: Vec<Vec<usize>>,
+    /// The transitions that remove nothing.
+    pub arising: Vec<usize>,
+}
+
+/// The cells of all transitions together.
+const MAX_CELLS: usize = 20_000_000;
+
+impl Mechanics {
+    #[inline]
+    pub fn form(&self, id: FormId) -> &Form {
+        &self.forms[id as usize]
+    }
+
+    /// The placed forms, which must be distinct, keep their indices.
+    pub(super) fn new(logic: &Logic, placed: &[Form]) -> Result<Self, Diagnostic> {
+        let forms = placed.iter().cloned().collect();
+        let mut builder = Builder { logic, forms, transitions: Set::default(), cells: 0 };
+        let supplied = logic.supplies.iter().map(|supply| {
+            let form = |shape: &Shape| Form { kind: supply.kind, shape: shape.clone() };
+            supply.shapes.iter().map(|shape| builder.form(form(shape))).collect()
+        });
+        let supplied = supplied.collect();
+        let mut done = 0;
+        loop {
+            // A picture may wait for a form that only another move makes.
+            builder.pictures();
+            if done == builder.forms.len() {
+                break;
+            }
+            while done < builder.forms.len() {
+                builder.moves_of(done as FormId)?;
+                done += 1;
+            }
+        }
+        let Builder { forms, transitions, .. } = builder;
+        let mut transitions: Vec<Transition> = transitions.into_iter().collect();
+        transitions.sort_by_key(|transition| transition.rule);
+        let (mut leaving, mut arising) = (vec![Vec::new(); forms.len()], Vec::new());
+        for (index, transition) in transitions.iter().enumerate() {
+            let first = transition.removes.first();
+            first.map_or(&mut arising, |part| &mut leaving[part.form as usize]).push(index);
+        }
+        Ok(Self { id: super::compiler::fresh_id(), forms, supplied, transitions, leaving, arising })
+    }
+}
+
+struct Builder<'a> {
+    logic: &'a Logic,
+    forms: Set<Form>,
+    transitions: Set<Transition>,
+    cells: usize,
+}
+
+impl Builder<'_> {
+    fn form(&mut self, form: Form) -> FormId {
+        self.forms.insert_full(form).0 as FormId
+    }
+
+    fn moves_of(&mut self, id: FormId) -> Result<(), Diagnostic> {
+        let Form { kind, shape } = self.forms[id as usize].clone();
+        let named = |kinds: &[std::ops::Range<KindId>]| kinds.iter().any(|k| k.contains(&kind));
+        for (index, rule) in self.logic.moves.iter().enumerate() {
+            match &rule.action {
+                Action::Shift { kinds, steps, lengthwise, .. } if named(kinds) => {
+                    let along = if *lengthwise { along(&shape) } else { Vec::new() };
+                    for step in steps.iter().chain(&along) {
+                        self.step(index, id, &shape, step);
+                    }
+                }
+                Action::Rotate { kinds, swing } if named(kinds) => self.rotations(index, id, swing),
+                Action::Jump { kinds, .. } if named(kinds) && shape.area() > 1 => {
+                    let (name, area) = (&self.logic.kinds[kind].name, shape.area());
+                    let message = format!("only a piece of one cell can jump; `{name}` has {area}");
+                    return Err(Diagnostic::error("large-jumper", message)
+                        .label(rule.span, "this jump")
+                        .help("a `step` can go any distance, as in `step (0, 3)`"));
+                }
+                _ => {}
+            }
+            if self.cells > MAX_CELLS {
+                let message = "this move has too many cases to work out";
+                return Err(Diagnostic::error("too-large", message)
+                    .label(rule.span, format!("more than {MAX_CELLS} cells to check, in all"))
+                    .help("use smaller pieces, or one pivot in place of `any`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, rule: usize, form: FormId, shape: &Shape, step: &Step) {
+        if self.afford(shape.area() * (1 + step.clear.len())) {
+            let clear = step.clear.iter().flat_map(|&offset| shape.at(offset)).collect();
+            let [before, after] = [Offset::ZERO, step.by].map(|at| smallvec![Part { form, at }]);
+            self.add(rule, before, after, clear, Motion::Step(step.by));
+        }
+    }
+
+    fn afford(&mut self, cells: usize) -> bool {
+        self.cells = self.cells.saturating_add(cells);
+        self.cells <= MAX_CELLS
+    }
+
+    fn rotations(&mut self, rule: usize, form: FormId, swing: &Swing) {
+        let Form { kind, shape } = self.forms[form as usize].clone();
+        for (pivot, clear) in hinges(&shape, &self.logic.kinds[kind].drawings, swing) {
+            for &turn in &swing.turns {
+                let arms = shape.at(-pivot);
+                let length = |arm: Offset| 1 + 2 * (arm.row.abs() + arm.column.abs()) as usize;
+                let swept_cells = if clear.is_some() { 0 } else { arms.clone().map(length).sum() };
+                if !self.afford(4 * (shape.area() + swept_cells)) {
+                    return;
+                }
+                let (turned, at) = Shape::of(arms.clone().map(|arm| pivot + turn.apply(arm)));
+                let clear = clear.clone().unwrap_or_else(|| {
+                    arms.flat_map(|arm| swept(arm, turn)).map(|cell| pivot + cell).collect()
+                });
+                let after = smallvec![Part { form: self.form(Form { kind, shape: turned }), at }];
+                let motion = Motion::Turn { pivot, clockwise: turn == Symmetry::CLOCKWISE };
+                self.add(rule, smallvec![Part { form, at: Offset::ZERO }], after, clear, motion);
+            }
+        }
+    }
+
+    fn pictures(&mut self) {
+        for (index, rule) in self.logic.moves.iter().enumerate() {
+            if let Action::Picture(picture) = &rule.action {
+                for &symmetry in &Symmetry::ALL[..if picture.fixed { 1 } else { 8 }] {
+                    self.picture(index, picture, symmetry);
+                }
+            }
+        }
+    }
+
+    fn picture(&mut self, rule: usize, picture: &Picture, symmetry: Symmetry) {
+        let cells = picture.cells.iter().map(|&(at, sides)| (symmetry.apply(at), sides));
+        let [before, after] = [0, 1].map(|side| {
+            let mut pieces = indexmap::IndexMap::<_, Vec<Offset>>::new();
+            for (at, sides) in cells.clone() {
+                if let Pictured::Kind(kind) = sides[side] {
+                    let alone = self.logic.kinds[kind].declared_single.then_some(at);
+                    pieces.entry((kind, alone)).or_default().push(at);
+                }
+            }
+            pieces.into_iter().map(|((kind, _), positions)| {
+                let (shape, at) = Shape::of(positions);
+                (Form { kind, shape }, at)
+            })
+        });
+        let known = |(form, at)| Some(Part { form: self.forms.get_index_of(&form)? as FormId, at });
+        if let Some(before) = before.map(known).collect() {
+            let after = after.map(|(form, at)| Part { form: self.form(form), at }).collect();
+            self.add(rule, before, after, cells.map(|cell| cell.0).collect(), Motion::Picture);
+        }
+    }
+
+    fn add(
+        &mut self,
+        rule: usize,
+        mut removes: SmallVec<[Part; 2]>,
+        mut adds: SmallVec<[Part; 2]>,
+        mut needs: Vec<Offset>,
+        motion: Motion,
+    ) {
+        let cells = |part: &Part| self.forms[part.form as usize].shape.at(part.at);
+        let mut own: Vec<Offset> = removes.iter().flat_map(cells).collect();
+        own.sort_unstable();
+        needs.extend(adds.iter().flat_map(cells));
+        needs.retain(|cell| own.binary_search(cell).is_err());
+        needs.sort_unstable();
+        needs.dedup();
+        removes.sort_unstable();
+        adds.sort_unstable();
+        let origin = removes.first().map(|part| part.at).or(needs.first().copied());
+        let parts = removes.iter_mut().chain(&mut adds).map(|part| &mut part.at);
+        for at in parts.chain(&mut needs) {
+            *at = *at - origin.unwrap_or_default();
+        }
+        self.transitions.insert(Transition { rule, removes, adds, needs, motion });
+    }
+}
+
+/// Both ways along the longer side.
+fn along(shape: &Shape) -> Vec<Step> {
+    let (low, high) = shape.bounds();
+    let ways = match (high.row - low.row).cmp(&(high.column - low.column)) {
+        std::cmp::Ordering::Less => &[Offset::LEFT, Offset::RIGHT][..],
+        std::cmp::Ordering::Equal => &[],
+        std::cmp::Ordering::Greater => &[Offset::UP, Offset::DOWN],
+    };
+    ways.iter().map(|&by| Step { by, clear: Vec::new() }).collect()
+}
+
+/// Each pivot of a piece, with its clearance cells unless they are swept, from the piece's anchor.
+fn hinges(
+    shape: &Shape,
+    drawings: &[Vec<Offset>],
+    swing: &Swing,
+) -> Vec<(Offset, Option<Vec<Offset>>)> {
+    let Some(pivot) = swing.pivot else {
+        return shape.offsets().iter().map(|&pivot| (pivot, swing.clear.clone())).collect();
+    };
+    let turned = drawings.iter().flat_map(|drawing| Symmetry::ROTATIONS.map(|by| (drawing, by)));
+    let covering = turned.filter_map(|(drawing, by)| {
+        let (covered, anchor) = Shape::of(drawing.iter().map(|&cell| by.apply(cell)));
+        let place = |offset: &Offset| by.apply(*offset) - anchor;
+        let clear = swing.clear.as_ref().map(|clear| clear.iter().map(place).collect());
+        (covered == *shape).then(|| (place(&pivot), clear))
+    });
+    covering.collect()
+}

@@ -1,0 +1,189 @@
+//! The moves that the pieces and walls allow, before any clause or prune rule is asked.
+
+use indexmap::IndexSet;
+use smallvec::smallvec;
+
+use super::Position;
+use crate::board::{Bits, Cell, CellSet, Offset};
+use crate::model::{Action, Gait, Model, Move, Part, Placement, Placements};
+
+impl Position<'_> {
+    /// Piece by piece in reading order, then the moves that start from no piece.
+    pub fn candidates(&mut self) -> Vec<Move> {
+        let mut all = Vec::new();
+        self.for_each_candidate(&mut |candidate| all.push(candidate));
+        all
+    }
+
+    pub fn for_each_candidate(&mut self, found: &mut dyn FnMut(Move)) {
+        let (model, pieces) = (self.model, self.pieces.clone());
+        // A lone piece is never in its own way.
+        let alone = pieces.len() == 1 && model.mechanics.arising.is_empty();
+        let occupied = if alone { CellSet::default() } else { model.covered(&pieces) };
+        let mut finder = Finder { model, pieces: &pieces, occupied, found };
+        for &piece in &pieces {
+            finder.leaving(piece);
+        }
+        for &index in &model.mechanics.arising {
+            (0..model.size().area()).for_each(|origin| finder.once(index, origin));
+        }
+        for (rule, written) in model.logic.moves.iter().enumerate() {
+            match &written.action {
+                Action::Jump { kinds, targets } => {
+                    self.refresh(targets.reads());
+                    let jumps = |piece: &&Placement| {
+                        kinds.iter().any(|kinds| kinds.contains(&model.kind(**piece)))
+                    };
+                    for &piece in pieces.iter().filter(jumps) {
+                        self.scene.from = CellSet::single(piece.anchor);
+                        finder.jumps(rule, piece, &self.evaluator.cells(targets, &self.scene));
+                    }
+                }
+                Action::Pick(targets) => {
+                    self.refresh(targets.reads());
+                    for cell in self.evaluator.cells(targets, &self.scene).cells() {
+                        let pick = Move { rule, origin: Some(cell), ..Move::default() };
+                        finder.offer(pick, std::iter::once(cell));
+                    }
+                }
+                Action::Stay => (finder.found)(Move { rule, ..Move::default() }),
+                _ => {}
+            }
+        }
+    }
+}
+
+struct Finder<'a> {
+    model: Model<'a>,
+    pieces: &'a [Placement],
+    occupied: CellSet,
+    found: &'a mut dyn FnMut(Move),
+}
+
+impl Finder<'_> {
+    fn is_free(&self, cell: Cell) -> bool {
+        !self.model.walls().contains(cell) && !self.occupied.contains(cell)
+    }
+
+    /// The pieces that a transition adds, if the cells that it needs are free.
+    fn landing(&self, index: usize, origin: Offset) -> Option<Placements> {
+        let (size, transition) = (self.model.size(), &self.model.mechanics.transitions[index]);
+        let is_free = |&need: &Offset| size.cell(origin + need).is_some_and(|c| self.is_free(c));
+        transition.needs.iter().all(is_free).then(|| self.placed(&transition.adds, origin))?
+    }
+
+    fn placed(&self, parts: &[Part], origin: Offset) -> Option<Placements> {
+        let mut pieces = Placements::new();
+        for part in parts {
+            let anchor = self.model.size().cell(origin + part.at)?;
+            pieces.push(Placement { anchor, form: part.form });
+        }
+        pieces.sort_unstable();
+        Some(pieces)
+    }
+
+    /// Passes on a move whose pieces stood on `stood`, in that order.
+    fn offer(&mut self, mut candidate: Move, stood: impl Iterator<Item = Cell>) {
+        if self.model.logic.tracks.entered {
+            let mut seen = self.model.covered(&candidate.removed);
+            for cell in stood {
+                if !seen.contains(cell) {
+                    seen.insert(cell);
+                    candidate.entered.push(cell);
+                }
+            }
+        }
+        (self.found)(candidate);
+    }
+
+    fn offer_transition(
+        &mut self,
+        index: usize,
+        origin: Cell,
+        sides: [Placements; 2],
+        stood: &[Placement],
+    ) {
+        let model = self.model;
+        let [removed, added] = sides;
+        let rule = model.mechanics.transitions[index].rule;
+        let (transition, origin) = (Some(index), Some(origin));
+        let candidate = Move { rule, transition, origin, removed, added, ..Move::default() };
+        self.offer(candidate, stood.iter().flat_map(|&piece| model.cells(piece)));
+    }
+
+    fn leaving(&mut self, piece: Placement) {
+        let Model { logic, mechanics, .. } = self.model;
+        let rule_of = |index: usize| mechanics.transitions[index].rule;
+        for indices in
+            mechanics.leaving[piece.form as usize].chunk_by(|&a, &b| rule_of(a) == rule_of(b))
+        {
+            let gait = logic.moves[rule_of(indices[0])].gait();
+            if gait == Gait::Step {
+                indices.iter().for_each(|&index| self.once(index, piece.anchor));
+                continue;
+            }
+            // On its way a piece may cross the cells that it started on.
+            let own = self.model.cells(piece).collect();
+            let others = self.occupied.minus(&own);
+            let occupied = std::mem::replace(&mut self.occupied, others);
+            if gait == Gait::Wander {
+                self.wander(indices, piece);
+            } else {
+                indices.iter().for_each(|&index| self.slide(index, piece, gait));
+            }
+            self.occupied = occupied;
+        }
+    }
+
+    fn once(&mut self, index: usize, origin: Cell) {
+        let at = self.model.size().position(origin);
+        if let Some(added) = self.landing(index, at)
+            && let Some(removed) = self.placed(&self.model.mechanics.transitions[index].removes, at)
+            && removed.iter().all(|piece| self.pieces.binary_search(piece).is_ok())
+        {
+            self.offer_transition(index, origin, [removed, added.clone()], &added);
+        }
+    }
+
+    fn step(&self, index: usize, piece: Placement) -> Option<Placement> {
+        self.landing(index, self.model.size().position(piece.anchor)).map(|added| added[0])
+    }
+
+    fn slide(&mut self, index: usize, piece: Placement, gait: Gait) {
+        let stops: Vec<_> =
+            std::iter::successors(Some(piece), |&at| self.step(index, at)).collect();
+        let first = if gait == Gait::Slide { 1 } else { (stops.len() - 1).max(1) };
+        for last in first..stops.len() {
+            let sides = [smallvec![piece], smallvec![stops[last]]];
+            self.offer_transition(index, stops[last - 1].anchor, sides, &stops[1..=last]);
+        }
+    }
+
+    /// A wander may end where it began: with `set`, that is still a move.
+    fn wander(&mut self, indices: &[usize], piece: Placement) {
+        let mut reached = IndexSet::<Placement, foldhash::fast::FixedState>::default();
+        let (mut from, mut done) = (Some(piece), 0);
+        while let Some(at) = from {
+            for &index in indices {
+                if let Some(next) = self.step(index, at)
+                    && reached.insert(next)
+                {
+                    let sides = [smallvec![piece], smallvec![next]];
+                    self.offer_transition(index, at.anchor, sides, &[]);
+                }
+            }
+            from = reached.get_index(done).copied();
+            done += 1;
+        }
+    }
+
+    fn jumps(&mut self, rule: usize, piece: Placement, targets: &CellSet) {
+        for anchor in targets.cells() {
+            if anchor != piece.anchor && self.is_free(anchor) {
+                let (removed, added) = (smallvec![piece], smallvec![Placement { anchor, ..piece }]);
+                let jump = Move { rule, removed, added, ..Move::default() };
+                self.offer(jump, std::iter::once(anchor));
+            }
+        }
+    }
+}

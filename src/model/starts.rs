@@ -1,0 +1,154 @@
+//! Every way to lay the `anywhere` pieces, each once.
+//!
+//! Cells are decided in reading order: each is the anchor of a piece or of none. So every set of
+//! pieces has exactly one derivation, whichever supplies its pieces come from.
+
+use super::shares::Shares;
+use super::{Evaluator, FormId, Model, Partial, Placement, Reads};
+use crate::board::{Bits, Cell, CellSet};
+
+/// One step of the enumeration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Laying {
+    /// A piece was laid, and more may follow it.
+    Laid,
+    /// A piece was laid, and this prune rule, or else the goal, rules out every completion.
+    Cut(Option<usize>),
+    /// The pieces make a whole start, which the rules have yet to judge.
+    Complete,
+    /// Nothing to see: the enumeration moved on by a cell.
+    Passed,
+}
+
+/// A partial start, and the choice to be tried on it next.
+struct Frame {
+    cell: Cell,
+    form: usize,
+    shares: Shares,
+}
+
+/// Enumerates starts, depth first. Each item describes [`Starts::pieces`] as it then is.
+pub struct Starts<'a> {
+    model: Model<'a>,
+    evaluator: Evaluator<'a, CellSet>,
+    forms: Vec<FormId>,
+    pieces: Vec<Placement>,
+    free: CellSet,
+    frames: Vec<Frame>,
+    /// Whether any rule could tell that a partial start is hopeless.
+    looks_ahead: bool,
+    goal_cuts: bool,
+}
+
+impl<'a> Starts<'a> {
+    /// If `must_be_goal`, starts that cannot meet the goal as they stand may be left out.
+    pub fn new(model: &Model<'a>, must_be_goal: bool) -> Self {
+        let logic = model.logic;
+        let mut forms = model.mechanics.supplied.concat();
+        forms.sort_unstable();
+        forms.dedup();
+        let regions = logic.supplies.iter().map(|supply| &model.fixed[supply.within]);
+        let room = regions.fold(CellSet::default(), |room, region| room.union(region));
+        let prunes_cut = logic
+            .prunes
+            .iter()
+            .any(|rule| rule.on_starts && rule.reads.intersects(Reads::KINDS | Reads::PIECES));
+        Self {
+            model: *model,
+            evaluator: Evaluator::borrowing(model.board, model.fixed),
+            forms,
+            pieces: model.pieces.to_vec(),
+            free: room.minus(&model.covered(model.pieces)),
+            frames: vec![Frame { cell: 0, form: 0, shares: Shares::new(logic) }],
+            looks_ahead: must_be_goal || prunes_cut,
+            goal_cuts: must_be_goal,
+        }
+    }
+
+    /// The placed pieces, then those laid, in order.
+    pub fn pieces(&self) -> &[Placement] {
+        &self.pieces
+    }
+
+    /// What rules out every completion that lays nothing before the frame's cell.
+    fn cut(&self, frame: &Frame) -> Option<Laying> {
+        let (model, area) = (self.model, self.model.size().area());
+        if !self.looks_ahead {
+            let no_room = frame.shares.owed(self.model.logic) > u64::from(area - frame.cell);
+            return no_room.then_some(Laying::Passed);
+        }
+        let open = self.free.intersection(&CellSet::range(frame.cell..area));
+        let mut certain = vec![CellSet::default(); model.logic.kinds.len()];
+        let view = |&piece: &Placement| (model.kind(piece), model.cells(piece).collect());
+        let pieces: Vec<(_, CellSet)> = self.pieces.iter().map(view).collect();
+        for (kind, cells) in &pieces {
+            certain[*kind].extend(cells.cells());
+        }
+        let mut possible = certain.clone();
+        for (index, supply) in model.logic.supplies.iter().enumerate() {
+            if frame.shares.has_more(model.logic, index) {
+                let room = open.intersection(&model.fixed[supply.within]);
+                possible[supply.kind] = possible[supply.kind].union(&room);
+            }
+        }
+        let partial = Partial { certain, possible, pieces };
+        let decides = |condition| partial.decides(&self.evaluator, condition);
+        let mut prunes = model.logic.prunes.iter();
+        let rule = prunes.position(|rule| rule.on_starts && decides(&rule.condition) == Some(true));
+        if rule.is_some() || (self.goal_cuts && decides(&model.logic.goal) == Some(false)) {
+            return Some(Laying::Cut(rule));
+        }
+        (frame.shares.owed(self.model.logic) > u64::from(open.count())).then_some(Laying::Passed)
+    }
+
+    /// Takes back the pieces of the frames that have been left.
+    fn unwind(&mut self) {
+        while self.pieces.len() >= self.model.pieces.len() + self.frames.len() {
+            let Some(piece) = self.pieces.pop() else { return };
+            self.free.extend(self.model.cells(piece));
+        }
+    }
+}
+
+impl Iterator for Starts<'_> {
+    type Item = Laying;
+
+    fn next(&mut self) -> Option<Laying> {
+        self.frames.last()?;
+        self.unwind();
+        let mut frame = self.frames.pop()?;
+        let (area, supplies) = (self.model.size().area(), self.model.logic.supplies.len());
+        let has_more = (0..supplies).any(|supply| frame.shares.has_more(self.model.logic, supply));
+        let next_free = has_more.then(|| (frame.cell..area).find(|&cell| self.free.contains(cell)));
+        let Some(Some(anchor)) = next_free else {
+            let is_whole = frame.shares.owed(self.model.logic) == 0;
+            return Some(if is_whole { Laying::Complete } else { Laying::Passed });
+        };
+        frame.cell = anchor;
+        while let Some(&form) = self.forms.get(frame.form) {
+            frame.form += 1;
+            let piece = Placement { anchor, form };
+            if !self.model.lies_within(piece, &self.free) {
+                continue;
+            }
+            if let Some(shares) = frame.shares.with(&self.model, piece) {
+                self.frames.push(frame);
+                self.pieces.push(piece);
+                self.model.cells(piece).for_each(|cell| self.free.remove(cell));
+                let deeper = Frame { cell: anchor + 1, form: 0, shares };
+                return Some(match self.cut(&deeper) {
+                    Some(Laying::Cut(rule)) => Laying::Cut(rule),
+                    hopeless => {
+                        self.frames.extend(hopeless.is_none().then_some(deeper));
+                        Laying::Laid
+                    }
+                });
+            }
+        }
+        let onward = Frame { cell: anchor + 1, form: 0, ..frame };
+        if self.cut(&onward).is_none() {
+            self.frames.push(onward);
+        }
+        Some(Laying::Passed)
+    }
+}

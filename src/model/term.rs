@@ -1,0 +1,358 @@
+//! Compiled expressions. Constants are folded, `let`s and lists are gone, and the many ways of
+//! wording one test have become one: above all, every test on cells bounds a count.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Case, TextList};
+
+/// A kind of piece; each member of a family has its own, and a family's are consecutive.
+pub type KindId = usize;
+/// An index into a model's constant sets of cells.
+pub type FixedId = usize;
+
+/// A set of cells.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cells {
+    Fixed(FixedId),
+    /// The cells under the pieces of these kinds.
+    Kinds(Range<KindId>),
+    /// An index into the vars that hold cells.
+    Var(usize),
+    Trail,
+    From,
+    To,
+    Entered,
+    Ahead,
+    /// The piece that the enclosing [`OverPieces`] with this variable has come to.
+    Piece(usize),
+    /// Only in the recipe of a fixed set.
+    Showing(GlyphTest),
+    Drawn(Box<Text>),
+    DrawnNumber(Box<Number>),
+    At(Box<Number>, Box<Number>),
+    Row(Box<Number>),
+    Column(Box<Number>),
+    First(Box<Cells>),
+    Near(Box<Cells>),
+    Around(Box<Cells>),
+    Shift(Box<Cells>, Box<Number>, Box<Number>),
+    Reach(Box<Cells>, Box<Cells>),
+    /// These three have two operands or more, of which only the last may be fixed.
+    Union(Vec<Cells>),
+    Intersection(Vec<Cells>),
+    Xor(Vec<Cells>),
+    /// The second operand is not fixed: that becomes an intersection with its complement.
+    Minus(Box<Cells>, Box<Cells>),
+    If(Box<Truth>, Box<Cells>, Box<Cells>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum GlyphTest {
+    Text(Arc<str>),
+    Numbers(i64, i64),
+    Characters(char, char),
+}
+
+/// A number. No result overflows, and no divisor is zero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Number {
+    Constant(i64),
+    /// An index into the vars that hold numbers and truth values.
+    Var(usize),
+    Count(Cells),
+    Value(Cells),
+    Length(Box<Text>),
+    /// Only the last operand may be constant.
+    Sum(Vec<Number>),
+    /// A constant factor comes second; `-n` is `n * -1`.
+    Product(Box<Number>, Box<Number>),
+    Quotient(Box<Number>, i64),
+    Remainder(Box<Number>, i64),
+    Abs(Box<Number>),
+    Min(Box<Number>, Box<Number>),
+    Max(Box<Number>, Box<Number>),
+    If(Box<Truth>, Box<Number>, Box<Number>),
+    SumOverPieces(OverPieces<Number>),
+}
+
+/// A condition. `Not` is pushed inwards, and never holds an `All`, an `Any` or a `Within`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Truth {
+    Constant(bool),
+    /// An index into the vars that hold numbers and truth values.
+    Var(usize),
+    Revisit,
+    Not(Box<Truth>),
+    All(Vec<Truth>),
+    Any(Vec<Truth>),
+    /// The number is from the first bound to the second. `i64::MAX` stands for no upper bound, and
+    /// the lower bound of a count is never negative.
+    Within(Number, i64, i64),
+    /// Between two numbers, neither of them constant.
+    Less(Box<Number>, Box<Number>),
+    Equal(Box<Number>, Box<Number>),
+    /// The text is one of the list. `t == "word"` has a list of one.
+    Listed(Text, Arc<TextList>),
+    /// Some text of the list starts with the text.
+    Begins(Text, Arc<TextList>),
+    /// Between two texts of which the second is not constant.
+    SameText(Text, Text),
+    Prefix(Text, Text),
+    If(Box<Truth>, Box<Truth>, Box<Truth>),
+    AnyPiece(OverPieces<Truth>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Text {
+    Constant(Arc<str>),
+    Spelled,
+    Glyphs(Cells),
+    InCase(Case, Box<Text>),
+    If(Box<Truth>, Box<Text>, Box<Text>),
+}
+
+/// The body of a quantifier over `pieces(KIND)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OverPieces<T> {
+    pub kinds: Range<KindId>,
+    pub variable: usize,
+    pub body: Box<T>,
+}
+
+/// An expression of any type but a list.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Cells(Cells),
+    Number(Number),
+    Truth(Truth),
+    Text(Text),
+}
+
+/// A borrowed [`Term`], for walks that treat all types alike.
+#[derive(Clone, Copy, Debug)]
+pub enum TermRef<'a> {
+    Cells(&'a Cells),
+    Number(&'a Number),
+    Truth(&'a Truth),
+    Text(&'a Text),
+}
+
+bitflags::bitflags! {
+    /// The parts of a `Scene`, and of the board, that evaluating a term looks at.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Reads: u16 {
+        const KINDS = 1;
+        const PIECES = 1 << 1;
+        const NUMBER_VARS = 1 << 2;
+        const CELL_VARS = 1 << 3;
+        const TRAIL = 1 << 4;
+        const SPELLED = 1 << 5;
+        const FROM = 1 << 6;
+        const TO = 1 << 7;
+        const ENTERED = 1 << 8;
+        const AHEAD = 1 << 9;
+        const REVISIT = 1 << 10;
+        const GLYPHS = 1 << 11;
+        const MOVE = Self::FROM.bits() | Self::TO.bits() | Self::ENTERED.bits()
+            | Self::AHEAD.bits() | Self::REVISIT.bits();
+    }
+}
+
+macro_rules! term_type {
+    ($($name:ident),*) => {$(
+        impl $name {
+            pub fn as_term(&self) -> TermRef<'_> {
+                TermRef::$name(self)
+            }
+
+            pub fn reads(&self) -> Reads {
+                self.as_term().reads()
+            }
+        }
+
+        impl From<$name> for Term {
+            fn from(term: $name) -> Self {
+                Self::$name(term)
+            }
+        }
+    )*
+
+    impl Term {
+        pub fn as_term(&self) -> TermRef<'_> {
+            match self {
+                $(Self::$name(term) => term.as_term(),)*
+            }
+        }
+    }};
+}
+
+term_type!(Cells, Number, Truth, Text);
+
+impl<'a> TermRef<'a> {
+    /// The direct operands, in order.
+    pub fn operands(self) -> smallvec::SmallVec<[Self; 3]> {
+        macro_rules! these {
+            ($($operand:expr),*) => { smallvec::smallvec![$($operand.as_term()),*] };
+        }
+        match self {
+            Self::Cells(Cells::Union(all) | Cells::Intersection(all) | Cells::Xor(all)) => {
+                all.iter().map(Cells::as_term).collect()
+            }
+            Self::Number(Number::Sum(all)) => all.iter().map(Number::as_term).collect(),
+            Self::Truth(Truth::All(all) | Truth::Any(all)) => {
+                all.iter().map(Truth::as_term).collect()
+            }
+            Self::Cells(Cells::First(a) | Cells::Near(a) | Cells::Around(a)) => these![a],
+            Self::Number(Number::Count(a) | Number::Value(a)) | Self::Text(Text::Glyphs(a)) => {
+                these![a]
+            }
+            Self::Cells(Cells::Reach(a, b) | Cells::Minus(a, b)) => these![a, b],
+            Self::Cells(Cells::Shift(a, b, c)) => these![a, b, c],
+            Self::Cells(Cells::Drawn(a))
+            | Self::Number(Number::Length(a))
+            | Self::Text(Text::InCase(_, a)) => these![a],
+            Self::Cells(Cells::DrawnNumber(a) | Cells::Row(a) | Cells::Column(a))
+            | Self::Number(Number::Quotient(a, _) | Number::Remainder(a, _) | Number::Abs(a)) => {
+                these![a]
+            }
+            Self::Cells(Cells::At(a, b))
+            | Self::Number(Number::Product(a, b) | Number::Min(a, b) | Number::Max(a, b))
+            | Self::Truth(Truth::Less(a, b) | Truth::Equal(a, b)) => these![a, b],
+            Self::Cells(Cells::If(a, b, c)) => these![a, b, c],
+            Self::Number(Number::If(a, b, c)) => these![a, b, c],
+            Self::Truth(Truth::If(a, b, c)) => these![a, b, c],
+            Self::Text(Text::If(a, b, c)) => these![a, b, c],
+            Self::Number(Number::SumOverPieces(over)) => these![over.body],
+            Self::Truth(Truth::AnyPiece(over)) => these![over.body],
+            Self::Truth(Truth::Not(a)) => these![a],
+            Self::Truth(Truth::Within(a, ..)) => these![a],
+            Self::Truth(Truth::Listed(a, _) | Truth::Begins(a, _)) => these![a],
+            Self::Truth(Truth::SameText(a, b) | Truth::Prefix(a, b)) => these![a, b],
+            _ => these![],
+        }
+    }
+
+    /// Visits this term and all inside it.
+    pub fn walk(self, visit: &mut impl FnMut(TermRef<'a>)) {
+        visit(self);
+        for operand in self.operands() {
+            operand.walk(visit);
+        }
+    }
+
+    pub fn reads(self) -> Reads {
+        let mut reads = Reads::empty();
+        self.walk(&mut |term| reads |= term.reads_itself());
+        reads
+    }
+
+    /// What it reads apart from its operands.
+    pub fn reads_itself(self) -> Reads {
+        match self {
+            Self::Cells(Cells::Kinds(_)) => Reads::KINDS,
+            Self::Cells(Cells::Piece(_))
+            | Self::Number(Number::SumOverPieces(_))
+            | Self::Truth(Truth::AnyPiece(_)) => Reads::PIECES,
+            Self::Number(Number::Var(_)) | Self::Truth(Truth::Var(_)) => Reads::NUMBER_VARS,
+            Self::Cells(Cells::Var(_)) => Reads::CELL_VARS,
+            Self::Cells(Cells::Trail) => Reads::TRAIL,
+            Self::Text(Text::Spelled) => Reads::SPELLED,
+            Self::Cells(Cells::From) => Reads::FROM,
+            Self::Cells(Cells::To) => Reads::TO,
+            Self::Cells(Cells::Entered) => Reads::ENTERED,
+            Self::Cells(Cells::Ahead) => Reads::AHEAD,
+            Self::Truth(Truth::Revisit) => Reads::REVISIT,
+            Self::Cells(Cells::Showing(_) | Cells::Drawn(_) | Cells::DrawnNumber(_))
+            | Self::Number(Number::Value(_))
+            | Self::Text(Text::Glyphs(_)) => Reads::GLYPHS,
+            _ => Reads::empty(),
+        }
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(
+            self,
+            Self::Cells(Cells::Fixed(_))
+                | Self::Number(Number::Constant(_))
+                | Self::Truth(Truth::Constant(_))
+                | Self::Text(Text::Constant(_))
+        )
+    }
+}
+
+impl Truth {
+    /// Conditions that all hold exactly when this one does.
+    pub fn conjuncts(&self) -> &[Self] {
+        match self {
+            Self::All(all) => all,
+            Self::Constant(true) => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The opposite condition.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Constant(holds) => Self::Constant(!holds),
+            Self::Not(inner) => *inner,
+            Self::All(all) => Self::any(all.into_iter().map(Self::negated)),
+            Self::Any(any) => Self::all(any.into_iter().map(Self::negated)),
+            Self::Within(number, low, high) => {
+                let below = low.checked_sub(1).map(|below| (i64::MIN, below));
+                let above = high.checked_add(1).map(|above| (above, i64::MAX));
+                let outside = below.into_iter().chain(above);
+                Self::any(outside.map(|(low, high)| Self::within(number.clone(), low, high)))
+            }
+            other => Self::Not(Box::new(other)),
+        }
+    }
+
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::junction(parts, true)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::junction(parts, false)
+    }
+
+    fn junction(parts: impl IntoIterator<Item = Self>, every: bool) -> Self {
+        let mut flat = Vec::new();
+        for part in parts {
+            match part {
+                Self::Constant(holds) if holds == every => {}
+                Self::Constant(_) => return part,
+                Self::All(inner) if every => flat.extend(inner),
+                Self::Any(inner) if !every => flat.extend(inner),
+                _ => flat.push(part),
+            }
+        }
+        match (flat.len(), every) {
+            (0, _) => Self::Constant(every),
+            (1, _) => flat.swap_remove(0),
+            (_, true) => Self::All(flat),
+            (_, false) => Self::Any(flat),
+        }
+    }
+
+    /// `number` is from `low` to `high`, in normal form.
+    pub fn within(number: Number, low: i64, high: i64) -> Self {
+        let least = if matches!(number, Number::Count(_)) { 0 } else { i64::MIN };
+        let low = low.max(least);
+        let each = |parts: Vec<Cells>| {
+            parts.into_iter().map(move |part| Self::within(Number::Count(part), low, high))
+        };
+        // A fixed part stays in its union: whether it is empty may differ from board to board.
+        let splits = |parts: &[Cells]| !matches!(parts.last(), Some(Cells::Fixed(_)));
+        match (number, low, high) {
+            _ if low > high => Self::Constant(false),
+            _ if (low, high) == (least, i64::MAX) => Self::Constant(true),
+            (Number::Constant(value), ..) => Self::Constant((low..=high).contains(&value)),
+            (Number::Count(Cells::Union(parts)), 0, 0) if splits(&parts) => Self::all(each(parts)),
+            (Number::Count(Cells::Union(parts)), 1, i64::MAX) if splits(&parts) => {
+                Self::any(each(parts))
+            }
+            (number, ..) => Self::Within(number, low, high),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The warnings that need a board: moves that can never apply, and goals that can never hold.
+
+use super::{Action, Cells, Goal, Model, MoveRule, Tally, TermRef, Transition, Truth};
+use crate::board::{Bits, Offset};
+use crate::diagnostic::Diagnostic;
+
+/// What is legal on this board, but almost surely not meant.
+pub fn warnings(model: &Model) -> Vec<Diagnostic> {
+    let moves = model.logic.moves.iter().enumerate().filter_map(|(index, rule)| {
+        let reason = why_idle(model, index, rule)?;
+        Some(
+            Diagnostic::warning("move-never-applies", "this move can never apply")
+                .label(rule.span, reason),
+        )
+    });
+    moves.chain(model.logic.goals.iter().filter_map(|goal| hopeless(model, goal))).collect()
+}
+
+fn why_idle(model: &Model, index: usize, rule: &MoveRule) -> Option<&'static str> {
+    let mut own = model.mechanics.transitions.iter().filter(|step| step.rule == index).peekable();
+    let is_empty = |cells: &Cells| matches!(cells, Cells::Fixed(id) if model.fixed[*id].is_empty());
+    let changes = |step: &Transition| !rule.set.is_empty() || step.removes != step.adds;
+    match &rule.action {
+        _ if rule.when == Truth::Constant(false) => Some("its `when` is never true"),
+        Action::Stay if rule.set.is_empty() => Some("it changes nothing"),
+        Action::Pick(_) if rule.set.is_empty() && !model.logic.tracks.entered => {
+            Some("it changes nothing")
+        }
+        Action::Pick(cells) | Action::Jump { targets: cells, .. } => {
+            is_empty(cells).then_some("it has no cell to go to")
+        }
+        Action::Stay => None,
+        _ if own.peek().is_none() => Some("no piece ever has a shape that it fits"),
+        _ if !own.clone().any(changes) => Some("it changes nothing"),
+        _ => (!own.any(|step| has_room(model, step)))
+            .then_some("there is no room for it on this board"),
+    }
+}
+
+/// Whether a transition fits somewhere between the walls.
+fn has_room(model: &Model, transition: &Transition) -> bool {
+    let (size, walls) = (model.size(), model.walls());
+    let own = transition
+        .removes
+        .iter()
+        .flat_map(|part| model.mechanics.form(part.form).shape.at(part.at));
+    let cells: Vec<Offset> = own.chain(transition.needs.iter().copied()).collect();
+    let extent = |side: fn(&Offset) -> i32, length: u32| {
+        let sides = cells.iter().map(side);
+        -sides.clone().min().unwrap_or(0)..length as i32 - sides.max().unwrap_or(0)
+    };
+    let columns = extent(|at| at.column, size.width);
+    extent(|at| at.row, size.height).any(|row| {
+        columns.clone().any(|column| {
+            cells
+                .iter()
+                .all(|&at| !walls.contains(size.stride(Offset::new(row, column) + at) as u32))
+        })
+    })
+}
+
+fn hopeless(model: &Model, goal: &Goal) -> Option<Diagnostic> {
+    if goal.condition == Truth::Constant(false) {
+        let warning = Diagnostic::warning("goal-never-holds", "this goal can never hold");
+        return Some(warning.label(goal.span, "it is false whatever the state"));
+    }
+    let missing = goal.condition.conjuncts().iter().find_map(|part| {
+        let tally = Tally::of(part)?;
+        let region = tally.region?;
+        // `K in 'x'` bounds the cells of K in the complement of 'x'.
+        let sought =
+            match model.logic.recipe(region).map(|recipe| recipe.as_term().operands()).as_deref() {
+                Some([_, TermRef::Cells(Cells::Fixed(id))])
+                    if tally.high == 0
+                        && matches!(model.logic.recipe(region), Some(Cells::Minus(..))) =>
+                {
+                    *id
+                }
+                _ if tally.low > 0 && !tally.counts_missing => region,
+                _ => return None,
+            };
+        let glyphs = model.logic.glyphs_sought(sought);
+        (model.fixed[sought].is_empty() && !glyphs.is_empty()).then(|| glyphs.join(" or "))
+    })?;
+    let message = format!("this goal asks for {missing}, which no cell shows");
+    Some(Diagnostic::warning("goal-glyph-absent", message).label(goal.span, "not on this board"))
+}

@@ -1,0 +1,92 @@
+//! What the planner asks of an engine, and what an engine gives back.
+
+use std::ops::ControlFlow;
+
+use num_bigint::BigUint;
+
+use super::replay::{Route, replay};
+use super::{Answer, Budget, Known, Limit, Sink, Stats};
+use crate::model::{Model, Query};
+
+/// A way of searching. One value serves all the boards of one thread, so it may keep buffers, and
+/// tables for as long as the ids in the model stay the same. What it keeps never alters its output.
+pub(super) trait Engine: Send {
+    fn name(&self) -> &'static str;
+
+    /// The answer to the model's query, or `None` if it has been proved that there is no solution.
+    /// Declining must be cheap, and must come before any solution is emitted.
+    fn solve(&mut self, job: &mut Job) -> Finding;
+}
+
+pub(super) type Finding = Result<Option<Answer>, Halt>;
+
+/// Why an engine gave no answer.
+#[derive(Debug)]
+pub(super) enum Halt {
+    /// The model is not one for this engine; the reason completes "declined, because ...".
+    Declined(&'static str),
+    Stopped(Limit),
+    /// No more solutions are wanted.
+    Enough,
+    /// A solution failed its replay.
+    Faulty(&'static str),
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Self {
+        Self::Stopped(limit)
+    }
+}
+
+/// The search of one board.
+pub(super) struct Job<'a, 's> {
+    pub model: Model<'a>,
+    pub budget: &'a Budget<'a>,
+    /// For the engine to keep up to date, in case it is stopped. The cost is noted in the budget.
+    pub known: Known,
+    pub(super) stats: Stats,
+    pub(super) sink: Option<&'a mut Sink<'s>>,
+    /// The cost and score of the last solution emitted, to be held against the answer.
+    pub(super) emitted: Option<(u64, Option<i64>)>,
+}
+
+impl Job<'_, '_> {
+    /// Whether to emit solutions: one for `any`, `shortest`, `most` and `least` (the best so far,
+    /// if stopped), and every one for `all`. If not, `all` is the same as `count`.
+    #[inline]
+    pub fn wants_routes(&self) -> bool {
+        self.sink.is_some() && !matches!(self.model.logic.query, Query::Every { listed: false, .. })
+    }
+
+    /// Replays a solution and hands it over, if one is wanted.
+    pub fn emit(&mut self, route: impl FnOnce() -> Route) -> Result<(), Halt> {
+        let wanted = self.wants_routes();
+        let Some(sink) = self.sink.as_mut().filter(|_| wanted) else { return Ok(()) };
+        let solution = replay(&self.model, route()).map_err(Halt::Faulty)?;
+        let score = match solution.values[..] {
+            [crate::model::Value::Number(score)] => Some(score),
+            _ => None,
+        };
+        self.emitted = Some((solution.cost, score));
+        match sink(solution) {
+            ControlFlow::Break(()) if matches!(self.model.logic.query, Query::Every { .. }) => {
+                Err(Halt::Enough)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Names a method for `--explain`.
+    #[inline]
+    pub fn using(&mut self, method: &'static str) {
+        if !self.stats.methods.contains(&method) {
+            self.stats.methods.push(method);
+        }
+    }
+}
+
+/// The answer to `count` or `all`, which is none if the count is 0.
+pub(super) fn counted(count: impl Into<BigUint>, cost: Option<u64>) -> Option<Answer> {
+    let count = count.into();
+    (count != BigUint::ZERO).then_some(Answer::Count { count, cost })
+}

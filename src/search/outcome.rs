@@ -1,0 +1,73 @@
+//! What a search found out.
+
+use num_bigint::BigUint;
+use smallvec::SmallVec;
+
+use super::Limit;
+use crate::model::{Move, State, Value};
+
+/// The end of the search of one board. Solutions are handed over earlier, as they are found.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub stats: Stats,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Solved(Answer),
+    /// Proved: there is no solution, and any count is 0.
+    Unsolvable,
+    Stopped(Limit, Known),
+}
+
+/// The answer to a query that has at least one solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// `any`.
+    Exists,
+    /// `shortest`.
+    Cost(u64),
+    /// `most` and `least`.
+    Value(i64),
+    /// `all` and `count`; with the cost if they are of the shortest.
+    Count { count: BigUint, cost: Option<u64> },
+}
+
+/// What a stopped search had established.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Known {
+    /// No solution costs less.
+    pub cost_at_least: u64,
+    /// The best value so far for `most` or `least`. Its solution is handed over, though not proved.
+    pub best_value: Option<i64>,
+    /// There are at least this many solutions.
+    pub count_at_least: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    pub engine: &'static str,
+    pub states: u64,
+    /// The methods that the engine used, for `--explain`.
+    pub methods: SmallVec<[&'static str; 8]>,
+    /// The engines that were asked first, each with its reason.
+    pub declined: SmallVec<[(&'static str, &'static str); 4]>,
+}
+
+/// A solution that has been replayed against the move rules.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub start: State,
+    pub steps: Vec<Step>,
+    pub cost: u64,
+    /// What the query evaluates in the last state: the score, or the values after `by`.
+    pub values: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub played: Move,
+    /// The new value of each var that the move's rule sets, in the rule's order.
+    pub set: Box<[Value]>,
+}

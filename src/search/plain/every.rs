@@ -1,0 +1,81 @@
+//! Walks every solution: each start, and from it each sequence of moves that repeats no state.
+
+use hashbrown::HashSet;
+use indexmap::IndexSet;
+
+use super::{Offer, board_symmetries, for_each_start, meter, reserve_growth};
+use crate::board::{CellSet, Symmetry};
+use crate::model::{Among, KindId, Model, Placement, Query};
+use crate::search::job::{Finding, Halt, Job, counted};
+use crate::search::replay::{Hop, Route};
+
+/// Offers the end of every solution.
+pub(super) fn goals(job: &mut Job, offer: &mut Offer) -> Result<(), Halt> {
+    let (model, budget) = (job.model, job.budget);
+    let mut meter = meter(&model, budget);
+    for_each_start(&model, budget, &mut |position| {
+        let mut path = IndexSet::<_, foldhash::fast::FixedState>::default();
+        let mut played = Vec::new();
+        // For each state of the path, the moves from it that are still to be tried.
+        let mut untried = Vec::new();
+        path.insert(position.state());
+        loop {
+            meter.tick()?;
+            let route = || {
+                let hops =
+                    played.iter().zip(&path[1..]).map(|(played, after)| Hop::of(played, after));
+                Route { start: path[0].pieces.to_vec(), hops: hops.collect() }
+            };
+            if position.is_goal()
+                && !offer(job, position, played.iter().map(|played| played.cost).sum(), &route)?
+            {
+                return Ok(false);
+            }
+            untried.push(position.successors(|_, _| {}).into_iter());
+            let (next, state) = loop {
+                let Some(moves) = untried.last_mut() else { return Ok(true) };
+                if let Some(next) = moves.find(|(_, state)| !path.contains(state)) {
+                    break next;
+                }
+                untried.pop();
+                played.pop();
+                path.pop();
+            };
+            position.load(&state);
+            played.push(next);
+            reserve_growth(budget, path.len(), path.capacity(), size_of_val(&state))?;
+            path.insert(state);
+        }
+    })
+}
+
+/// `all` and `count`, plain or up to symmetry; and of the shortest, if there are no moves.
+pub(super) fn count(job: &mut Job) -> Finding {
+    let model = job.model;
+    let (symmetries, cost) = match model.logic.query {
+        Query::Every { among: Among::UpToSymmetry, .. } => (board_symmetries(&model), None),
+        Query::Every { among: Among::Shortest, .. } => (Vec::new(), Some(0)),
+        _ => (Vec::new(), None),
+    };
+    let mut classes = HashSet::new();
+    let mut count = 0u64;
+    goals(job, &mut |job, position, _, route| {
+        let class = symmetries.iter().map(|&by| image(&model, position.pieces(), by)).min();
+        reserve_growth(job.budget, classes.len(), classes.capacity(), size_of_val(&class))?;
+        if class.is_none_or(|class| classes.insert(class)) {
+            count += 1;
+            job.known.count_at_least = job.known.count_at_least.max(count);
+            job.emit(route)?;
+        }
+        Ok(true)
+    })?;
+    Ok(counted(count, cost))
+}
+
+fn image(model: &Model, pieces: &[Placement], by: Symmetry) -> Vec<(KindId, CellSet)> {
+    let moved =
+        |piece| model.cells(piece).map(|cell| by.apply_to_cell(model.size(), cell)).collect();
+    let mut image: Vec<_> = pieces.iter().map(|&piece| (model.kind(piece), moved(piece))).collect();
+    image.sort_unstable();
+    image
+}

@@ -1,0 +1,100 @@
+//! Offers a model to each engine in turn, the most specialised first.
+
+use std::ops::ControlFlow;
+
+use super::job::{Engine, Halt, Job};
+use super::plain::Plain;
+use super::{Answer, Budget, Known, Outcome, Solution, Stats, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
+
+/// Takes each solution as it is found. After a `Break`, the rest are only counted.
+pub type Sink<'a> = dyn FnMut(Solution) -> ControlFlow<()> + 'a;
+
+/// Which engines may be used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Choice {
+    #[default]
+    Best,
+    Plain,
+}
+
+/// Solves board after board, keeping the engines' tables and buffers. Each thread needs its own.
+pub struct Solver {
+    engines: Vec<Box<dyn Engine>>,
+}
+
+impl Solver {
+    pub fn new(choice: Choice) -> Self {
+        let mut engines: Vec<Box<dyn Engine>> = Vec::new();
+        if choice == Choice::Best {
+            // cover
+
+            // path
+
+            // sweep
+
+            // graph
+        }
+        engines.push(Box::new(Plain));
+        Self { engines }
+    }
+
+    /// Answers the model's query. Without a sink, no solution is built.
+    ///
+    /// The error is a fault of the engine's: a solution of its that broke the rules.
+    pub fn solve<'a>(
+        &mut self,
+        model: &Model<'a>,
+        budget: &'a Budget<'a>,
+        sink: Option<&'a mut Sink<'_>>,
+    ) -> Result<Outcome, Diagnostic> {
+        let (known, stats) = (Known::default(), Stats::default());
+        let mut job = Job { model: *model, budget, known, stats, sink, emitted: None };
+        for engine in &mut self.engines {
+            job.stats.engine = engine.name();
+            let mut finding = engine.solve(&mut job);
+            if let Err(Halt::Enough) = finding {
+                job.sink = None;
+                finding = engine.solve(&mut job);
+            }
+            let verdict = match finding {
+                Err(Halt::Declined(reason)) => {
+                    job.stats.declined.push((engine.name(), reason));
+                    job.stats.methods.clear();
+                    continue;
+                }
+                Ok(None) => Verdict::Unsolvable,
+                Ok(Some(answer)) if bears_out(&job, &answer) => Verdict::Solved(answer),
+                Ok(Some(_)) => return Err(fault(&job, "it does not bear out the answer")),
+                Err(Halt::Stopped(limit)) => {
+                    let cost_at_least = budget.progress().cost_at_least;
+                    Verdict::Stopped(limit, Known { cost_at_least, ..job.known })
+                }
+                Err(Halt::Faulty(reason)) => return Err(fault(&job, reason)),
+                Err(Halt::Enough) => unreachable!("no solution is emitted without a sink"),
+            };
+            job.stats.states = budget.progress().states;
+            return Ok(Outcome { verdict, stats: job.stats });
+        }
+        unreachable!("the plain engine declines nothing")
+    }
+}
+
+/// Whether the solution that was shown has the cost or value that the answer claims.
+fn bears_out(job: &Job, answer: &Answer) -> bool {
+    match (job.emitted, answer) {
+        (None, _) => !job.wants_routes(),
+        (Some((cost, _)), Answer::Cost(least) | Answer::Count { cost: Some(least), .. }) => {
+            cost == *least
+        }
+        (Some((_, score)), Answer::Value(best)) => score == Some(*best),
+        _ => true,
+    }
+}
+
+fn fault(job: &Job, reason: &str) -> Diagnostic {
+    let message = format!("the {} engine gave a wrong solution: {reason}", job.stats.engine);
+    Diagnostic::error("engine-fault", message)
+        .help("this is a bug in `puzzle`, not in your file; `--engine plain` avoids it")
+}

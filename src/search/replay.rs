@@ -1,0 +1,136 @@
+//! Plays an engine's solution by the language's own rules before anyone sees it.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use hashbrown::HashSet;
+
+use super::{Solution, Step};
+use crate::board::Cell;
+use crate::model::{Model, Move, Placement, Placements, Position, State, Vars};
+
+/// A solution as an engine knows it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Route {
+    /// Every piece of the start, in any order.
+    pub start: Vec<Placement>,
+    pub hops: Vec<Hop>,
+}
+
+/// One move, by its effect. The replay takes the cheapest move that has it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Hop {
+    /// The pieces that go and those that come, in any order. One that stays is in neither.
+    pub removed: Placements,
+    pub added: Placements,
+    /// Needed only where moves that change the pieces alike can lead to different states.
+    pub effects: Option<Box<Effects>>,
+}
+
+/// The rest of a move's effect. What is `None` may be anything.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Effects {
+    /// The vars after the move.
+    pub vars: Option<Vars>,
+    /// The cells entered, in order.
+    pub entered: Option<Vec<Cell>>,
+}
+
+impl Hop {
+    /// One piece goes from one placement to another.
+    pub fn shift(from: Placement, to: Placement) -> Self {
+        Self {
+            removed: Placements::from_slice(&[from]),
+            added: Placements::from_slice(&[to]),
+            effects: None,
+        }
+    }
+
+    /// The change from one set of pieces to another.
+    pub fn between(before: &[Placement], after: &[Placement]) -> Self {
+        Self {
+            removed: lacking(before, after).collect(),
+            added: lacking(after, before).collect(),
+            effects: None,
+        }
+    }
+
+    /// The effect of a move that led to `after`.
+    pub fn of(played: &Move, after: &State) -> Self {
+        let effects =
+            Effects { vars: Some(after.vars.clone()), entered: Some(played.entered.to_vec()) };
+        Self { effects: Some(effects.into()), ..Self::between(&played.removed, &played.added) }
+    }
+
+    fn matches(&self, candidate: &Move) -> bool {
+        let entered = self.effects.as_ref().and_then(|effects| effects.entered.as_ref());
+        lacking(&candidate.added, &candidate.removed).eq(self.added.iter().copied())
+            && lacking(&candidate.removed, &candidate.added).eq(self.removed.iter().copied())
+            && entered.is_none_or(|entered| entered[..] == candidate.entered[..])
+    }
+}
+
+/// The pieces of `some` that `others` lacks.
+fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
+    some.iter().copied().filter(|piece| !others.contains(piece))
+}
+
+/// The solution that a route stands for, or what is wrong with it.
+pub(super) fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
+    let mut position = Position::new(model);
+    if !model.is_start(&route.start) || position.start(&route.start).is_err() {
+        return Err("its start is not one that the rules allow");
+    }
+    let start = position.state();
+    let mut history = HashSet::with_capacity(route.hops.len() + 1);
+    history.insert(fingerprint(&position));
+    let mut steps = Vec::with_capacity(route.hops.len());
+    let mut candidates = Vec::new();
+    for mut hop in route.hops {
+        hop.removed.sort_unstable();
+        hop.added.sort_unstable();
+        position.for_each_candidate(&mut |candidate| {
+            if hop.matches(&candidate) {
+                candidates.push(candidate);
+            }
+        });
+        let played = play_cheapest(&mut position, &mut candidates, &hop)
+            .ok_or("one of its moves is not allowed")?;
+        let slots =
+            model.logic.moves[played.rule].set.iter().map(|(var, _)| model.logic.vars[*var].slot);
+        steps.push(Step { set: slots.map(|slot| position.vars().get(slot)).collect(), played });
+        if !history.insert(fingerprint(&position)) {
+            return Err("it repeats a state");
+        }
+    }
+    if !position.is_goal() {
+        return Err("it does not end at a goal");
+    }
+    let cost = steps.iter().map(|step| step.played.cost).sum();
+    Ok(Solution { start, steps, cost, values: position.measure() })
+}
+
+/// Empties `candidates`.
+fn play_cheapest(position: &mut Position, candidates: &mut Vec<Move>, hop: &Hop) -> Option<Move> {
+    let vars = hop.effects.as_ref().and_then(|effects| effects.vars.as_ref());
+    let only_one = candidates.len() == 1;
+    let mut cheapest: Option<Move> = None;
+    for mut candidate in candidates.drain(..) {
+        let Ok(undo) = position.play(&mut candidate) else { continue };
+        let fits = vars.is_none_or(|vars| *vars == position.vars());
+        if fits && only_one {
+            return Some(candidate);
+        }
+        position.take_back(&candidate, undo);
+        if fits && cheapest.as_ref().is_none_or(|known| candidate.cost < known.cost) {
+            cheapest = Some(candidate);
+        }
+    }
+    cheapest.and_then(|mut played| position.play(&mut played).ok().map(|_| played))
+}
+
+/// Stands for the state along one solution. A clash could only refuse a solution, never pass one.
+fn fingerprint(position: &Position) -> [u64; 2] {
+    let state = (position.pieces(), position.vars(), position.growth());
+    [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&state))
+}

@@ -1,0 +1,115 @@
+//! Solves puzzles given as text, and holds the planner's choice against the plain engine.
+
+mod library;
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use super::{Answer, Budget, Choice, Limit, Outcome, Progress, Solution, Solver, Verdict, Watch};
+use crate::check::rules::Rules;
+use crate::model::{Among, Compiler, Model, Query};
+
+/// Stops a search after this many states.
+pub struct Cap(pub u64);
+
+impl Watch for Cap {
+    fn check(&self, progress: Progress, _: usize) -> Result<(), Limit> {
+        if progress.states > self.0 { Err(Limit::Time) } else { Ok(()) }
+    }
+}
+
+pub fn rules(text: &str) -> Rules {
+    let checked = crate::check::check(text, None);
+    checked.rules.unwrap_or_else(|| panic!("{text}\n{:#?}", checked.diagnostics))
+}
+
+/// Compiles the file's own board. `None` if that board does not suit the rules.
+pub fn with_model<T>(text: &str, apply: impl FnOnce(&Model) -> T) -> Option<T> {
+    let rules = rules(text);
+    let mut compiler = Compiler::new(&rules, &rules.own, &[]);
+    let board = compiler.own_board().ok()?;
+    compiler.compile(&board).ok().map(|model| apply(&model))
+}
+
+/// The outcome with every solution, each of which has been replayed.
+pub fn search(
+    model: &Model,
+    solver: &mut Solver,
+    cap: u64,
+    parallel: bool,
+) -> Result<(Outcome, Vec<Solution>), String> {
+    let mut solutions = Vec::new();
+    let mut keep = |solution| {
+        solutions.push(solution);
+        if solutions.len() < 2000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let outcome = solver.solve(model, &Budget::new(&Cap(cap), parallel), Some(&mut keep));
+    Ok((outcome.map_err(|fault| fault.message.clone())?, solutions))
+}
+
+/// The outcome of a puzzle, which must compile.
+pub fn solve(text: &str, choice: Choice) -> Outcome {
+    let solved = with_model(text, |model| search(model, &mut Solver::new(choice), u64::MAX, false));
+    solved.expect("the puzzle compiles").unwrap_or_else(|fault| panic!("{fault}\n{text}")).0
+}
+
+/// Asserts that the planner's choice agrees with the plain engine: with and without solutions, on
+/// one thread and several, and on a solver that has been used before. Returns the engine chosen,
+/// or `None` if the puzzle does not compile or takes the plain engine more than `cap` states.
+pub fn assert_agrees(text: &str, cap: u64) -> Option<&'static str> {
+    thread_local!(static USED: std::cell::RefCell<Solver> = Solver::new(Choice::Best).into());
+    with_model(text, |model| {
+        let run = |solver: &mut Solver, cap, parallel| {
+            search(model, solver, cap, parallel).unwrap_or_else(|fault| panic!("{fault}\n{text}"))
+        };
+        let (plain, expected) = run(&mut Solver::new(Choice::Plain), cap, false);
+        if matches!(plain.verdict, Verdict::Stopped(..)) {
+            return None;
+        }
+        let cap = 20_000_000;
+        let (best, found) = run(&mut Solver::new(Choice::Best), cap, false);
+        let engine = best.stats.engine;
+        assert_eq!(best.verdict, plain.verdict, "{engine} differs from plain on\n{text}");
+        let (threaded, again) = USED.with_borrow_mut(|solver| run(solver, cap, true));
+        assert_eq!(threaded.verdict, plain.verdict, "{engine} differs in parallel on\n{text}");
+        assert_eq!(
+            format!("{found:?}"),
+            format!("{again:?}"),
+            "{engine} shows other solutions of\n{text}"
+        );
+        let quiet = USED
+            .with_borrow_mut(|solver| solver.solve(model, &Budget::new(&Cap(cap), false), None));
+        assert_eq!(quiet.unwrap().verdict, plain.verdict, "{engine} differs when quiet on\n{text}");
+        assert_eq!(
+            found.len(),
+            expected.len(),
+            "{engine} shows too few or many solutions of\n{text}"
+        );
+        if let (Query::Every { listed: true, among }, Verdict::Solved(Answer::Count { count, .. })) =
+            (&model.logic.query, &plain.verdict)
+            && *count == found.len().into()
+            && !matches!(among, Among::UpToSymmetry)
+        {
+            let [found, expected] = [found, expected].map(|all| identities(model, &all));
+            assert_eq!(found, expected, "{engine} lists other solutions of\n{text}");
+        }
+        Some(engine)
+    })?
+}
+
+/// What tells the solutions of an `all` query apart.
+fn identities(model: &Model, solutions: &[Solution]) -> BTreeSet<String> {
+    let identity = |solution: &Solution| {
+        if let Query::Every { among: Among::By { .. }, .. } = model.logic.query {
+            return format!("{:?}", solution.values);
+        }
+        let mut position = crate::model::Position::new(model);
+        position.load(&solution.start);
+        let states = solution.steps.iter().map(|step| {
+            assert!(position.play(&mut step.played.clone()).is_ok());
+            position.state()
+        });
+        format!("{:?} {:?} {}", solution.start, states.collect::<Vec<_>>(), solution.cost)
+    };
+    solutions.iter().map(identity).collect()
+}
