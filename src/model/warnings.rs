@@ -32,31 +32,22 @@ fn why_idle(model: &Model, index: usize, rule: &MoveRule) -> Option<&'static str
         Action::Stay => None,
         _ if own.peek().is_none() => Some("no piece ever has a shape that it fits"),
         _ if !own.clone().any(changes) => Some("it changes nothing"),
-        _ => (!own.any(|step| has_room(model, step)))
-            .then_some("there is no room for it on this board"),
+        _ => (!own.any(|step| has_room(model, step))).then_some("it does not fit in this grid"),
     }
 }
 
-/// Whether a transition fits somewhere between the walls.
+/// Whether a transition fits in the grid. Walls do not count: a level may block a move on purpose.
 fn has_room(model: &Model, transition: &Transition) -> bool {
-    let (size, walls) = (model.size(), model.walls());
     let own = transition
         .removes
         .iter()
         .flat_map(|part| model.mechanics.form(part.form).shape.at(part.at));
     let cells: Vec<Offset> = own.chain(transition.needs.iter().copied()).collect();
-    let extent = |side: fn(&Offset) -> i32, length: u32| {
+    let fits = |side: fn(&Offset) -> i32, length: u32| {
         let sides = cells.iter().map(side);
-        -sides.clone().min().unwrap_or(0)..length as i32 - sides.max().unwrap_or(0)
+        sides.clone().max().unwrap_or(0) - sides.min().unwrap_or(0) < length as i32
     };
-    let columns = extent(|at| at.column, size.width);
-    extent(|at| at.row, size.height).any(|row| {
-        columns.clone().any(|column| {
-            cells
-                .iter()
-                .all(|&at| !walls.contains(size.stride(Offset::new(row, column) + at) as u32))
-        })
-    })
+    fits(|at| at.row, model.size().height) && fits(|at| at.column, model.size().width)
 }
 
 fn hopeless(model: &Model, goal: &Goal) -> Option<Diagnostic> {
