@@ -11,7 +11,8 @@ use super::sight::Sight;
 use super::symbols::{Progress, Resolved};
 use super::term::every;
 use super::types::{CELLS, TRUTH};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, closest};
+use crate::syntax::tokens::on_one_line;
 use crate::syntax::tree::{self, Action, Body, Statement, Strength, Word};
 
 impl<'a> Checker<'a> {
@@ -110,10 +111,8 @@ impl<'a> Checker<'a> {
     fn prune(&mut self, name: Option<&Word>, rule: &'a tree::Expr) -> Option<Prune> {
         let condition = self.typed(rule, TRUTH, Sight::Move, &"a `prune` rule")?;
         self.warn_always_pruned(&condition);
-        let name = name.map_or_else(
-            || crate::syntax::on_one_line(self.written(rule.span)),
-            |name| name.text.clone(),
-        );
+        let name =
+            name.map_or_else(|| on_one_line(self.written(rule.span)), |name| name.text.clone());
         Some(Prune { name, condition })
     }
 
@@ -155,7 +154,10 @@ impl<'a> Checker<'a> {
             statements.iter().any(|statement| {
                 statement.keyword.text == keyword
                     || matches!(statement.body, Body::Broken { .. })
-                        && self.written(statement.span).contains(keyword)
+                        && self
+                            .written(statement.span)
+                            .split_whitespace()
+                            .any(|word| word == keyword || closest(word, [keyword]).is_some())
             })
         };
         let (has_grid, has_goal) = (may_have("grid"), may_have("goal"));

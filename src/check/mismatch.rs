@@ -73,6 +73,7 @@ impl<'a> Checker<'a> {
             {
                 ("a cell stands in round brackets", format!("({})", &written[1..written.len() - 1]))
             }
+            (Node::Text(_) | Node::Truth(_), _, NUMBER) => return diagnostic,
             _ => {
                 return match conversion(found.ty, wanted, written) {
                     Some(help) => diagnostic.help(help),

@@ -44,7 +44,12 @@ pub struct Checked {
 
 /// Parses and checks a file. `query` replaces the query of the file and of each of its levels.
 pub fn check(text: &str, query: Option<&str>) -> Checked {
-    let (statements, mut diagnostics) = syntax::parse(text);
+    let (statements, mut diagnostics) = match syntax::parse(text) {
+        Ok(parsed) => parsed,
+        Err(refusal) => {
+            return Checked { rules: None, diagnostics: vec![refusal], mentions: Vec::new() };
+        }
+    };
     let given = query.and_then(|query| {
         syntax::parse_query(query).map_err(|mistake| diagnostics.push(mistake)).ok()
     });
@@ -57,6 +62,12 @@ pub fn check(text: &str, query: Option<&str>) -> Checked {
     }
     let Checker { mut diagnostics, mentions, .. } = checker;
     diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
+    // One wrong declaration shows wherever its name is used; once is enough.
+    let mut said = hashbrown::HashSet::new();
+    diagnostics.retain(|diagnostic| {
+        !matches!(diagnostic.code, "unknown-name" | "pictured-family" | "circular-definition")
+            || said.insert(diagnostic.message.clone())
+    });
     diagnostics.truncate(MAX_DIAGNOSTICS);
     Checked { rules, diagnostics, mentions }
 }

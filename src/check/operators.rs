@@ -124,6 +124,11 @@ impl<'a> Checker<'a> {
         let meant = match (&*operator.text, left.ty, right.ty) {
             ("+" | "or", CELLS, CELLS) => "|",
             ("and" | "*", CELLS, CELLS) => "&",
+            ("or", TRUTH, CELLS)
+                if matches!(left.node, Node::Apply(Operation::Meets | Operation::Subset, _)) =>
+            {
+                "|"
+            }
             ("<=", CELLS, CELLS) => "in",
             ("|", TRUTH, TRUTH) => "or",
             ("&", TRUTH, TRUTH) => "and",
@@ -131,13 +136,13 @@ impl<'a> Checker<'a> {
             ("|", Type::List(_), Type::List(_)) => "+",
             _ => return Some(()),
         };
-        let both = if left.ty == TRUTH { "conditions" } else { left.ty.name() };
+        let both = if right.ty == TRUTH { "conditions" } else { right.ty.name() };
         self.fail(
             Diagnostic::error(
                 "wrong-operator",
                 format!("`{}` does not work on {both}", operator.text),
             )
-            .label(operator.span, format!("between {both}"))
+            .label(operator.span, format!("not for {both}"))
             .help(format!("write `{} {meant} {}`", self.quoted(left.span), self.quoted(right.span)))
             .fix(operator.span, meant),
         )

@@ -1,37 +1,47 @@
-//! Text to a tree with spans.
+//! Text to a tree with spans, or to syntax errors in users' words.
 
+mod alignment;
+mod explanation;
 mod expression;
+pub mod keywords;
+mod layout;
+mod leaves;
 mod movement;
+mod nesting;
 mod parts;
+mod recovery;
+mod reindent;
+mod slips;
 mod statement;
+mod stumble;
 pub mod tokens;
 pub mod tree;
 
+pub use layout::format;
 use parts::{Parts, Rule};
-pub use tokens::on_one_line;
+use stumble::Stumble;
+use tree::{Query, Statement};
 
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
-/// The statements of a file, and its syntax errors.
-pub fn parse(text: &str) -> (Vec<tree::Statement>, Vec<Diagnostic>) {
+/// The statements of a file and its syntax errors, or the one error that keeps it from being read.
+pub fn parse(text: &str) -> Result<(Vec<Statement>, Vec<Diagnostic>), Diagnostic> {
     let whole = Span::new(Origin::Rules, 0..text.len());
-    match Parts::parse(Rule::file, text, whole) {
+    nesting::bound(text, whole)?;
+    Ok(match Parts::parse(Rule::file, text, whole) {
         Ok(mut parts) => (parts.statements(), Vec::new()),
-        Err(error) => (Vec::new(), vec![unexpected(&error, whole)]),
-    }
+        Err(_) => recovery::read(text, whole),
+    })
 }
 
 /// A query that stands alone.
-pub fn parse_query(text: &str) -> Result<tree::Query, Diagnostic> {
+pub fn parse_query(text: &str) -> Result<Query, Diagnostic> {
     let whole = Span::new(Origin::Query, 0..text.len());
-    Parts::parse(Rule::lone_query, text, whole)
-        .map(|mut parts| parts.query())
-        .map_err(|error| unexpected(&error, whole))
-}
-
-fn unexpected(error: &pest::error::Error<Rule>, whole: Span) -> Diagnostic {
-    let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) =
-        error.location;
-    Diagnostic::error("unexpected", error.variant.message())
-        .label(Span::new(whole.origin, at..at), "here")
+    nesting::bound(text, whole)?;
+    match Parts::parse(Rule::lone_query, text, whole) {
+        Ok(mut parts) => Ok(parts.query()),
+        Err(error) => {
+            Err(Stumble::new(&error, text, whole, &recovery::code(text, whole)).explain())
+        }
+    }
 }

@@ -1,0 +1,29 @@
+//! The words of the language, as the grammar has them.
+
+use super::parts::{Parts, Rule};
+use crate::diagnostic::{Origin, Span};
+
+/// The words that start a statement.
+pub const OPENERS: [&str; 14] = [
+    "puzzle", "param", "let", "var", "grid", "wall", "floor", "piece", "move", "prune", "goal",
+    "find", "expect", "level",
+];
+
+/// Whether a word can never be a name.
+pub fn is_reserved(word: &str) -> bool {
+    Parts::parse(Rule::reserved, word, Span::new(Origin::Rules, 0..word.len())).is_ok()
+}
+
+/// The keywords among some rules.
+pub(super) fn spelled(rules: &[Rule]) -> Vec<String> {
+    rules
+        .iter()
+        .filter_map(|rule| Some(format!("{rule:?}").strip_prefix("kw_")?.to_owned()))
+        .collect()
+}
+
+/// Every keyword, reserved or not.
+pub fn all() -> Vec<String> {
+    let operators = ["and", "or", "meets"].map(str::to_owned);
+    spelled(Rule::all_rules()).into_iter().chain(operators).collect()
+}

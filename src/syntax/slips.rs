@@ -1,0 +1,216 @@
+//! Slips in quotes and marks: those of other languages, and those that word processors make.
+
+use super::parts::Rule;
+use super::stumble::Stumble;
+use super::tokens::Class;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// What people write, and what this language has for it. Longer ones come first.
+#[rustfmt::skip]
+const FOREIGN: [(&str, &str); 28] = [
+    ("===", "=="), ("!==", "!="), ("...", ".."), ("..=", ".."), ("-->", "->"),
+    ("&&", "and"), ("||", "or"), ("<>", "!="), ("=<", "<="), (":=", "="), ("//", "#"), ("/*", "#"),
+    ("!", "not "), ("¬", "not "), ("≤", "<="), ("≥", ">="), ("≠", "!="), ("−", "-"), ("–", "-"),
+    ("×", "*"), ("→", "->"), ("…", ".."), ("∪", "|"), ("∩", "&"),
+    ("，", ","), ("：", ":"), ("（", "("), ("）", ")"),
+];
+
+impl Stumble<'_> {
+    /// From `start` to the end of its line.
+    fn rest_of_line(&self, start: usize) -> &str {
+        self.text[start..].split(['\n', '\r']).next().unwrap_or_default()
+    }
+
+    fn span(&self, start: usize, length: usize) -> Span {
+        Span { start, end: start + length, ..self.within }
+    }
+
+    /// `wall #`: the glyph was taken for a comment.
+    pub fn bare_hash(&self) -> Option<Diagnostic> {
+        let last = self.read.last()?;
+        let line = self.rest_of_line(last.span.end);
+        let written = line.split_whitespace().next().filter(|word| word.starts_with('#'))?;
+        let span = self.span(last.span.end + line.find('#')?, written.len());
+        let quoted = match () {
+            () if self.expects_value() && written == "#" => "'#'".to_owned(),
+            () if last.text == "shape" => format!("\"{written}\""),
+            () => return None,
+        };
+        let message =
+            format!("`{}` needs {}, and a bare # starts a comment", last.text, self.wanted());
+        Some(
+            Diagnostic::error("needs-quotes", message)
+                .label(span, "a comment")
+                .help(format!("write {quoted}"))
+                .fix(span, quoted),
+        )
+    }
+
+    pub fn wrong_quotes(&self) -> Option<Diagnostic> {
+        let found = self.rest.first()?;
+        let owner = self.read.last().map_or("", |token| token.text);
+        Some(match found.text {
+            "\"\"\"" => {
+                let what = if owner == "shape" { "shape" } else { "grid" };
+                Diagnostic::error(
+                    "unclosed-quote",
+                    format!("the {what} that starts here has no closing `\"\"\"`"),
+                )
+                .label(found.span, "opened here")
+                .help("put `\"\"\"` on a line of its own after the last row")
+            }
+            "\"" | "'" => {
+                let what = if found.text == "'" { "glyph" } else { "text" };
+                let span = self
+                    .span(found.span.start, self.rest_of_line(found.span.start).trim_end().len());
+                let help = match owner {
+                    "grid" | "exact" => {
+                        "a drawing of several lines stands between `\"\"\"`".to_owned()
+                    }
+                    _ => format!("add the `{}` that closes it", found.text),
+                };
+                Diagnostic::error(
+                    "unclosed-quote",
+                    format!("this {what} has no closing `{}` on its line", found.text),
+                )
+                .label(span, "never closed")
+                .help(help)
+            }
+            "“" | "”" | "„" | "«" => {
+                self.curly(found.span.start, '"', &['“', '”', '„', '«', '»', '"'])
+            }
+            "‘" | "’" | "`" | "´" => {
+                self.curly(found.span.start, '\'', &['‘', '’', '`', '´', '\''])
+            }
+            _ if found.class == Class::Glyph
+                && self.expects(Rule::text)
+                && !self.expects_value() =>
+            {
+                let what = match owner {
+                    "shape" => "a shape",
+                    "level" => "the name of a level",
+                    _ => "a title",
+                };
+                let text = format!("\"{}\"", &found.text[1..found.text.len() - 1]);
+                Diagnostic::error(
+                    "wrong-quotes",
+                    format!("{what} is text, but single quotes make cells"),
+                )
+                .label(found.span, "cells")
+                .help(format!("write it in double quotes: {text}"))
+                .fix(found.span, text)
+            }
+            _ => return None,
+        })
+    }
+
+    fn curly(&self, start: usize, straight: char, quotes: &[char]) -> Diagnostic {
+        let line = self.rest_of_line(start);
+        let mut marks = line.match_indices(quotes).map(|(at, mark)| at + mark.len());
+        let opening = line.len() - line.trim_start_matches(quotes).len();
+        let end = marks.find(|&end| end > opening).unwrap_or(opening);
+        let (span, mended) =
+            (self.span(start, end), line[..end].replace(quotes, &straight.to_string()));
+        let sort =
+            if line.starts_with(['`', '´']) { "accents, not quotes" } else { "curly quotes" };
+        Diagnostic::error("wrong-quotes", format!("these are {sort}"))
+            .label(span, "not understood")
+            .help(format!("write straight ones: {mended}"))
+            .fix(span, mended)
+    }
+
+    pub fn foreign_mark(&self) -> Option<Diagnostic> {
+        let found = self.rest.first().filter(|found| found.class == Class::Mark)?;
+        // The parser may have taken the first half of the mark for an operator.
+        let half =
+            self.read.last().filter(|last| last.class == Class::Mark && found.gap.is_empty());
+        let starting = |start: usize| {
+            FOREIGN
+                .iter()
+                .find(|(written, _)| self.text[start..].starts_with(written))
+                .map(|entry| (start, entry))
+        };
+        let foreign =
+            half.and_then(|half| starting(half.span.start)).or_else(|| starting(found.span.start));
+        let start = found.span.start;
+        let (span, message, meant) = match (foreign, found.text) {
+            (Some((start, &(written, meant))), mark) if mark != "!=" || written == "!==" => {
+                (self.span(start, written.len()), format!("there is no `{written}`"), meant)
+            }
+            (_, "=") if self.text[start..].starts_with("=>") => (
+                self.span(start, 2),
+                "there is no `=>`".to_owned(),
+                if self.expects(Rule::arrow) { "->" } else { ">=" },
+            ),
+            (_, "=") if self.expects_operator() => {
+                (found.span, "`=` does not compare".to_owned(), "==")
+            }
+            (_, "==" | ":") if self.expects(Rule::equals) => {
+                (found.span, format!("`{}` does not give a value", found.text), "=")
+            }
+            (_, ";") => (found.span, "statements need nothing between them".to_owned(), ""),
+            _ => return None,
+        };
+        let help = match meant {
+            "" => "remove the `;`".to_owned(),
+            "#" => "a comment starts with `#` and runs to the end of its line".to_owned(),
+            _ => format!("write `{}`", meant.trim()),
+        };
+        // A word needs the spaces that a mark can do without.
+        let tight = matches!(meant, "and" | "or")
+            && (found.gap.is_empty() || !self.text[span.end..].starts_with(char::is_whitespace));
+        let replacement = if tight { format!(" {meant} ") } else { meant.to_owned() };
+        Some(
+            Diagnostic::error("wrong-mark", message)
+                .label(span, "not understood")
+                .help(help)
+                .fix(span, replacement),
+        )
+    }
+
+    /// An operator is more likely a glyph only where nothing but cells will do.
+    fn could_be_glyph(&self, mark: &str) -> bool {
+        let is_operator = mark.contains(['+', '-', '*', '/', '%', '|', '&', '^', '<', '>', '=']);
+        mark.chars().count() == 1
+            && !",:)]{".contains(mark)
+            && (!is_operator || self.wanted() == "cells")
+    }
+
+    /// A glyph or a text without its quotes, or a size without its `by`.
+    pub fn unquoted(&self) -> Option<Diagnostic> {
+        let (last, found) =
+            (self.read.last()?, self.rest.first().filter(|_| !self.is_cut_short())?);
+        let (span, message, mended) = if last.text == "grid"
+            && let Some((height, width)) =
+                found.text.split_once(['x', 'X']).filter(|_| found.class == Class::Number)
+        {
+            let mended = format!("{height} by {width}");
+            let diagnostic =
+                Diagnostic::error("unexpected", "the sides of a grid have `by` between them")
+                    .label(found.span, "not a number");
+            return Some(diagnostic.help(format!("write `grid {mended}`")).fix(found.span, mended));
+        } else if matches!(last.text, "puzzle" | "level")
+            && matches!(found.class, Class::Word | Class::Number)
+        {
+            let written = self.rest_of_line(found.span.start).split(['{', '#']).next()?.trim_end();
+            (
+                self.span(found.span.start, written.len()),
+                "text needs double quotes",
+                format!("\"{written}\""),
+            )
+        } else if self.expects_value()
+            && found.class == Class::Mark
+            && self.could_be_glyph(found.text)
+        {
+            (found.span, "a glyph needs single quotes", format!("'{}'", found.text))
+        } else {
+            return None;
+        };
+        Some(
+            Diagnostic::error("needs-quotes", message)
+                .label(span, "has no quotes")
+                .help(format!("write {mended}"))
+                .fix(span, mended),
+        )
+    }
+}
