@@ -34,7 +34,7 @@ impl Solver {
 
             // sweep
 
-            // graph
+            engines.push(Box::<super::graph::Graph>::default());
         }
         engines.push(Box::new(Plain));
         Self { engines }

@@ -1,0 +1,41 @@
+//! The engine for puzzles with several pieces or vars: a search of the graph of packed states.
+
+mod table;
+
+use super::job::{Engine, Finding, Halt, Job};
+
+/// Offers a job to the methods for special structures, and then to the general search.
+#[derive(Default)]
+pub(super) struct Graph {
+    // layers
+
+    // pushing
+
+    // permutation
+}
+
+impl Engine for Graph {
+    fn name(&self) -> &'static str {
+        "graph"
+    }
+
+    fn solve(&mut self, job: &mut Job) -> Finding {
+        if job.model.logic.moves.is_empty() {
+            return Err(Halt::Declined("there are no moves"));
+        }
+        let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] = &mut [
+            // layers: &mut |job| self.layers.solve(job),
+
+            // pushing
+
+            // permutation
+        ];
+        for method in methods {
+            match method(job) {
+                Err(Halt::Declined(_)) => job.stats.methods.clear(),
+                finding => return finding,
+            }
+        }
+        Err(Halt::Declined("none of its methods suits these moves"))
+    }
+}
