@@ -1,6 +1,7 @@
 //! Solves puzzles given as text, and holds the planner's choice against the plain engine.
 
 mod library;
+mod symmetries;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
