@@ -1,5 +1,6 @@
 //! A small declarative language for grid puzzles, and its solver.
 
+mod api;
 mod board;
 mod check;
 mod cli;

@@ -2,17 +2,31 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is where the program meets the system")]
 
+mod batch;
+mod boards;
 mod builtin;
+mod check;
 mod files;
+mod interrupt;
+mod limits;
+mod load;
+mod memory;
+mod meter;
 mod new;
+mod output;
+mod run;
 mod status;
 mod terminal;
+mod test;
+mod threads;
+mod watch;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::api;
 use crate::diagnostic::{Diagnostic, Sources};
 use status::{Ending, Failure, Status};
 
@@ -29,6 +43,13 @@ Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a lim
 #[derive(Parser)]
 #[command(name = "puzzle", version, after_help = EXAMPLES)]
 enum Command {
+    /// Solve a puzzle
+    #[command(after_help = run::EXAMPLES)]
+    Run(Box<run::Options>),
+    /// Report errors and warnings, and solve nothing
+    Check(check::Options),
+    /// Check every `expect` in files and folders
+    Test(test::Options),
     /// Show the built-in puzzles
     List,
     /// Write a puzzle file to start from
@@ -40,6 +61,9 @@ enum Command {
 impl Command {
     fn perform(&self) -> Ending {
         match self {
+            Self::Run(options) => run::run(options),
+            Self::Check(options) => check::check(options),
+            Self::Test(options) => test::test(options),
             Self::List => builtin::list(),
             Self::New(options) => new::new(options),
             Self::Completions { shell } => {
@@ -56,7 +80,7 @@ impl Command {
 #[must_use]
 pub fn command_line() -> ExitCode {
     let command = Command::parse();
-    ExitCode::from(concluded(command.perform()).code())
+    ExitCode::from(concluded(api::with_deep_stack(|| command.perform())).code())
 }
 
 /// Shows a failure that has not been shown. A reader that has gone is no failure.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use super::status::{Ending, Status, with_choices};
+use super::status::{Ending, Status};
 use super::{builtin, files, terminal};
 use crate::diagnostic::{Diagnostic, printable};
 
@@ -25,7 +25,7 @@ pub fn new(options: &Options) -> Ending {
         Some(name) => builtin::text_of(name).ok_or_else(|| {
             let message = format!("there is no built-in puzzle `{name}`");
             let mistake = Diagnostic::error("unknown-puzzle", message);
-            with_choices(mistake, name, "built-in puzzles", &builtin::names())
+            mistake.choices(name, "built-in puzzles", &builtin::names())
         })?,
     };
     if files::is_standard_input(&options.name) {

@@ -1,8 +1,8 @@
 //! How a command ends.
 
-use std::io;
+use std::{fmt, io};
 
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::Diagnostic;
 
 /// What became of a board or a command. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,16 +54,47 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// Adds "did you mean" to a mistake about `word`, or else the first few of the `what` there are.
-pub fn with_choices(mistake: Diagnostic, word: &str, what: &str, choices: &[&str]) -> Diagnostic {
-    const LISTED: usize = 8;
-    if let Some(near) = closest(word, choices.iter().copied()) {
-        return mistake.help(format!("did you mean `{near}`?"));
+/// How many boards came to each [`Status`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals([usize; 4]);
+
+impl Totals {
+    const MEANINGS: [(Status, &str); 4] = [
+        (Status::Success, "solved"),
+        (Status::Negative, "without a solution"),
+        (Status::Stopped, "stopped"),
+        (Status::Wrong, "wrong"),
+    ];
+
+    #[inline]
+    pub fn count(&mut self, status: Status) {
+        self.0[status as usize] += 1;
     }
-    let listed: Vec<_> = choices.iter().take(LISTED).map(|choice| format!("`{choice}`")).collect();
-    mistake.help(match choices.len() {
-        0 => format!("there are no {what}"),
-        1..=LISTED => format!("the {what} are {}", listed.join(", ")),
-        _ => format!("the {what} begin {}", listed.join(", ")),
-    })
+
+    pub fn add(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|index| self.0[index] + other.0[index]);
+    }
+
+    pub fn boards(self) -> usize {
+        self.0.iter().sum()
+    }
+
+    pub fn worst(self) -> Status {
+        self.seen().next_back().map_or(Status::Success, |seen| seen.0)
+    }
+
+    fn seen(self) -> impl DoubleEndedIterator<Item = (Status, &'static str)> {
+        Self::MEANINGS.into_iter().filter(move |meaning| self.0[meaning.0 as usize] > 0)
+    }
+}
+
+impl fmt::Display for Totals {
+    /// `3 boards: 2 solved, 1 stopped`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", super::terminal::counted(self.boards(), "board"))?;
+        self.seen().enumerate().try_for_each(|(index, (status, meaning))| {
+            let count = indicatif::HumanCount(self.0[status as usize] as u64);
+            write!(f, "{} {count} {meaning}", if index == 0 { ':' } else { ',' })
+        })
+    }
 }

@@ -1,5 +1,7 @@
 //! "Did you mean".
 
+use super::Diagnostic;
+
 /// Nobody misspells a longer word, and the distance takes quadratic time.
 const LONGEST_WORD: usize = 100;
 
@@ -11,6 +13,20 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let distance = |other: &str| strsim::osa_distance(&lower, &other.to_lowercase());
     let scored = candidates.into_iter().filter(comparable).map(|other| (distance(other), other));
     scored.filter(|scored| scored.0 <= allowed).min_by_key(|scored| scored.0).map(|best| best.1)
+}
+
+impl Diagnostic {
+    /// Helps with the choice that `word` misspells, or else with the first few of the `what` there are.
+    pub fn choices(self, word: &str, what: &str, choices: &[&str]) -> Self {
+        const LISTED: usize = 8;
+        let listed: Vec<_> = choices.iter().take(LISTED).map(|one| format!("`{one}`")).collect();
+        self.help(match (closest(word, choices.iter().copied()), choices.len()) {
+            (Some(near), _) => format!("did you mean `{near}`?"),
+            (None, 0) => format!("there are no {what}"),
+            (None, 1..=LISTED) => format!("the {what} are {}", listed.join(", ")),
+            (None, _) => format!("the {what} begin {}", listed.join(", ")),
+        })
+    }
 }
 
 #[cfg(test)]

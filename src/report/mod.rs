@@ -1,1 +1,5 @@
 //! An outcome, for people and programs.
+
+mod quiet;
+
+pub use quiet::quiet;

@@ -160,7 +160,7 @@ impl Entry {
     }
 
     /// Whether enough rows are kept for `parse` to refuse them. A list may have a cell a line.
-    pub(super) fn is_too_tall(&self) -> bool {
+    pub fn is_too_tall(&self) -> bool {
         match self.form {
             Form::Rows(Style::List) => self.text.len() > super::stream::LONGEST_BOARD_TEXT,
             _ => self.rows > 2 * MAX_SIDE,

@@ -91,7 +91,7 @@ impl<'a> Levels<'a> {
             && aside.len() == row.len()
             && aside.starts_with(';')
             && !aside.contains(' ')
-            && self.judge.known.is_none_or(|known| known(";"));
+            && self.judge.known.as_ref().is_none_or(|known| known(";"));
         starts_with_glyph || self.judge.fits(aside, row, follows)
     }
 

@@ -7,10 +7,9 @@ use super::Style;
 use super::cut::{self, Cut};
 
 /// Whether a glyph may be on a board of the puzzle.
-pub type Known<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+pub type Known<'a> = Box<dyn Fn(&str) -> bool + Send + 'a>;
 
 /// What is known about the rows of a puzzle's boards.
-#[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub style: Style,
     /// Without it, nothing is prose.
@@ -19,13 +18,13 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     /// Whether a line, taken alone, is white space, a comment or prose.
-    pub fn is_aside(self, line: &str) -> bool {
+    pub fn is_aside(&self, line: &str) -> bool {
         let trimmed = line.trim();
         trimmed.is_empty() || is_comment(trimmed) || self.is_prose(trimmed)
     }
 
-    pub fn is_prose(self, line: &str) -> bool {
-        let Some(known) = self.known else { return false };
+    pub fn is_prose(&self, line: &str) -> bool {
+        let Some(known) = &self.known else { return false };
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');
         let (mut foreign, mut lead) = (Vec::new(), 0);
         Cut::Characters.each(line, |glyph| match () {
@@ -52,7 +51,7 @@ impl Judge<'_> {
     }
 
     /// Whether an aside is after all a row of the board that has `row` next to it.
-    pub fn fits(self, aside: &str, row: &str, follows: bool) -> bool {
+    pub fn fits(&self, aside: &str, row: &str, follows: bool) -> bool {
         let count = |line: &str, sign| line.matches(sign).count();
         let trimmed = aside.trim();
         if trimmed.is_empty() {
@@ -60,7 +59,7 @@ impl Judge<'_> {
             let is_table = Cut::of(&[row]) == Cut::Tabs || row.ends_with('\t');
             return self.style != Style::Exact && tabs > 0 && tabs == count(row, '\t') && is_table;
         }
-        let is_known = |glyph: &str| self.known.is_some_and(|known| known(glyph));
+        let is_known = |glyph: &str| self.known.as_ref().is_some_and(|known| known(glyph));
         let known_in = |line: &str| {
             let mut count = 0;
             Cut::Characters.each(line, |glyph| count += usize::from(is_known(glyph)));
@@ -86,7 +85,7 @@ impl Judge<'_> {
     }
 
     /// Whether two lines of prose are laid out as rows: a board drawn in the wrong glyphs.
-    pub fn are_foreign_rows(self, above: &str, line: &str) -> bool {
+    pub fn are_foreign_rows(&self, above: &str, line: &str) -> bool {
         let is_cells = |line: &str| {
             let mut words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());
             words.clone().count() == 1 || words.all(|word| word.chars().count() <= 2)

@@ -31,7 +31,7 @@ impl Read for Drip<'_> {
 fn boards(bytes: impl AsRef<[u8]>, layout: Layout, style: Style, glyphs: &str) -> Vec<String> {
     let known = |glyph: &str| glyph.chars().count() == 1 && glyphs.contains(glyph);
     let [whole, dripped] = [usize::MAX, 1].map(|step| {
-        let known = (!glyphs.is_empty()).then_some(&known as Known);
+        let known = (!glyphs.is_empty()).then_some(Box::new(known) as Known);
         let mut stream = Stream::new(Drip(bytes.as_ref(), step), None, layout, style, known);
         let (mut entry, mut found) = (Entry::default(), Vec::new());
         while stream.read(&mut entry).unwrap() {

@@ -1,0 +1,12 @@
+//! The library's public face, and what it shares with the command.
+
+pub(crate) mod choosing;
+pub(crate) mod examine;
+
+/// Enough for any walk over an expression of the greatest depth allowed, even unoptimised.
+pub(crate) const STACK: usize = 64 << 20;
+
+/// Runs `work` on a stack of [`STACK`] bytes, of which only the part that it uses takes memory.
+pub(crate) fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK / 2, STACK, work)
+}

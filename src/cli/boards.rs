@@ -1,0 +1,244 @@
+//! The boards that a call names, and the model of each.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::files::{self, Input};
+use super::load::Puzzle;
+use super::status::{Ending, Failure, Status};
+use super::terminal;
+use crate::api::{choosing, examine};
+use crate::board::Board;
+use crate::board::read::{Entry, Layout, Stream, Style};
+use crate::check::rules::Grid;
+use crate::diagnostic::{self, Diagnostic, Origin, Source, Sources, Span};
+use crate::model::{Alphabet, Compiler, Model};
+
+/// How many titles are kept to suggest one that is misspelt.
+const MOST_TITLES: usize = 10_000;
+const MOST_MISTAKES: usize = 20;
+
+/// A board's model, or what is wrong with the board.
+pub type Compiled<'a> = Result<Model<'a>, Vec<Diagnostic>>;
+
+/// Where a call's boards come from.
+pub enum Boards {
+    /// The grid of the file or of its level.
+    Own(Arc<Board>),
+    /// `--grid`, or the one board that `--level` picks.
+    One(String, Box<Entry>),
+    Many(String, Box<Stream<'static>>),
+}
+
+impl Boards {
+    pub fn open(puzzle: &Puzzle) -> Result<Self, Failure> {
+        let subject = &puzzle.subject;
+        let shown = |mistake| {
+            terminal::show(&mistake, &puzzle.sources());
+            Failure::Shown
+        };
+        let (path, layout) = match (&subject.grid, &subject.levels, &subject.lines) {
+            (Some(path), ..) => (path, Layout::Grid),
+            (_, Some(path), _) => (path, Layout::Levels),
+            (.., Some(path)) => {
+                let size = subject.size.map_or_else(|| puzzle.compiler().own_size(), Ok);
+                (path, Layout::Lines(size.map_err(shown)?))
+            }
+            _ => return puzzle.compiler().own_board().map(Self::Own).map_err(shown),
+        };
+        let style = match puzzle.level.grid {
+            Grid::Drawn { style, .. } => style,
+            Grid::Blank { .. } => Style::Plain,
+        };
+        let known = Alphabet::of(&puzzle.rules)
+            .map(|glyphs| Box::new(move |glyph: &str| glyphs.contains(glyph)) as _);
+        let Input { name, bytes, length } = Input::open(path)?;
+        let mut stream = Stream::new(bytes, length, layout, style, known);
+        let entry = match &subject.level {
+            _ if layout == Layout::Grid => only_board(&mut stream, &name)?,
+            Some(level) => named_board(&mut stream, &name, level)?,
+            None => return Ok(Self::Many(name, stream.into())),
+        };
+        Ok(Self::One(name, entry.into()))
+    }
+
+    /// Gives each board's model to `visit`, in order, until it fails. A board that has no model
+    /// is shown as a mistake and passed over.
+    pub fn each_model(
+        self,
+        puzzle: &Puzzle,
+        mut visit: impl FnMut(&Case, &Model) -> Ending,
+    ) -> Ending {
+        let mut worst = Status::Success;
+        self.each(puzzle, &mut |case, compiled| {
+            worst = worst.max(match compiled {
+                Ok(model) => visit(case, &model)?,
+                Err(mistakes) => {
+                    terminal::note(&case.rendered(&mistakes));
+                    Status::Wrong
+                }
+            });
+            Ok(())
+        })?;
+        Ok(worst)
+    }
+
+    pub fn each(
+        self,
+        puzzle: &Puzzle,
+        visit: &mut dyn FnMut(&Case, Compiled) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let mut compiler = puzzle.compiler();
+        match self {
+            Self::Own(board) => visit(
+                &Case { puzzle, written: None, is_one_of_many: false },
+                compiler.compile(&board),
+            ),
+            Self::One(file, mut entry) => {
+                let (case, model) = Case::of(puzzle, &file, &mut entry, &mut compiler);
+                visit(&Case { is_one_of_many: false, ..case }, model)
+            }
+            Self::Many(file, mut stream) => {
+                let mut entry = first_board(&mut stream, &file)?;
+                loop {
+                    let (case, model) = Case::of(puzzle, &file, &mut entry, &mut compiler);
+                    visit(&case, model)?;
+                    if !read(&mut stream, &file, &mut entry)? {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub fn read(stream: &mut Stream, file: &str, entry: &mut Entry) -> Result<bool, Diagnostic> {
+    stream.read(entry).map_err(|error| files::unreadable(file, &error))
+}
+
+pub fn first_board(stream: &mut Stream, file: &str) -> Result<Entry, Diagnostic> {
+    let mut entry = Entry::default();
+    if read(stream, file, &mut entry)? {
+        return Ok(entry);
+    }
+    Err(Diagnostic::error("no-boards", format!("there is no board in `{file}`")).help(
+        "it is empty, or each line is a comment or is made of glyphs that the puzzle does not use",
+    ))
+}
+
+fn only_board(stream: &mut Stream, file: &str) -> Result<Entry, Failure> {
+    let (mut entry, mut second) = (first_board(stream, file)?, Entry::default());
+    if entry.is_too_tall() || !read(stream, file, &mut second)? {
+        entry.title.clear();
+        return Ok(entry);
+    }
+    let text = second.text();
+    let mistake =
+        Diagnostic::error("several-boards", "`--grid` reads one board, and this file has more")
+            .label(
+                Span::new(Origin::Board, 0..text.len()),
+                "the line above is no row, so a second board starts here",
+            )
+            .help("read them all with `--levels`, and pick one with `--level`");
+    let board = Some(Source { name: file, text: &text, lines_before: second.lines_before });
+    terminal::show(&mistake, &Sources { board, ..Sources::default() });
+    Err(Failure::Shown)
+}
+
+/// A title beats a number, so the board with that number has to wait for the end of the file.
+fn named_board(stream: &mut Stream, file: &str, name: &str) -> Result<Entry, Diagnostic> {
+    let (wanted, number) = (choosing::normalized(name), name.parse().ok());
+    let (mut entry, mut numbered, mut names) = (first_board(stream, file)?, None, Vec::new());
+    while choosing::normalized(&entry.name()) != wanted {
+        if names.len() < MOST_TITLES {
+            names.push(entry.name().into_owned());
+        }
+        let boards = entry.number;
+        if Some(boards) == number {
+            numbered = Some(std::mem::take(&mut entry));
+        }
+        if !read(stream, file, &mut entry)? {
+            let mistake = choosing::unknown_level(
+                name,
+                &names.iter().map(String::as_str).collect::<Vec<_>>(),
+            );
+            return numbered.ok_or_else(|| match number {
+                Some(_) => {
+                    mistake.help(format!("`{file}` has {}", terminal::counted(boards, "board")))
+                }
+                None => mistake,
+            });
+        }
+    }
+    Ok(entry)
+}
+
+/// One board of a call, and where it is written.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub puzzle: &'a Puzzle,
+    /// The file's name and its part, unless the board is the puzzle's own.
+    written: Option<(&'a str, &'a Entry)>,
+    pub is_one_of_many: bool,
+}
+
+impl<'a> Case<'a> {
+    #[inline]
+    pub fn of(
+        puzzle: &'a Puzzle,
+        file: &'a str,
+        entry: &'a mut Entry,
+        compiler: &'a mut Compiler,
+    ) -> (Self, Compiled<'a>) {
+        let model = match entry.parse() {
+            Ok(()) => compiler.compile(&entry.board),
+            Err(mistake) => Err(vec![mistake]),
+        };
+        (Self { puzzle, written: Some((file, entry)), is_one_of_many: true }, model)
+    }
+
+    /// The level's name, or the board's title or number. The file's own board has none.
+    pub fn name(&self) -> Option<Cow<'a, str>> {
+        let level = self.puzzle.level.name.as_str();
+        match self.written {
+            Some((_, entry)) if self.puzzle.subject.grid.is_none() => Some(entry.name()),
+            _ => (!level.is_empty()).then_some(level.into()),
+        }
+    }
+
+    /// Diagnostics about this board, for standard error.
+    pub fn rendered(&self, diagnostics: &[Diagnostic]) -> String {
+        self.each_located(diagnostics, terminal::rendered).concat()
+    }
+
+    /// Diagnostics about this board, for programs.
+    pub fn records(&self, diagnostics: &[Diagnostic]) -> Vec<Value> {
+        self.each_located(diagnostics, diagnostic::to_json)
+    }
+
+    fn each_located<T>(
+        &self,
+        diagnostics: &[Diagnostic],
+        show: fn(&Diagnostic, &Sources) -> T,
+    ) -> Vec<T> {
+        let Puzzle { file, level, .. } = self.puzzle;
+        let diagnostics = diagnostics.iter().take(MOST_MISTAKES).cloned();
+        let Some((name, entry)) = self.written else {
+            let located = diagnostics.map(|one| examine::located(one, &file.text, level));
+            return located.map(|one| show(&one, &self.puzzle.sources())).collect();
+        };
+        let text = entry.text();
+        let board = Some(Source { name, text: &text, lines_before: entry.lines_before });
+        let located =
+            diagnostics.map(|one| match one.locate_cell(|row, column| entry.locate(row, column)) {
+                one if one.labels.iter().any(|label| label.span.origin == Origin::Board) => one,
+                one => one.label(
+                    Span::new(Origin::Board, 0..text.len()),
+                    "on the board that starts here",
+                ),
+            });
+        located.map(|one| show(&one, &Sources { board, ..self.puzzle.sources() })).collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! `puzzle run`: solves each board and prints its result.
+
+use std::io::{self, IsTerminal};
+use std::time::Instant;
+
+use super::batch::{self, Page, Task};
+use super::boards::{Boards, Case, Compiled};
+use super::limits::Limits;
+use super::load::{Puzzle, Subject};
+use super::status::{Ending, Status};
+use super::{terminal, watch};
+use crate::diagnostic::Diagnostic;
+use crate::model::{self, Model};
+use crate::report;
+use crate::search::{Outcome, Solver, Stats, Verdict};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  puzzle run robot --grid maze.txt              another board for the same rules
+  puzzle run sokoban --levels set.xsb --level 3 one level of a collection
+  puzzle run sudoku --lines boards.txt --quiet  a board on each line, an answer on each line
+  puzzle run boggle --set words=@words.txt      a list from a file
+  puzzle run queens --find all --json           every solution, for a program
+
+Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a limit";
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct Options {
+    #[command(flatten)]
+    subject: Subject,
+    /// Solve again each time that one of the files is saved
+    #[arg(long)]
+    watch: bool,
+    /// Print only the answer, one line a board
+    #[arg(short, long, conflicts_with_all = ["json", "full"], help_heading = "Output")]
+    quiet: bool,
+    /// Print one JSON object a board, one a line
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Print the whole of a long solution, and every solution of `find all`
+    #[arg(long, help_heading = "Output")]
+    full: bool,
+    /// Say which engine was chosen, with which methods, and why the others declined
+    #[arg(long, help_heading = "Output")]
+    explain: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(options: &Options) -> Ending {
+    if options.watch { watch::repeat(&options.subject, &|| once(options)) } else { once(options) }
+}
+
+fn once(options: &Options) -> Ending {
+    let started = Instant::now();
+    let puzzle = Puzzle::load(&options.subject)?;
+    let boards = Boards::open(&puzzle)?;
+    let is_batch = matches!(boards, Boards::Many(..));
+    let make_task = || -> Task {
+        let mut runner = Runner { options, solver: options.limits.solver() };
+        Box::new(move |case, model, page| runner.board(case, model, page))
+    };
+    let totals = batch::each_board(&puzzle, boards, options.limits.threads(), &make_task)?;
+    if is_batch && io::stderr().is_terminal() {
+        terminal::note(&format!("{totals}, in {:.2?}\n", started.elapsed()));
+    }
+    Ok(totals.worst())
+}
+
+struct Runner<'a> {
+    options: &'a Options,
+    solver: Solver,
+}
+
+impl Runner<'_> {
+    fn board(&mut self, case: &Case, model: Compiled, page: &mut Page) -> Status {
+        match model.and_then(|model| self.solve(case, &model, page).map_err(|fault| vec![fault])) {
+            Ok(outcome) => {
+                if self.options.explain {
+                    page.sheet().note(explanation(&outcome.stats));
+                }
+                match outcome.verdict {
+                    Verdict::Solved(_) => Status::Success,
+                    Verdict::Unsolvable => Status::Negative,
+                    Verdict::Stopped(..) => Status::Stopped,
+                }
+            }
+            Err(mistakes) => {
+                page.sheet().note(case.rendered(&mistakes));
+                page.sheet().text.extend(b"error\n");
+                Status::Wrong
+            }
+        }
+    }
+
+    fn solve(
+        &mut self,
+        case: &Case,
+        model: &Model,
+        page: &mut Page,
+    ) -> Result<Outcome, Diagnostic> {
+        if !case.is_one_of_many && !self.options.quiet {
+            page.sheet().note(case.rendered(&model::warnings(model)));
+        }
+        let outcome = self.options.limits.solve(&mut self.solver, model, page, None)?;
+        report::quiet(&mut page.sheet().text, &model.logic.query, &outcome.verdict);
+        Ok(outcome)
+    }
+}
+
+fn explanation(stats: &Stats) -> String {
+    let mut lines = vec![format!(
+        "engine: {}, {}\n",
+        stats.engine,
+        terminal::counted(stats.states as usize, "state")
+    )];
+    lines.extend(stats.methods.iter().map(|method| format!("  using {method}\n")));
+    lines.extend(
+        stats.declined.iter().map(|(engine, why)| format!("  {engine} declined, because {why}\n")),
+    );
+    lines.concat()
+}
