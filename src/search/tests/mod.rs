@@ -1,6 +1,8 @@
 //! Solves puzzles given as text, and holds the planner's choice against the plain engine.
 
+mod expressions;
 mod library;
+mod mixed;
 mod symmetries;
 
 use std::collections::BTreeSet;
