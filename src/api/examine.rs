@@ -18,7 +18,7 @@ pub fn examine(text: &str) -> (Option<Rules>, Vec<Diagnostic>) {
 }
 
 /// Adds what compiling shows, once for each place.
-fn compile_levels(text: &str, rules: &Rules, diagnostics: &mut Vec<Diagnostic>) {
+pub fn compile_levels(text: &str, rules: &Rules, diagnostics: &mut Vec<Diagnostic>) {
     let place = |diagnostic: &Diagnostic| {
         (diagnostic.labels.first().map(|label| label.span), diagnostic.code)
     };

@@ -24,6 +24,7 @@ mod warnings;
 
 use checker::Checker;
 use mention::Mention;
+pub use pieces::read_drawing;
 use rules::Rules;
 
 use crate::diagnostic::Diagnostic;

@@ -7,6 +7,7 @@ mod boards;
 mod builtin;
 mod check;
 mod files;
+mod fmt;
 mod interrupt;
 mod limits;
 mod load;
@@ -50,6 +51,14 @@ enum Command {
     Check(check::Options),
     /// Check every `expect` in files and folders
     Test(test::Options),
+    /// Lay out `.puzzle` files in the standard way
+    Fmt(fmt::Options),
+    /// Serve an editor over standard input and output
+    Lsp {
+        /// Has no effect; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Show the built-in puzzles
     List,
     /// Write a puzzle file to start from
@@ -64,6 +73,12 @@ impl Command {
             Self::Run(options) => run::run(options),
             Self::Check(options) => check::check(options),
             Self::Test(options) => test::test(options),
+            Self::Fmt(options) => fmt::fmt(options),
+            Self::Lsp { .. } => match crate::editor::serve() {
+                Ok(true) => Ok(Status::Success),
+                Ok(false) => Ok(Status::Negative),
+                Err(error) => Err(Diagnostic::error("editor-protocol", error.to_string()).into()),
+            },
             Self::List => builtin::list(),
             Self::New(options) => new::new(options),
             Self::Completions { shell } => {

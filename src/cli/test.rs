@@ -70,12 +70,14 @@ fn judge(rules: &Rules, level: &Level, limits: &Limits, page: &Page) -> (Status,
         Ok(result) => result,
         Err(mistakes) => return (Status::Wrong, mistakes),
     };
-    let (status, code, message) = match verdict {
-        Verdict::Stopped(..) => (Status::Stopped, "stopped", "this could not be checked"),
-        _ => (Status::Negative, "expect-failed", "this does not hold"),
+    let (status, failure) = match verdict {
+        Verdict::Stopped(..) => {
+            (Status::Stopped, Diagnostic::error("stopped", "this could not be checked"))
+        }
+        _ => (Status::Negative, Diagnostic::error("expect-failed", "this does not hold")),
     };
     let failures = level.expectations.iter().filter_map(|(expected, span)| {
-        Some(Diagnostic::error(code, message).label(*span, objection(expected, &verdict, cost)?))
+        Some(failure.clone().label(*span, objection(expected, &verdict, cost)?))
     });
     let failures: Vec<_> = failures.collect();
     (if failures.is_empty() { Status::Success } else { status }, failures)

@@ -1,7 +1,7 @@
 //! Says why the parser stopped. The likeliest slips are tried first; the last resort lists what
 //! could have come next.
 
-use super::keywords::{OPENERS, is_reserved};
+use super::keywords::{OPENERS, is_keyword, is_reserved};
 use super::nesting;
 use super::parts::Rule;
 use super::stumble::Stumble;
@@ -236,10 +236,7 @@ impl Stumble<'_> {
             _ if self.expects(Rule::close_round) && self.found_text() == "," => {
                 "a cell is `(row, column)`; a list stands in square brackets"
             }
-            (_, found)
-                if self.expects(Rule::kw_symmetric)
-                    && super::keywords::all().iter().any(|keyword| keyword == found) =>
-            {
+            (_, found) if self.expects(Rule::kw_symmetric) && is_keyword(found) => {
                 "directions have commas between them; `clear`, `symmetric` and `until blocked` follow in that order"
             }
             _ if self.expects(Rule::kw_then) || self.expects(Rule::kw_else) => {

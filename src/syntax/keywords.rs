@@ -1,5 +1,7 @@
 //! The words of the language, as the grammar has them.
 
+use std::sync::LazyLock;
+
 use super::parts::{Parts, Rule};
 use crate::diagnostic::{Origin, Span};
 
@@ -20,6 +22,11 @@ pub(super) fn spelled(rules: &[Rule]) -> Vec<String> {
         .iter()
         .filter_map(|rule| Some(format!("{rule:?}").strip_prefix("kw_")?.to_owned()))
         .collect()
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    static ALL: LazyLock<Vec<String>> = LazyLock::new(all);
+    ALL.iter().any(|keyword| keyword == word)
 }
 
 /// Every keyword, reserved or not.

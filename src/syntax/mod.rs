@@ -9,6 +9,7 @@ mod leaves;
 mod movement;
 mod nesting;
 mod parts;
+pub mod prospect;
 mod recovery;
 mod reindent;
 mod slips;

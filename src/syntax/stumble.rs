@@ -87,7 +87,7 @@ impl<'a> Stumble<'a> {
         (!continues).then_some(next.span.start)
     }
 
-    fn keywords(&self) -> Vec<String> {
+    pub fn keywords(&self) -> Vec<String> {
         let mut keywords = keywords::spelled(&self.expected);
         let mut add = |wanted: bool, words: &[&str]| {
             keywords.extend(words.iter().filter(|_| wanted).map(|&word| word.to_owned()))

@@ -4,3 +4,7 @@
 
 mod binary;
 mod commands;
+mod editor;
+mod error_codes;
+mod formatting;
+mod malformed;

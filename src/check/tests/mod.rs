@@ -2,6 +2,7 @@ mod limits;
 mod meaning;
 mod messages;
 mod mutations;
+mod reference;
 
 use super::check;
 use super::rules::Rules;
