@@ -1,5 +1,12 @@
 //! The `puzzle` command.
 
+#[cfg(target_os = "linux")]
+mod huge_pages;
+
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: huge_pages::HugePages = huge_pages::HugePages;
+
 fn main() -> std::process::ExitCode {
     puzzle_lang::command_line()
 }

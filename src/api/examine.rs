@@ -1,12 +1,10 @@
 //! All that can be found wrong with a file without solving it.
 
-use crate::board::read;
-use crate::check::rules::{Grid, Level, Rules};
+use super::sources::{MOST_DIAGNOSTICS, located};
+use crate::check::rules::Rules;
 use crate::check::{self, Checked};
 use crate::diagnostic::Diagnostic;
 use crate::model::{self, Compiler};
-
-const MOST_DIAGNOSTICS: usize = 20;
 
 /// Checks a file and compiles its own board and each level. There are rules if there is no error.
 pub fn examine(text: &str) -> (Option<Rules>, Vec<Diagnostic>) {
@@ -43,14 +41,4 @@ pub fn compile_levels(text: &str, rules: &Rules, diagnostics: &mut Vec<Diagnosti
         diagnostics.sort_by_key(|diagnostic| place(diagnostic).0);
         diagnostics.truncate(MOST_DIAGNOSTICS);
     }
-}
-
-/// Points a remark on a cell at the level's own grid, in the file that `text` holds.
-pub fn located(diagnostic: Diagnostic, text: &str, level: &Level) -> Diagnostic {
-    diagnostic.locate_cell(|row, column| match level.grid {
-        Grid::Drawn { style, span, .. } => {
-            read::locate(&text[span.bytes()], style, span, row, column)
-        }
-        Grid::Blank { .. } => None,
-    })
 }

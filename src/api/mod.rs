@@ -2,6 +2,14 @@
 
 pub(crate) mod choosing;
 pub(crate) mod examine;
+mod message;
+mod outcome;
+mod puzzle;
+pub(crate) mod sources;
+
+pub use message::{Error, Message};
+pub use outcome::{Move, Outcome, Piece, Solution};
+pub use puzzle::{Board, Collection, Puzzle};
 
 /// Enough for any walk over an expression of the greatest depth allowed, even unoptimised.
 pub(crate) const STACK: usize = 64 << 20;

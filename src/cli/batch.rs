@@ -10,8 +10,8 @@ use super::boards::{self, Boards, Case, Compiled};
 use super::load::Puzzle;
 use super::output::{Output, Sheet};
 use super::status::{Failure, Status, Totals};
-use super::{files, interrupt, threads};
-use crate::board::read::{Entry, Next, Stream};
+use super::{interrupt, threads};
+use crate::board::read::{Entry, Next, Stream, unreadable};
 use crate::diagnostic::Diagnostic;
 
 /// A helping is sized to take about this long, within these numbers of boards and bytes.
@@ -182,7 +182,7 @@ impl Batch<'_> {
                 Next::Hungry => {
                     let mut fill = || feed.stream.fill();
                     let filled = if self.is_pipe { interrupt::idle(fill) } else { fill() };
-                    feed.failure = filled.err().map(|error| files::unreadable(self.file, &error));
+                    feed.failure = filled.err().map(|error| unreadable(self.file, &error));
                     feed.is_over = feed.failure.is_some();
                 }
                 Next::End => feed.is_over = true,

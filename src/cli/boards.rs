@@ -5,20 +5,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::files::{self, Input};
+use super::files::Input;
 use super::load::Puzzle;
 use super::status::{Ending, Failure, Status};
 use super::terminal;
-use crate::api::{choosing, examine};
+use crate::api::{choosing, sources};
 use crate::board::Board;
-use crate::board::read::{Entry, Layout, Stream, Style};
-use crate::check::rules::Grid;
-use crate::diagnostic::{self, Diagnostic, Origin, Source, Sources, Span};
-use crate::model::{Alphabet, Compiler, Model};
+use crate::board::read::{Entry, Layout, Stream, no_boards, unreadable};
+use crate::diagnostic::{self, Diagnostic, Sources};
+use crate::model::{Compiler, Model};
 
 /// How many titles are kept to suggest one that is misspelt.
 const MOST_TITLES: usize = 10_000;
-const MOST_MISTAKES: usize = 20;
 
 /// A board's model, or what is wrong with the board.
 pub type Compiled<'a> = Result<Model<'a>, Vec<Diagnostic>>;
@@ -48,16 +46,13 @@ impl Boards {
             }
             _ => return puzzle.compiler().own_board().map(Self::Own).map_err(shown),
         };
-        let style = match puzzle.level.grid {
-            Grid::Drawn { style, .. } => style,
-            Grid::Blank { .. } => Style::Plain,
-        };
-        let known = Alphabet::of(&puzzle.rules)
-            .map(|glyphs| Box::new(move |glyph: &str| glyphs.contains(glyph)) as _);
         let Input { name, bytes, length } = Input::open(path)?;
-        let mut stream = Stream::new(bytes, length, layout, style, known);
+        let mut stream = sources::stream(&puzzle.rules, &puzzle.level, bytes, length, layout);
         let entry = match &subject.level {
-            _ if layout == Layout::Grid => only_board(&mut stream, &name)?,
+            _ if layout == Layout::Grid => stream
+                .only()
+                .map_err(|error| unreadable(&name, &error))?
+                .ok_or_else(|| no_boards(&name))?,
             Some(level) => named_board(&mut stream, &name, level)?,
             None => return Ok(Self::Many(name, stream.into())),
         };
@@ -115,36 +110,12 @@ impl Boards {
 }
 
 pub fn read(stream: &mut Stream, file: &str, entry: &mut Entry) -> Result<bool, Diagnostic> {
-    stream.read(entry).map_err(|error| files::unreadable(file, &error))
+    stream.read(entry).map_err(|error| unreadable(file, &error))
 }
 
 pub fn first_board(stream: &mut Stream, file: &str) -> Result<Entry, Diagnostic> {
     let mut entry = Entry::default();
-    if read(stream, file, &mut entry)? {
-        return Ok(entry);
-    }
-    Err(Diagnostic::error("no-boards", format!("there is no board in `{file}`")).help(
-        "it is empty, or each line is a comment or is made of glyphs that the puzzle does not use",
-    ))
-}
-
-fn only_board(stream: &mut Stream, file: &str) -> Result<Entry, Failure> {
-    let (mut entry, mut second) = (first_board(stream, file)?, Entry::default());
-    if entry.is_too_tall() || !read(stream, file, &mut second)? {
-        entry.title.clear();
-        return Ok(entry);
-    }
-    let text = second.text();
-    let mistake =
-        Diagnostic::error("several-boards", "`--grid` reads one board, and this file has more")
-            .label(
-                Span::new(Origin::Board, 0..text.len()),
-                "the line above is no row, so a second board starts here",
-            )
-            .help("read them all with `--levels`, and pick one with `--level`");
-    let board = Some(Source { name: file, text: &text, lines_before: second.lines_before });
-    terminal::show(&mistake, &Sources { board, ..Sources::default() });
-    Err(Failure::Shown)
+    read(stream, file, &mut entry)?.then_some(entry).ok_or_else(|| no_boards(file))
 }
 
 /// A title beats a number, so the board with that number has to wait for the end of the file.
@@ -223,22 +194,12 @@ impl<'a> Case<'a> {
         diagnostics: &[Diagnostic],
         show: fn(&Diagnostic, &Sources) -> T,
     ) -> Vec<T> {
-        let Puzzle { file, level, .. } = self.puzzle;
-        let diagnostics = diagnostics.iter().take(MOST_MISTAKES).cloned();
-        let Some((name, entry)) = self.written else {
-            let located = diagnostics.map(|one| examine::located(one, &file.text, level));
-            return located.map(|one| show(&one, &self.puzzle.sources())).collect();
-        };
-        let text = entry.text();
-        let board = Some(Source { name, text: &text, lines_before: entry.lines_before });
-        let located =
-            diagnostics.map(|one| match one.locate_cell(|row, column| entry.locate(row, column)) {
-                one if one.labels.iter().any(|label| label.span.origin == Origin::Board) => one,
-                one => one.label(
-                    Span::new(Origin::Board, 0..text.len()),
-                    "on the board that starts here",
-                ),
-            });
-        located.map(|one| show(&one, &Sources { board, ..self.puzzle.sources() })).collect()
+        sources::show_each(
+            diagnostics,
+            self.puzzle.sources(),
+            &self.puzzle.level,
+            self.written,
+            show,
+        )
     }
 }

@@ -1,12 +1,12 @@
 //! Opens the files that a call names, where `-` is standard input.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::status::Failure;
 use super::{builtin, terminal};
-use crate::board::read::decode;
+use crate::board::read::{decode, unreadable};
 use crate::diagnostic::{Diagnostic, Origin, Source, Sources, closest};
 
 /// The most that is read whole: a `.puzzle` file or a word list.
@@ -34,15 +34,6 @@ impl Input {
         let regular = file.metadata().ok().filter(fs::Metadata::is_file);
         Ok(Self { name, bytes: Box::new(file), length: regular.map(|file| file.len() as usize) })
     }
-}
-
-pub fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
-    let reason = match error.kind() {
-        ErrorKind::NotFound => "there is no such file".into(),
-        ErrorKind::IsADirectory => "it is a folder".into(),
-        _ => error.to_string(),
-    };
-    Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {reason}"))
 }
 
 /// A whole file as text.

@@ -56,6 +56,14 @@ pub struct Kind {
     pub(super) drawings: Vec<Vec<Offset>>,
 }
 
+impl std::fmt::Display for Kind {
+    /// `robot`, or `tile[3]`.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)?;
+        self.member.iter().try_for_each(|member| write!(f, "[{member}]"))
+    }
+}
+
 /// What a state and a move hold beyond pieces and vars.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tracks {

@@ -13,11 +13,14 @@ pub struct Outcome {
     pub stats: Stats,
 }
 
+/// How a search ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// There is a solution, and this is the query's answer.
     Solved(Answer),
     /// Proved: there is no solution, and any count is 0.
     Unsolvable,
+    /// Nothing is proved beyond what is known.
     Stopped(Limit, Known),
 }
 
@@ -31,7 +34,12 @@ pub enum Answer {
     /// `most` and `least`.
     Value(i64),
     /// `all` and `count`; with the cost if they are of the shortest.
-    Count { count: BigUint, cost: Option<u64> },
+    Count {
+        /// How many solutions there are.
+        count: BigUint,
+        /// What each costs, if only the shortest count.
+        cost: Option<u64>,
+    },
 }
 
 /// What a stopped search had established.

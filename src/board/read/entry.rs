@@ -94,6 +94,12 @@ impl Entry {
         }
     }
 
+    /// Makes it an error that there is this board at all.
+    pub(super) fn refuse(&mut self) {
+        self.text = self.text().into_owned();
+        self.form = Form::Wrong(super::mistakes::second_board(whole(&self.text).at));
+    }
+
     /// Empties it for a board that starts after this many lines.
     #[inline]
     pub(super) fn start(&mut self, lines_before: usize) {
@@ -160,7 +166,7 @@ impl Entry {
     }
 
     /// Whether enough rows are kept for `parse` to refuse them. A list may have a cell a line.
-    pub fn is_too_tall(&self) -> bool {
+    pub(super) fn is_too_tall(&self) -> bool {
         match self.form {
             Form::Rows(Style::List) => self.text.len() > super::stream::LONGEST_BOARD_TEXT,
             _ => self.rows > 2 * MAX_SIDE,

@@ -1,5 +1,7 @@
 //! What can be wrong with the text of a board.
 
+use std::io::{self, ErrorKind};
+
 use super::{MAX_SIDE, Text};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -33,6 +35,27 @@ pub fn not_text(span: Span) -> Diagnostic {
     Diagnostic::error("not-utf8", "this is not UTF-8 text")
         .label(span, "cannot be read")
         .help("save the file as UTF-8")
+}
+
+pub fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+    let reason = match error.kind() {
+        ErrorKind::NotFound => "there is no such file".into(),
+        ErrorKind::IsADirectory => "it is a folder".into(),
+        _ => error.to_string(),
+    };
+    Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {reason}"))
+}
+
+pub fn no_boards(name: &str) -> Diagnostic {
+    Diagnostic::error("no-boards", format!("there is no board in `{name}`")).help(
+        "it is empty, or each line is a comment or is made of glyphs that the puzzle does not use",
+    )
+}
+
+pub fn second_board(row: Span) -> Diagnostic {
+    Diagnostic::error("several-boards", "this is a second board, where one was expected")
+        .label(row, "the line above this is a title or a comment")
+        .help("read them all with `--levels`, and pick one with `--level`")
 }
 
 pub fn empty(span: Span) -> Diagnostic {

@@ -19,6 +19,7 @@ use std::ops::Range;
 
 pub use entry::Entry;
 pub use items::{comma_separated, decode, listed};
+pub use mistakes::{no_boards, unreadable};
 pub use prose::Known;
 pub use stream::{Layout, Next, Stream};
 

@@ -14,9 +14,22 @@ pub struct Judge<'a> {
     pub style: Style,
     /// Without it, nothing is prose.
     pub known: Option<Known<'a>>,
+    /// What `known` says of each byte, as a glyph; it is asked once, not for every row.
+    known_bytes: [bool; 256],
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(style: Style, known: Option<Known<'a>>) -> Self {
+        let known_bytes = std::array::from_fn(|byte| {
+            let glyph = [byte as u8];
+            known
+                .as_ref()
+                .zip(str::from_utf8(&glyph).ok())
+                .is_some_and(|(known, glyph)| known(glyph))
+        });
+        Self { style: if style == Style::List { Style::Plain } else { style }, known, known_bytes }
+    }
+
     /// Whether a line, taken alone, is white space, a comment or prose.
     pub fn is_aside(&self, line: &str) -> bool {
         let trimmed = line.trim();
@@ -24,7 +37,9 @@ impl Judge<'_> {
     }
 
     pub fn is_prose(&self, line: &str) -> bool {
-        let Some(known) = &self.known else { return false };
+        let is_row =
+            || line.bytes().all(|byte| self.known_bytes[usize::from(byte)] || byte == b' ');
+        let Some(known) = self.known.as_ref().filter(|_| !is_row()) else { return false };
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');
         let (mut foreign, mut lead) = (Vec::new(), 0);
         Cut::Characters.each(line, |glyph| match () {

@@ -62,7 +62,7 @@ impl<'a> Stream<'a> {
         style: Style,
         known: Option<Known<'a>>,
     ) -> Self {
-        let judge = Judge { style: if style == Style::List { Style::Plain } else { style }, known };
+        let judge = Judge::new(style, known);
         let cutter = match layout {
             Layout::Lines(size) => Cutter::Folded(Folded::new(judge, size)),
             _ => Cutter::Levels(Levels::new(judge, layout == Layout::Grid).into()),
@@ -125,6 +125,17 @@ impl<'a> Stream<'a> {
                 found => return Ok(found == Next::Board),
             }
         }
+    }
+
+    /// The one board of the input. A second is given in its place, as a mistake.
+    pub fn only(&mut self) -> io::Result<Option<Entry>> {
+        let (mut first, mut second) = (Entry::default(), Entry::default());
+        let found = self.read(&mut first)?;
+        if found && !first.is_too_tall() && self.read(&mut second)? {
+            second.refuse();
+            return Ok(Some(second));
+        }
+        Ok(found.then_some(first))
     }
 
     /// The share of the input that has been cut into boards, if its length is known.

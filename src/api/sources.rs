@@ -1,0 +1,63 @@
+//! Joins a file's rules to boards that are written elsewhere, and mistakes to the right text.
+
+use std::io::Read;
+
+use crate::board::read::{self, Entry, Layout, Stream, Style};
+use crate::check::rules::{Grid, Level, Rules};
+use crate::diagnostic::{Diagnostic, Origin, Source, Sources, Span};
+use crate::model::Alphabet;
+
+/// The most diagnostics that are given for one file or board.
+pub const MOST_DIAGNOSTICS: usize = 20;
+
+/// The boards of an input, read in the way of the level's own.
+pub fn stream<'a>(
+    rules: &Rules,
+    level: &Level,
+    input: impl Read + Send + 'a,
+    length: Option<usize>,
+    layout: Layout,
+) -> Stream<'a> {
+    let style = match level.grid {
+        Grid::Drawn { style, .. } => style,
+        Grid::Blank { .. } => Style::Plain,
+    };
+    let known =
+        Alphabet::of(rules).map(|glyphs| Box::new(move |glyph: &str| glyphs.contains(glyph)) as _);
+    Stream::new(input, length, layout, style, known)
+}
+
+/// Points a remark on a cell at the level's own grid, in the file that `text` holds.
+pub fn located(diagnostic: Diagnostic, text: &str, level: &Level) -> Diagnostic {
+    diagnostic.locate_cell(|row, column| match level.grid {
+        Grid::Drawn { style, span, .. } => {
+            read::locate(&text[span.bytes()], style, span, row, column)
+        }
+        Grid::Blank { .. } => None,
+    })
+}
+
+/// Shows diagnostics about a board: the entry of a named file, or else the level's own.
+pub fn show_each<T>(
+    diagnostics: &[Diagnostic],
+    sources: Sources,
+    level: &Level,
+    written: Option<(&str, &Entry)>,
+    show: impl Fn(&Diagnostic, &Sources) -> T,
+) -> Vec<T> {
+    let diagnostics = diagnostics.iter().take(MOST_DIAGNOSTICS).cloned();
+    let Some((name, entry)) = written.filter(|_| diagnostics.len() > 0) else {
+        let text = sources.rules.map_or("", |rules| rules.text);
+        return diagnostics.map(|one| show(&located(one, text, level), &sources)).collect();
+    };
+    let text = entry.text();
+    let board = Some(Source { name, text: &text, lines_before: entry.lines_before });
+    let located =
+        diagnostics.map(|one| match one.locate_cell(|row, column| entry.locate(row, column)) {
+            one if one.labels.iter().any(|label| label.span.origin == Origin::Board) => one,
+            one => {
+                one.label(Span::new(Origin::Board, 0..text.len()), "on the board that starts here")
+            }
+        });
+    located.map(|one| show(&one, &Sources { board, ..sources })).collect()
+}
