@@ -1,0 +1,71 @@
+//! Searches that are stopped, and streams that close.
+
+use std::io::{BufRead, BufReader, Write};
+
+use crate::binary::{Folder, solve};
+
+/// The plain engine would keep far more of its states than any machine has room for.
+const ENDLESS: &str = "grid 9 by 9 var lit = none
+    move pick everywhere set lit = lit ^ to
+    goal lit == everywhere";
+
+#[test]
+fn a_stopped_search_is_never_no_solution() {
+    for limit in [["--time-limit", "50ms"], ["--memory-limit", "1M"]] {
+        let run = solve(ENDLESS, &[&["-q", "--engine", "plain"], &limit[..]].concat());
+        assert_eq!(run.answer(), (3, "?"));
+    }
+}
+
+#[test]
+fn each_board_has_its_own_time() {
+    let folder = Folder::new().with("p.puzzle", ENDLESS);
+    let call =
+        ["run", "p.puzzle", "-q", "--engine=plain", "--time-limit=1s", "--threads=1", "--levels=-"];
+    let levels = format!("{}\n\n..", ".".repeat(80));
+    assert_eq!(folder.feed(&call, levels).answer(), (3, "?\n2"));
+}
+
+#[test]
+fn limits_need_units() {
+    solve(ENDLESS, &["--memory-limit", "2"]).refuses("such as 512M or 2G");
+    solve(ENDLESS, &["--time-limit", "soon"]).refuses("such as 500ms");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_what_is_known() {
+    let folder =
+        Folder::new().with("p.puzzle", ENDLESS).with("levels", format!("..\n\n{}", ".".repeat(80)));
+    let call = [
+        "run",
+        "p.puzzle",
+        "-q",
+        "--engine=plain",
+        "--time-limit=1min",
+        "--threads=1",
+        "--levels=levels",
+    ];
+    let mut child = folder.command(&call).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(answers.next().unwrap(), "2");
+    // The first answer is only written out once the second search has run for a while.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let signal = format!("kill -INT {}", child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    assert_eq!(answers.collect::<Vec<_>>(), ["?"]);
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn a_closed_pipe_ends_an_endless_run_quietly() {
+    let mut child = Folder::new()
+        .command(&["run", "robot", "-q", "--levels", "-"])
+        .current_dir("/")
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    while child.stdin.as_ref().unwrap().write_all(b"000\n000\n\n").is_ok() {}
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
