@@ -1,5 +1,6 @@
 //! The engine for puzzles with several pieces or vars: a search of the graph of packed states.
 
+mod layers;
 mod table;
 
 use super::job::{Engine, Finding, Halt, Job};
@@ -7,8 +8,6 @@ use super::job::{Engine, Finding, Halt, Job};
 /// Offers a job to the methods for special structures, and then to the general search.
 #[derive(Default)]
 pub(super) struct Graph {
-    // layers
-
     // pushing
 
     // permutation
@@ -24,7 +23,7 @@ impl Engine for Graph {
             return Err(Halt::Declined("there are no moves"));
         }
         let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] = &mut [
-            // layers: &mut |job| self.layers.solve(job),
+            &mut layers::solve,
 
             // pushing
 

@@ -1,6 +1,7 @@
 //! Solves puzzles given as text, and holds the planner's choice against the plain engine.
 
 mod expressions;
+mod layers;
 mod library;
 mod mixed;
 mod symmetries;
