@@ -3,6 +3,7 @@
 //! Each thread takes the next few boards for itself, so its buffers stay in its own cache and
 //! nothing is read before there is a thread to solve it.
 
+use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -44,13 +45,6 @@ impl<'a> Page<'a> {
         self.sheet.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Adds to the text during a search. Says whether the output is still open.
-    pub fn stream(&self, write: impl FnOnce(&mut Vec<u8>)) -> bool {
-        let mut sheet = self.lock();
-        write(&mut sheet.text);
-        !sheet.is_full() || self.output.spill(self.ticket, &mut sheet)
-    }
-
     /// Prints what may be printed. Says whether the output is still open.
     pub fn spill(&self) -> bool {
         self.output.spill(self.ticket, &mut self.lock())
@@ -63,6 +57,20 @@ impl<'a> Page<'a> {
     fn hand_in(&mut self, progress: Option<f64>) -> bool {
         let (output, ticket) = (self.output, self.ticket);
         output.hand_in(ticket, self.sheet(), progress)
+    }
+}
+
+/// Adds to the text at any time, and prints it as it grows. Each write takes a lock.
+impl io::Write for &Page<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut sheet = self.lock();
+        sheet.text.extend_from_slice(bytes);
+        let is_open = !sheet.is_full() || self.output.spill(self.ticket, &mut sheet);
+        if is_open { Ok(bytes.len()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
