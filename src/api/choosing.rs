@@ -75,6 +75,9 @@ pub fn setting(rules: &Rules, param: usize, written: Written) -> Result<Setting,
         (_, 1) => Ok(items().next().unwrap_or_default()),
         (_, count) => Err(mistake("one value", &format!("a file of {count}"))),
     };
+    if matches!(written, Written::Lines(text) if text.trim().is_empty()) {
+        return Err(mistake("a file with an item on each line", "an empty one"));
+    }
     Ok(match ty {
         Type::One(Scalar::Number) => Setting::Number(number(only()?)?),
         Type::One(Scalar::Truth) => Setting::Truth(truth(only()?)?),

@@ -107,7 +107,8 @@ impl Diagnostic {
             && let Some(span) = find(cell.row, cell.column)
         {
             let at = if cell.primary { 0 } else { self.labels.len() };
-            self.0.labels.insert(at, Label { span, text: cell.text });
+            let remark = if span.start == span.end { ", which is left empty" } else { "" };
+            self.0.labels.insert(at, Label { span, text: cell.text + remark });
         }
         self
     }

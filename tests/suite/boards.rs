@@ -32,6 +32,7 @@ fn a_grid_in_any_form() {
 fn a_grid_is_one_board() {
     corridor(&["--grid", "-"], "00\n\n00").refuses("--levels");
     corridor(&["--grid", "-"], "00\n; 2\n00").refuses("<stdin>:3:1");
+    corridor(&["--grid", "-"], "0,0,\n0,0,").refuses("this cell, which is left empty");
     corridor(&["--grid", "-"], "\n").refuses("there is no board in `<stdin>`");
     corridor(&["--grid", "absent.txt"], "").refuses("no such file");
     corridor(&["--grid", "-"], "0".repeat(2_000_000)).refuses("at most 10000 columns");
@@ -119,6 +120,8 @@ fn a_value_is_read_by_the_type_of_its_param() {
     assert_eq!(run("word=@word.txt").answer(), (0, "true"));
     run("word=@words.txt").refuses("takes one value");
     run("words=@absent").refuses("cannot read `absent`");
+    folder.write("empty.txt", "\n");
+    run("words=@empty.txt").refuses("not an empty one");
     run("n=three").refuses("`n` takes whole numbers");
     run("yes=1").refuses("`true` or `false`");
     run("wrod=a").refuses("did you mean `word`?");
