@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::checker::Checker;
-use super::expr::{Expr, Node, Operation, Scalar, Type};
+use super::expr::{Expr, Node, Operation, Type, Uses};
 use super::rules::{Param, Var};
 use super::sight::Sight;
 use super::symbols::{Declaration, Resolved, declared_twice};
@@ -128,14 +128,14 @@ impl<'a> Checker<'a> {
             if let Some(first) = seen.insert(&argument.text, argument.span) {
                 self.report(declared_twice(argument, first, "an argument"));
             }
-            self.bind(argument, None, super::expr::Uses::empty())?;
+            self.bind(argument, None, Uses::empty())?;
         }
         self.term(&definition.value);
         self.unbind(definition.arguments.len());
         (self.errors() == errors).then_some(Resolved::Function)
     }
 
-    fn family_items(&mut self, kind: usize) -> Option<Option<Scalar>> {
+    fn family_items(&mut self, kind: usize) -> Option<Type> {
         let mut shared = ANY_LIST;
         for piece in self.kinds[kind].pieces.clone() {
             let list = self.term(&piece.family.as_ref()?.list)?;
@@ -144,6 +144,6 @@ impl<'a> Checker<'a> {
             shared = shared.shared_with(list.ty)?;
         }
         let Type::List(items) = shared else { return None };
-        Some(items)
+        items.map(Type::One)
     }
 }

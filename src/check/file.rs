@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
                 Body::Title(text) => title = Some(text.text.clone()),
                 Body::Wall(cells) => walls.push(self.typed(cells, CELLS, Sight::Glyphs, &"`wall`")),
                 Body::Floor(cells) => {
-                    floors.push(self.typed(cells, CELLS, Sight::Constant, &"`floor`"))
+                    floors.push(self.typed(cells, CELLS, Sight::Constant, &"`floor`"));
                 }
                 Body::Piece(piece) => pieces.push(self.piece(piece, *span)),
                 Body::Move(movement) => moves.push(self.movement(movement, *span)),
@@ -45,7 +45,7 @@ impl<'a> Checker<'a> {
                     );
                 }
                 Body::Goal(condition) => {
-                    goals.push(self.typed(condition, TRUTH, Sight::State, &"a goal"))
+                    goals.push(self.typed(condition, TRUTH, Sight::State, &"a goal"));
                 }
                 _ => {}
             }

@@ -33,10 +33,10 @@ impl<'a> Checker<'a> {
                 Clause::When(condition) => {
                     when = self
                         .typed(condition, TRUTH, Sight::Move, &"the condition of `when`")
-                        .map(Some)
+                        .map(Some);
                 }
                 Clause::Cost(number) => {
-                    cost = self.typed(number, NUMBER, Sight::Move, &"`cost`").map(Some)
+                    cost = self.typed(number, NUMBER, Sight::Move, &"`cost`").map(Some);
                 }
                 Clause::Set(assignments) => set = self.assignments(assignments),
             }

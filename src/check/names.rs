@@ -2,7 +2,7 @@
 
 use super::built_ins::{BUILT_INS, BuiltIn};
 use super::checker::Checker;
-use super::expr::{KindRef, Node, Operation, Type, Uses};
+use super::expr::{KindRef, Node, Operation, Uses};
 use super::mention::{Meaning, Role};
 use super::sight::Sight;
 use super::symbols::{Declaration, Resolved};
@@ -10,6 +10,9 @@ use super::term::{Measure, Term};
 use super::types::{ANY_LIST, CELLS, NUMBER};
 use crate::diagnostic::{Diagnostic, Span, closest};
 use crate::syntax::tree::{self, Word};
+
+/// A file with more names than this was not typed, and comparing with all of them would be slow.
+const MOST_CANDIDATES: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub enum Found<'a> {
@@ -48,7 +51,7 @@ impl<'a> Checker<'a> {
             None => return self.unknown(name, sought),
             Some(Found::Symbol(_, Declaration::Unknown)) => return None,
             Some(Found::Symbol(symbol, _)) => {
-                self.symbols[symbol].used |= sought != Sought::Declared(Role::Var)
+                self.symbols[symbol].used |= sought != Sought::Declared(Role::Var);
             }
             Some(Found::BuiltIn(built_in)) => self.note(name.span, Meaning::BuiltIn(built_in)),
             Some(Found::Variable(place)) => {
@@ -84,7 +87,11 @@ impl<'a> Checker<'a> {
         };
         let variables =
             self.scope.iter().map(|variable| (&*variable.name.text, Some(Role::Variable)));
-        let symbols = self.symbols.iter().map(|(name, symbol)| (*name, symbol.declaration.role()));
+        let symbols = self
+            .symbols
+            .iter()
+            .take(MOST_CANDIDATES)
+            .map(|(name, symbol)| (*name, symbol.declaration.role()));
         let built_ins = BUILT_INS
             .iter()
             .map(|it| (it.name, (!it.parameters.is_empty()).then_some(Role::Function)));
@@ -241,8 +248,7 @@ impl<'a> Checker<'a> {
         }
         let member = self.term(member);
         let Resolved::Family(items) = *self.resolve(symbol, name.span)? else { return None };
-        let member =
-            self.expect(member?, &[Type::One(items?)], &format_args!("`{}[...]`", name.text))?;
+        let member = self.expect(member?, &[items], &format_args!("`{}[...]`", name.text))?;
         Some((
             KindRef { kind, member: Some(Box::new(member.expr)), span },
             parts.with(member.measure),

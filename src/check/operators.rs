@@ -94,10 +94,8 @@ impl<'a> Checker<'a> {
             _ => (Operation::Remainder, NUMBER, NUMBER),
         };
         self.right_operator(&left, operator, &right)?;
-        let user = match operands {
-            TRUTH => format_args!("each side of `{}`", operator.text),
-            _ => format_args!("`{}`", operator.text),
-        };
+        let side = if operands == TRUTH { "each side of " } else { "" };
+        let user = format_args!("{side}`{}`", operator.text);
         let (left, right) =
             (self.expect(left, &[operands], &user), self.expect(right, &[operands], &user));
         let (left, mut right) = (left?, right?);
@@ -107,7 +105,7 @@ impl<'a> Checker<'a> {
                 right = Term::apply(Operation::Negate, vec![right], NUMBER, span);
             }
             Operation::Divide | Operation::Remainder => {
-                self.within_sight(&right, Sight::Constant, &"a divisor")?
+                self.within_sight(&right, Sight::Constant, &"a divisor")?;
             }
             Operation::Range => {
                 self.within_sight(&left, Sight::Constant, &"the start of a range")?;

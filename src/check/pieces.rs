@@ -133,7 +133,8 @@ fn rows(text: &str, block: bool) -> Vec<&str> {
     if !block {
         return text.split('/').collect();
     }
-    let lines = text.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty());
+    let lines = text.trim_end().lines().flat_map(|line| line.split('\r'));
+    let lines = lines.map(str::trim_end).skip_while(|line| line.is_empty());
     let indent = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
     let common = lines.clone().filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
     lines

@@ -1,10 +1,11 @@
 //! The names that a file declares. Statements come in any order, so each definition is checked
 //! when it is first needed; one that is needed while it is being checked depends on itself.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::checker::Checker;
-use super::expr::{Expr, Scalar, Type};
+use super::expr::{Expr, Type};
 use super::mention::{Meaning, Mention, Role};
 use super::rules::{Param, Var};
 use super::term::Measure;
@@ -51,13 +52,15 @@ pub enum Resolved {
     /// Its body has no mistake that shows without the arguments.
     Function,
     /// The type of a family's items.
-    Family(Option<Scalar>),
+    Family(Type),
 }
 
 /// The `piece` statements of one kind.
 pub struct KindEntry<'a> {
     pub name: &'a Word,
     pub pieces: Vec<&'a tree::Piece>,
+    /// A shape of it whose cells touch: by a side, and by a side or a corner.
+    pub touching: [OnceCell<Option<Span>>; 2],
 }
 
 impl KindEntry<'_> {
@@ -88,10 +91,10 @@ impl<'a> Checker<'a> {
                     self.declare(name, Declaration::Param(params.next().unwrap_or(0), value));
                 }
                 Body::Var(var) => {
-                    self.declare(&var.name, Declaration::Var(vars.next().unwrap_or(0), var))
+                    self.declare(&var.name, Declaration::Var(vars.next().unwrap_or(0), var));
                 }
                 Body::Let(definition) => {
-                    self.declare(&definition.name, Declaration::Let(definition))
+                    self.declare(&definition.name, Declaration::Let(definition));
                 }
                 Body::Piece(piece) => self.declare_kind(piece),
                 _ => {}
@@ -101,7 +104,9 @@ impl<'a> Checker<'a> {
             match &statement.body {
                 Body::Broken { names } => names.iter().for_each(|name| self.obscure(name)),
                 Body::Level { statements, .. } => {
-                    statements.iter().for_each(|inner| self.note_in_level(inner))
+                    for inner in statements {
+                        self.note_in_level(inner);
+                    }
                 }
                 _ => {}
             }
@@ -115,9 +120,10 @@ impl<'a> Checker<'a> {
                     symbol.replacements.push(value);
                 }
             }
-            Body::Let(tree::Definition { name, .. })
-            | Body::Var(tree::Var { name, .. })
-            | Body::Piece(tree::Piece { name, .. }) => self.obscure(name),
+            Body::Let(tree::Definition { name, .. }) | Body::Var(tree::Var { name, .. }) => {
+                self.obscure(name);
+            }
+            Body::Piece(piece) => self.obscure(&piece.name),
             _ => {}
         }
     }
@@ -154,7 +160,11 @@ impl<'a> Checker<'a> {
             self.kinds[kind].pieces.push(piece);
         } else {
             self.declare(&piece.name, Declaration::Kind(self.kinds.len()));
-            self.kinds.push(KindEntry { name: &piece.name, pieces: vec![piece] });
+            self.kinds.push(KindEntry {
+                name: &piece.name,
+                pieces: vec![piece],
+                touching: Default::default(),
+            });
         }
     }
 

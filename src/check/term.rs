@@ -84,6 +84,7 @@ pub fn every<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
 }
 
 /// `Some(None)` for a part that is left out, and `None` for one that has a mistake.
+#[expect(clippy::option_option, reason = "callers take off the outer one with `?`")]
 pub fn optional<T, U>(part: Option<T>, check: impl FnOnce(T) -> Option<U>) -> Option<Option<U>> {
     part.map_or(Some(None), |part| check(part).map(Some))
 }

@@ -6,8 +6,8 @@ use super::mention::Role;
 use super::pieces::read_drawing;
 use super::rules::{Action, Among, Query, Rules};
 use crate::board::Offset;
-use crate::diagnostic::Diagnostic;
-use crate::syntax::tree::{Piece, Word};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::tree::{Drawing, Word};
 
 impl Checker<'_> {
     /// A kind is in use by being on the board, so only other names can be unused.
@@ -57,11 +57,7 @@ impl Checker<'_> {
                 && let Node::Apply(operation @ (Operation::Around | Operation::Near), inner) =
                     &neighbours.unfolded().node
                 && matches!(&inner[0].unfolded().node, Node::Kind(other) if self.written(other.span) == self.written(kind.span))
-                && let Some(large) = self.kinds[kind.kind]
-                    .pieces
-                    .iter()
-                    .find(|piece| self.touches_itself(piece, *operation))
-                && let Some(shape) = &large.shape
+                && let Some(shape) = self.touching_shape(kind.kind, *operation == Operation::Around)
             {
                 let name = self.written(kind.span);
                 let function = if *operation == Operation::Near { "near" } else { "around" };
@@ -75,7 +71,7 @@ impl Checker<'_> {
                         ),
                     )
                     .label(span, "always true")
-                    .label(shape.span, "larger than one cell")
+                    .label(shape, "larger than one cell")
                     .help(format!("to ask whether two pieces touch, write `{meant}`"))
                     .fix(span, format!("({meant})")),
                 );
@@ -83,16 +79,17 @@ impl Checker<'_> {
         }
     }
 
-    fn touches_itself(&self, piece: &Piece, neighbours: Operation) -> bool {
-        let cells = piece
-            .shape
-            .as_ref()
-            .and_then(|shape| read_drawing(self.written(shape.inside), shape).ok());
-        let cells = cells.unwrap_or_default();
-        let diagonals: &[Offset] =
-            if neighbours == Operation::Around { &Offset::DIAGONAL } else { &[] };
-        let mut steps = Offset::ORTHOGONAL.iter().chain(diagonals);
-        steps.any(|&step| cells.iter().any(|&cell| cells.binary_search(&(cell + step)).is_ok()))
+    fn touching_shape(&self, kind: usize, by_corners: bool) -> Option<Span> {
+        let corners: &[Offset] = if by_corners { &Offset::DIAGONAL } else { &[] };
+        let touches = |shape: &&Drawing| {
+            let cells = read_drawing(self.written(shape.inside), shape).unwrap_or_default();
+            let mut steps = Offset::ORTHOGONAL.iter().chain(corners);
+            steps.any(|&step| cells.iter().any(|&cell| cells.binary_search(&(cell + step)).is_ok()))
+        };
+        let kind = &self.kinds[kind];
+        let mut shapes = kind.pieces.iter().filter_map(|piece| piece.shape.as_ref());
+        *kind.touching[usize::from(by_corners)]
+            .get_or_init(|| shapes.find(touches).map(|shape| shape.span))
     }
 
     /// A path is taken to be bounded if any rule that can forbid a move looks at the way so far,

@@ -26,7 +26,7 @@ impl Parts<'_> {
                 Some(Rule::kw_rotate) => self.rotation(),
                 _ => Motion::Steps(self.steps()),
             };
-            Action::Motion { kinds, verb, motion }
+            Action::Motion { kinds, verb, motion: Box::new(motion) }
         }
     }
 

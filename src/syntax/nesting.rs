@@ -20,9 +20,10 @@ enum Open {
 
 pub fn bound(text: &str, whole: Span) -> Result<(), Diagnostic> {
     // Each level takes one of these, so most files need no closer look.
-    let openers = ["(", "[", "-", "if", "not", "all", "any", "sum"];
-    let count = |opener: &&str| memchr::memmem::find_iter(text.as_bytes(), opener).count();
-    if text.len() <= MAX_NESTING || openers.iter().map(count).sum::<usize>() <= MAX_NESTING {
+    let marks = memchr::memchr3_iter(b'(', b'[', b'-', text.as_bytes()).count();
+    let words = text.as_bytes().split(|byte| !byte.is_ascii_lowercase());
+    let words = words.filter(|word| matches!(*word, b"if" | b"not" | b"all" | b"any" | b"sum"));
+    if marks + words.count() <= MAX_NESTING {
         return Ok(());
     }
     let (mut open, mut after_operand) = (Vec::new(), false);
@@ -42,8 +43,8 @@ pub fn too_deep(at: Span) -> Diagnostic {
         .help("name some of the inner parts with `let`")
 }
 
-/// Whether a `-` after this token subtracts, and a bracket after it starts nothing new.
-pub fn ends_operand(token: &Token) -> bool {
+/// Whether a `-` after this token subtracts.
+fn ends_operand(token: &Token) -> bool {
     match token.class {
         Class::Word => !is_reserved(token.text) || matches!(token.text, "true" | "false"),
         Class::Mark => matches!(token.text, ")" | "]"),

@@ -34,7 +34,7 @@ impl Parts<'_> {
             Some(Rule::grid) => Body::Grid(self.grid()),
             Some(Rule::wall) => Body::Wall(self.expr()),
             Some(Rule::floor) => Body::Floor(self.expr()),
-            Some(Rule::piece) => Body::Piece(self.piece()),
+            Some(Rule::piece) => Body::Piece(Box::new(self.piece())),
             Some(Rule::movement) => Body::Move(self.movement()),
             Some(Rule::prune) => Body::Prune { name: self.label(), condition: self.expr() },
             Some(Rule::goal) => Body::Goal(self.expr()),

@@ -90,7 +90,7 @@ impl<'a> Stumble<'a> {
     pub fn keywords(&self) -> Vec<String> {
         let mut keywords = keywords::spelled(&self.expected);
         let mut add = |wanted: bool, words: &[&str]| {
-            keywords.extend(words.iter().filter(|_| wanted).map(|&word| word.to_owned()))
+            keywords.extend(words.iter().filter(|_| wanted).map(|&word| word.to_owned()));
         };
         add(self.expects(Rule::clause), &["when", "cost", "set"]);
         add(self.expects_operator(), &["and", "or", "in", "meets"]);

@@ -34,10 +34,17 @@ impl Token<'_> {
 
 /// The tokens of the part of `text` that lies `within`.
 pub fn tokens(text: &str, mut within: Span) -> impl Iterator<Item = Token<'_>> {
+    let mut after_grid = false;
     std::iter::from_fn(move || {
         let gap_start = within.start;
         loop {
-            let pair = Parts::parse(Rule::token, text, within).ok()?.pair();
+            let parse = |rule| Parts::parse(rule, text, within).ok();
+            let may_be_rows = after_grid && text[within.bytes()].starts_with('[');
+            let pair = may_be_rows
+                .then(|| parse(Rule::row_list))
+                .flatten()
+                .or_else(|| parse(Rule::token))?
+                .pair();
             let span = Span { end: within.start + pair.as_str().len(), ..within };
             within.start = span.end;
             let class = match pair.as_rule() {
@@ -47,9 +54,10 @@ pub fn tokens(text: &str, mut within: Span) -> impl Iterator<Item = Token<'_>> {
                 Rule::numeral => Class::Number,
                 Rule::text => Class::Text,
                 Rule::glyph => Class::Glyph,
-                Rule::block | Rule::rows_token => Class::Drawing,
+                Rule::block | Rule::row_list => Class::Drawing,
                 _ => Class::Mark,
             };
+            after_grid = pair.as_str() == "grid" || (after_grid && class == Class::Comment);
             return Some(Token {
                 class,
                 text: pair.as_str(),

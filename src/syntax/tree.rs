@@ -28,7 +28,7 @@ pub enum Body {
     Grid(Grid),
     Wall(Expr),
     Floor(Expr),
-    Piece(Piece),
+    Piece(Box<Piece>),
     Move(Move),
     Prune {
         name: Option<Word>,
@@ -136,7 +136,7 @@ pub struct Move {
 
 #[derive(Debug)]
 pub enum Action {
-    Motion { kinds: Vec<Kind>, verb: Word, motion: Motion },
+    Motion { kinds: Vec<Kind>, verb: Word, motion: Box<Motion> },
     Picture { before: Side, after: Side, fixed: bool },
     Pick(Expr),
     Stay,

@@ -35,6 +35,12 @@ fn nesting_stops_at_200() {
 }
 
 #[test]
+fn what_looks_like_rows_of_a_grid_hides_no_nesting() {
+    let text = format!("goal [[{}1{}]]", "(".repeat(300), ")".repeat(300));
+    assert_eq!(codes_of(&text), ["too-deep"]);
+}
+
+#[test]
 fn long_is_not_deep() {
     for (first, more) in [
         ("true", " and not (false)"),

@@ -22,6 +22,7 @@ fn rules(text: &str) -> Rules {
 }
 
 /// The text of each puzzle in `puzzles/`.
+#[expect(clippy::disallowed_methods, reason = "a test may read the project's files")]
 fn library() -> Vec<String> {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/puzzles")).unwrap();
     let paths = folder.map(|entry| entry.unwrap().path());
