@@ -1,6 +1,14 @@
 //! The engine for puzzles with several pieces or vars: a search of the graph of packed states.
 
+mod explore;
 mod layers;
+mod packed;
+mod paths;
+mod queries;
+mod referee;
+mod space;
+mod store;
+mod stride;
 mod table;
 
 use super::job::{Engine, Finding, Halt, Job};
@@ -24,7 +32,6 @@ impl Engine for Graph {
         }
         let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] = &mut [
             &mut layers::solve,
-
             // pushing
 
             // permutation
@@ -35,6 +42,8 @@ impl Engine for Graph {
                 finding => return finding,
             }
         }
-        Err(Halt::Declined("none of its methods suits these moves"))
+        let mut space = packed::Packed::new(&job.model).map_err(Halt::Declined)?;
+        job.using("packed states");
+        queries::answer(job, &mut space)
     }
 }
