@@ -1,6 +1,7 @@
 //! `puzzle run`: solves each board and prints its result.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use super::batch::{self, Page, Task};
@@ -9,9 +10,9 @@ use super::limits::Limits;
 use super::load::{Puzzle, Subject};
 use super::status::{Ending, Status};
 use super::{terminal, watch};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, printable};
 use crate::model::{self, Model};
-use crate::report;
+use crate::report::{self, Json, Look, Text};
 use crate::search::{Outcome, Solver, Stats, Verdict};
 
 pub const EXAMPLES: &str = "\
@@ -58,8 +59,10 @@ fn once(options: &Options) -> Ending {
     let puzzle = Puzzle::load(&options.subject)?;
     let boards = Boards::open(&puzzle)?;
     let is_batch = matches!(boards, Boards::Many(..));
+    let look =
+        if options.quiet || options.json { Look::PLAIN } else { terminal::look(options.full) };
     let make_task = || -> Task {
-        let mut runner = Runner { options, solver: options.limits.solver() };
+        let mut runner = Runner { options, look, solver: options.limits.solver() };
         Box::new(move |case, model, page| runner.board(case, model, page))
     };
     let totals = batch::each_board(&puzzle, boards, options.limits.threads(), &make_task)?;
@@ -71,12 +74,20 @@ fn once(options: &Options) -> Ending {
 
 struct Runner<'a> {
     options: &'a Options,
+    look: Look,
     solver: Solver,
 }
 
 impl Runner<'_> {
     fn board(&mut self, case: &Case, model: Compiled, page: &mut Page) -> Status {
-        match model.and_then(|model| self.solve(case, &model, page).map_err(|fault| vec![fault])) {
+        let outcome = match model {
+            Ok(model) => self.solve(case, &model, page).map_err(|fault| vec![fault]),
+            Err(mistakes) => {
+                self.refuse(case, &mistakes, page).ok();
+                Err(mistakes)
+            }
+        };
+        match outcome {
             Ok(outcome) => {
                 if self.options.explain {
                     page.sheet().note(explanation(&outcome.stats));
@@ -89,7 +100,9 @@ impl Runner<'_> {
             }
             Err(mistakes) => {
                 page.sheet().note(case.rendered(&mistakes));
-                page.sheet().text.extend(b"error\n");
+                if self.options.quiet {
+                    page.sheet().text.extend(b"error\n");
+                }
                 Status::Wrong
             }
         }
@@ -104,9 +117,46 @@ impl Runner<'_> {
         if !case.is_one_of_many && !self.options.quiet {
             page.sheet().note(case.rendered(&model::warnings(model)));
         }
-        let outcome = self.options.limits.solve(&mut self.solver, model, page, None)?;
-        report::quiet(&mut page.sheet().text, &model.logic.query, &outcome.verdict);
+        if self.options.quiet {
+            let outcome = self.options.limits.solve(&mut self.solver, model, page, None)?;
+            report::quiet(&mut page.sheet().text, &model.logic.query, &outcome.verdict);
+            return Ok(outcome);
+        }
+        // A failure to write is the output's to report, so here it only ends the solutions.
+        let (page, level) = (&*page, case.name());
+        let mut out = BufWriter::new(page);
+        if self.options.json {
+            let mut json = Json::begin(&mut out, level.as_deref());
+            let mut sink = |solution| match json.solution(model, &solution) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            };
+            let outcome = self.options.limits.solve(&mut self.solver, model, page, Some(&mut sink));
+            match &outcome {
+                Ok(outcome) => json.end(&model.logic.query, outcome, page.started.elapsed()),
+                Err(fault) => json.fail(&case.records(std::slice::from_ref(fault))),
+            }
+            .ok();
+            return outcome;
+        }
+        let mut text = Text::begin(&mut out, model, level.as_deref(), self.look);
+        let mut sink = |solution| text.solution(solution).unwrap_or(ControlFlow::Break(()));
+        let outcome = self.options.limits.solve(&mut self.solver, model, page, Some(&mut sink))?;
+        text.end(&outcome, &[], page.started.elapsed()).ok();
+        out.write_all(if case.is_one_of_many { b"\n" } else { b"" }).ok();
         Ok(outcome)
+    }
+
+    /// Keeps the place of a board that has no model.
+    fn refuse(&self, case: &Case, mistakes: &[Diagnostic], page: &mut Page) -> io::Result<()> {
+        let (out, level) = (&mut page.sheet().text, case.name());
+        match level.as_deref() {
+            level if self.options.json => Json::begin(out, level).fail(&case.records(mistakes)),
+            Some(level) if case.is_one_of_many && !self.options.quiet => {
+                writeln!(out, "{}: error\n", printable(level))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Standard output and standard error, and whether they take colour.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
 use crate::diagnostic::{self, Diagnostic, Sources};
+use crate::report::Look;
+pub use crate::report::counted;
 
 /// Whether results may have colour: on a terminal, unless `NO_COLOR` or the like says otherwise.
 pub fn colours_output() -> bool {
@@ -34,8 +36,10 @@ pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
     output.flush()
 }
 
-/// `1 board`, `2 boards`.
-pub fn counted(count: usize, noun: &str) -> String {
-    let digits = indicatif::HumanCount(count as u64);
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+/// How results for a person are to look. Into a file or a pipe they go as `COLUMNS` says, or at 80.
+pub fn look(full: bool) -> Look {
+    let own = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+    let asked = || std::env::var("COLUMNS").ok()?.parse().ok();
+    let width = own.map(|size| size.0).or_else(asked).filter(|&width| width > 0).unwrap_or(80);
+    Look { width: width.max(20).into(), coloured: colours_output(), full }
 }

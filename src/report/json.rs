@@ -1,0 +1,207 @@
+//! One JSON object for a board, written as its solutions are found.
+//!
+//! The solutions therefore come before the status. The punctuation is written directly, because a
+//! solution may have a million moves; every text and number goes through `serde_json`.
+
+use std::io::{Result, Write};
+use std::time::Duration;
+
+use serde_json::to_writer;
+
+use crate::board::{Bits, Cell};
+use crate::model::{Among, Model, Placement, Query, Value};
+use crate::search::{Answer, Known, Limit, Outcome, Solution, Stats, Step, Verdict};
+
+/// The object of one board.
+pub struct Json<'a, W> {
+    out: W,
+    level: Option<&'a str>,
+    has_solutions: bool,
+}
+
+impl<'a, W: Write> Json<'a, W> {
+    pub fn begin(out: W, level: Option<&'a str>) -> Self {
+        Self { out, level, has_solutions: false }
+    }
+
+    pub fn solution(&mut self, model: &Model, solution: &Solution) -> Result<()> {
+        if std::mem::replace(&mut self.has_solutions, true) {
+            self.raw(",")?;
+        } else {
+            self.open()?;
+            self.raw("\"solutions\":[")?;
+        }
+        self.number("{\"cost\":", solution.cost)?;
+        if let Query::Every { among: Among::By { is_list: true, .. }, .. } = model.logic.query {
+            self.raw(",\"value\":")?;
+            self.list(&solution.values, |json, value| json.value(model, value))?;
+        } else if let Some(value) = solution.values.first() {
+            self.raw(",\"value\":")?;
+            self.value(model, value)?;
+        }
+        self.raw(",\"start\":")?;
+        self.pieces(model, &solution.start.pieces)?;
+        self.raw(",\"moves\":")?;
+        self.list(&solution.steps, |json, step| json.step(model, step))?;
+        self.raw("}")
+    }
+
+    pub fn end(mut self, query: &Query, outcome: &Outcome, elapsed: Duration) -> Result<()> {
+        self.end_solutions()?;
+        match &outcome.verdict {
+            Verdict::Solved(answer) => self.answer(answer)?,
+            Verdict::Unsolvable if matches!(query, Query::Every { .. }) => {
+                self.raw("\"status\":\"unsolvable\",\"count\":\"0\"")?;
+            }
+            Verdict::Unsolvable => self.raw("\"status\":\"unsolvable\"")?,
+            Verdict::Stopped(limit, known) => self.stop(query, *limit, known)?,
+        }
+        self.stats(&outcome.stats, elapsed)?;
+        self.raw("}\n")
+    }
+
+    /// Ends the object of a board that could not be solved, with the records of its mistakes.
+    pub fn fail(mut self, diagnostics: &[serde_json::Value]) -> Result<()> {
+        self.end_solutions()?;
+        self.raw("\"status\":\"error\",\"diagnostics\":")?;
+        to_writer(&mut self.out, diagnostics)?;
+        self.raw("}\n")
+    }
+
+    fn end_solutions(&mut self) -> Result<()> {
+        if self.has_solutions { self.raw("],") } else { self.open() }
+    }
+
+    fn open(&mut self) -> Result<()> {
+        let Some(level) = self.level else { return self.raw("{") };
+        self.text("{\"level\":", level)?;
+        self.raw(",")
+    }
+
+    fn answer(&mut self, answer: &Answer) -> Result<()> {
+        self.raw("\"status\":\"solved\"")?;
+        match answer {
+            Answer::Exists => Ok(()),
+            Answer::Cost(cost) => self.number(",\"cost\":", *cost),
+            Answer::Value(value) => self.number(",\"value\":", *value),
+            Answer::Count { count, cost } => {
+                cost.map_or(Ok(()), |cost| self.number(",\"cost\":", cost))?;
+                write!(self.out, ",\"count\":\"{count}\"")
+            }
+        }
+    }
+
+    fn stop(&mut self, query: &Query, limit: Limit, known: &Known) -> Result<()> {
+        let limit = match limit {
+            Limit::Time => "time",
+            Limit::Memory => "memory",
+            Limit::Interrupted => "interrupted",
+        };
+        self.text("\"status\":\"stopped\",\"limit\":", limit)?;
+        self.number(",\"known\":{\"cost_at_least\":", known.cost_at_least)?;
+        known.best_value.map_or(Ok(()), |best| self.number(",\"best_value\":", best))?;
+        if matches!(query, Query::Every { .. }) {
+            write!(self.out, ",\"count_at_least\":\"{}\"", known.count_at_least)?;
+        }
+        self.raw("}")
+    }
+
+    fn stats(&mut self, stats: &Stats, elapsed: Duration) -> Result<()> {
+        self.text(",\"stats\":{\"engine\":", stats.engine)?;
+        self.number(",\"states\":", stats.states)?;
+        self.raw(",\"seconds\":")?;
+        to_writer(&mut self.out, &(elapsed.as_micros() as f64 / 1e6))?;
+        self.raw("}")
+    }
+
+    fn step(&mut self, model: &Model, Step { played, set }: &Step) -> Result<()> {
+        let rule = &model.logic.moves[played.rule];
+        self.text("{\"name\":", &rule.name)?;
+        self.number(",\"cost\":", played.cost)?;
+        self.raw(",\"from\":")?;
+        self.covered(model, &played.removed)?;
+        self.raw(",\"to\":")?;
+        match played.picked() {
+            Some(cell) => self.cells(model, [cell])?,
+            None => self.covered(model, &played.added)?,
+        }
+        self.raw(",\"removed\":")?;
+        self.pieces(model, &played.removed)?;
+        self.raw(",\"added\":")?;
+        self.pieces(model, &played.added)?;
+        self.raw(",\"set\":{")?;
+        for (index, ((var, _), value)) in rule.set.iter().zip(set).enumerate() {
+            self.text(if index == 0 { "" } else { "," }, &model.logic.vars[*var].name)?;
+            self.raw(":")?;
+            self.value(model, value)?;
+        }
+        self.raw("}}")
+    }
+
+    fn value(&mut self, model: &Model, value: &Value) -> Result<()> {
+        match value {
+            Value::Cells(cells) => self.cells(model, cells.cells()),
+            Value::Number(number) => self.number("", *number),
+            Value::Truth(holds) => write!(self.out, "{holds}"),
+            Value::Text(text) => self.text("", text),
+        }
+    }
+
+    fn pieces(&mut self, model: &Model, pieces: &[Placement]) -> Result<()> {
+        self.list(pieces, |json, &piece| {
+            json.text("{\"kind\":", &model.logic.kinds[model.kind(piece)].name)?;
+            json.raw(",\"cells\":")?;
+            json.cells(model, model.cells(piece))?;
+            json.raw("}")
+        })
+    }
+
+    /// In reading order.
+    fn covered(&mut self, model: &Model, pieces: &[Placement]) -> Result<()> {
+        match pieces {
+            [piece] => self.cells(model, model.cells(*piece)),
+            _ => self.cells(model, model.covered(pieces).cells()),
+        }
+    }
+
+    fn cells(&mut self, model: &Model, cells: impl IntoIterator<Item = Cell>) -> Result<()> {
+        self.list(cells, |json, cell| {
+            let at = model.size().position(cell);
+            json.number("[", at.row)?;
+            json.number(",", at.column)?;
+            json.raw("]")
+        })
+    }
+
+    fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> Result<()>,
+    ) -> Result<()> {
+        self.raw("[")?;
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.raw(",")?;
+            }
+            write(self, item)?;
+        }
+        self.raw("]")
+    }
+
+    #[inline]
+    fn number(&mut self, before: &str, number: impl serde::Serialize) -> Result<()> {
+        self.raw(before)?;
+        Ok(to_writer(&mut self.out, &number)?)
+    }
+
+    #[inline]
+    fn text(&mut self, before: &str, text: &str) -> Result<()> {
+        self.raw(before)?;
+        Ok(to_writer(&mut self.out, text)?)
+    }
+
+    #[inline]
+    fn raw(&mut self, punctuation: &str) -> Result<()> {
+        self.out.write_all(punctuation.as_bytes())
+    }
+}

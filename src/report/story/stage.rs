@@ -1,0 +1,204 @@
+//! Follows named pieces and vars through a solution.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::cast::{Actor, Cast};
+use super::way::way;
+use crate::board::{Bits, Cell, CellSet, Offset};
+use crate::model::{Model, Motion, Move, Placement, State, Value};
+use crate::search::Step;
+
+/// A state whose pieces have identities.
+#[derive(Clone)]
+pub struct Stage<'a> {
+    pub model: Model<'a>,
+    cast: Rc<Cast<'a>>,
+    /// Everyone who has been on the board, with the place of each who still is.
+    pub actors: Vec<(Actor, Option<Placement>)>,
+    occupants: HashMap<Placement, usize>,
+    name_counts: HashMap<Rc<str>, usize>,
+    /// The value of each var.
+    pub values: Vec<Value>,
+    /// Empty unless the rules use it.
+    pub trail: CellSet,
+}
+
+/// What a move did to one piece.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    /// An index into the stage's actors.
+    pub actor: usize,
+    pub from: Option<Placement>,
+    pub to: Option<Placement>,
+}
+
+/// What a move did.
+pub struct Act<'m> {
+    pub played: &'m Move,
+    /// Those that move, in the order of their kinds; then those that go or come.
+    pub passages: SmallVec<[Passage; 2]>,
+    /// The steps of a step, a slide or a wander.
+    pub way: SmallVec<[Offset; 2]>,
+    /// Each var that changed, with the value that it had.
+    pub changes: Vec<(usize, Value)>,
+}
+
+impl Act<'_> {
+    /// The centre of a rotation, and whether it is clockwise.
+    pub fn turn(&self, model: &Model) -> Option<(Offset, bool)> {
+        match model.mechanics.transitions[self.played.transition?].motion {
+            Motion::Turn { pivot, clockwise } => {
+                Some((model.size().position(self.played.origin?) + pivot, clockwise))
+            }
+            _ => None,
+        }
+    }
+
+    /// The cells that had to be free, apart from those that the pieces land on.
+    pub fn clearance(&self, model: &Model) -> Vec<Cell> {
+        let (Some(index), Some(origin)) = (self.played.transition, self.played.origin) else {
+            return Vec::new();
+        };
+        let (size, transitions) = (model.size(), &model.mechanics.transitions);
+        let mut needed = CellSet::default();
+        let mut need = |index: usize, origin: Cell| {
+            needed.extend(transitions[index].needs.iter().filter_map(|&by| size.step(origin, by)));
+        };
+        need(index, origin);
+        if let [piece] = self.played.removed[..] {
+            let mut anchor = piece.anchor;
+            for &by in &self.way {
+                let is_it = |index: &&usize| {
+                    let transition = &transitions[**index];
+                    transition.rule == self.played.rule && transition.motion == Motion::Step(by)
+                };
+                let step = model.mechanics.leaving[piece.form as usize].iter().find(is_it);
+                step.into_iter().for_each(|&index| need(index, anchor));
+                anchor = size.step(anchor, by).unwrap_or(anchor);
+            }
+        }
+        needed.minus(&model.covered(&self.played.added)).cells().collect()
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(model: &Model<'a>, start: &State) -> Self {
+        Self::of(*model, Rc::new(Cast::new(model)), start)
+    }
+
+    /// The same puzzle at another start.
+    pub fn restarted(&self, start: &State) -> Self {
+        Self::of(self.model, Rc::clone(&self.cast), start)
+    }
+
+    fn of(model: Model<'a>, cast: Rc<Cast<'a>>, start: &State) -> Self {
+        // A start that is still being laid has no vars yet.
+        let has_vars = !start.vars.numbers.is_empty() || !start.vars.sets.is_empty();
+        let vars = model.logic.vars.iter().filter(|_| has_vars);
+        let mut stage = Self {
+            model,
+            cast,
+            actors: Vec::new(),
+            occupants: HashMap::new(),
+            name_counts: HashMap::new(),
+            values: vars.map(|var| start.vars.get(var.slot)).collect(),
+            trail: start.trail.clone(),
+        };
+        for &piece in &start.pieces {
+            let actor = stage.enter(stage.cast.starter(piece));
+            stage.put(actor, piece);
+        }
+        stage
+    }
+
+    /// The cells whose glyphs only say that a piece starts there.
+    pub fn drawings(&self) -> &CellSet {
+        &self.cast.drawings
+    }
+
+    /// The pieces on the board, each with its index among the actors.
+    pub fn pieces(&self) -> impl Iterator<Item = (usize, &Actor, Placement)> + Clone {
+        let actors = self.actors.iter().enumerate();
+        actors.filter_map(|(index, (actor, place))| Some((index, actor, (*place)?)))
+    }
+
+    /// An actor's name, with its place if others have that name too.
+    pub fn address(&self, actor: usize, place: Placement) -> String {
+        let name = &self.actors[actor].0.name;
+        match self.name_counts[name] {
+            1 => name.to_string(),
+            _ => format!("{name} at {}", self.model.size().position(place.anchor)),
+        }
+    }
+
+    pub fn play<'m>(&mut self, Step { played, set }: &'m Step) -> Act<'m> {
+        let way = way(&self.model, played, || self.pieces().map(|piece| piece.2).collect());
+        let mut passages = SmallVec::<[Passage; 2]>::new();
+        for (from, to) in paired(&self.model, played) {
+            let known = from.and_then(|from| self.occupants.remove(&from));
+            let newcomer = || to.map(|to| self.enter(self.cast.newcomer(to)));
+            passages.extend(known.or_else(newcomer).map(|actor| Passage { actor, from, to }));
+        }
+        for &Passage { actor, to, .. } in &passages {
+            self.actors[actor].1 = None;
+            to.into_iter().for_each(|to| self.put(actor, to));
+        }
+        passages.retain(|passage| passage.from != passage.to);
+        passages.sort_by_key(|p| (p.from.is_none(), p.to.is_none(), self.actors[p.actor].0.kind));
+        let mut changes = Vec::new();
+        for (&(var, _), value) in self.model.logic.moves[played.rule].set.iter().zip(set) {
+            if self.values[var] != *value {
+                changes.push((var, std::mem::replace(&mut self.values[var], value.clone())));
+            }
+        }
+        if self.model.logic.tracks.trail {
+            self.trail.extend(played.entered.iter().copied());
+        }
+        Act { played, passages, way, changes }
+    }
+
+    fn enter(&mut self, actor: Actor) -> usize {
+        *self.name_counts.entry(Rc::clone(&actor.name)).or_default() += 1;
+        self.actors.push((actor, None));
+        self.actors.len() - 1
+    }
+
+    fn put(&mut self, actor: usize, place: Placement) {
+        self.actors[actor].1 = Some(place);
+        self.occupants.insert(place, actor);
+    }
+}
+
+type Pairs = SmallVec<[(Option<Placement>, Option<Placement>); 2]>;
+
+/// Which removed piece is which added one. The rules do not say, so this goes by how it looks:
+/// as many as before keep their order, and otherwise the mover is the one that goes furthest,
+/// over those that it takes.
+fn paired(model: &Model, played: &Move) -> Pairs {
+    let mut pairs = Pairs::new();
+    let mut leaving = played.removed.clone();
+    let count =
+        |pieces: &[Placement], kind| pieces.iter().filter(|&&p| model.kind(p) == kind).count();
+    for &to in &played.added {
+        let kind = model.kind(to);
+        let keeps_order = count(&played.removed, kind) == count(&played.added, kind);
+        let mut kin = leaving.iter().enumerate().filter(|(_, from)| model.kind(**from) == kind);
+        let chosen = if keeps_order {
+            kin.next()
+        } else {
+            let may_be =
+                |(_, from): &(usize, &Placement)| **from == to || !played.added.contains(from);
+            let distance = |from: &Placement| {
+                let by = model.size().position(to.anchor) - model.size().position(from.anchor);
+                by.row.abs() + by.column.abs()
+            };
+            kin.filter(may_be).max_by_key(|(_, from)| (**from == to, distance(from)))
+        };
+        pairs.push((chosen.map(|chosen| chosen.0).map(|index| leaving.remove(index)), Some(to)));
+    }
+    pairs.extend(leaving.into_iter().map(|from| (Some(from), None)));
+    pairs
+}

@@ -1,0 +1,61 @@
+//! The single steps of a move, of which a solution records only the last.
+
+use indexmap::IndexMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::board::{Bits, Cell, Offset};
+use crate::model::{Gait, Model, Motion, Move, Placement};
+
+/// Empty unless the move is a step, a slide or a wander. `pieces` gives those before the move.
+pub fn way(
+    model: &Model,
+    played: &Move,
+    pieces: impl FnOnce() -> Vec<Placement>,
+) -> SmallVec<[Offset; 2]> {
+    let motion = played.transition.map(|index| model.mechanics.transitions[index].motion);
+    let (Some(Motion::Step(by)), &[from], &[to]) = (motion, &played.removed[..], &played.added[..])
+    else {
+        return SmallVec::new();
+    };
+    if model.logic.moves[played.rule].gait() == Gait::Wander {
+        return wander(model, played.rule, from, to.anchor, &pieces());
+    }
+    let whole = model.size().position(to.anchor) - model.size().position(from.anchor);
+    let times = if by.row == 0 { whole.column / by.column } else { whole.row / by.row };
+    smallvec![by; times as usize]
+}
+
+/// A way of the fewest steps, found breadth first.
+fn wander(
+    model: &Model,
+    rule: usize,
+    piece: Placement,
+    end: Cell,
+    pieces: &[Placement],
+) -> SmallVec<[Offset; 2]> {
+    let size = model.size();
+    let others = model.covered(pieces).minus(&model.covered(&[piece]));
+    let is_free = |cell| !others.contains(cell) && !model.walls().contains(cell);
+    let transitions = model.mechanics.leaving[piece.form as usize].iter();
+    let steps = transitions.map(|&index| &model.mechanics.transitions[index]);
+    let mut arrivals = IndexMap::from([(piece.anchor, Offset::ZERO)]);
+    let mut done = 0;
+    while let Some((&at, _)) = arrivals.get_index(done).filter(|_| !arrivals.contains_key(&end)) {
+        for step in steps.clone().filter(|step| step.rule == rule) {
+            if let Motion::Step(by) = step.motion
+                && step.needs.iter().all(|&need| size.step(at, need).is_some_and(is_free))
+                && let Some(next) = size.step(at, by)
+            {
+                arrivals.entry(next).or_insert(by);
+            }
+        }
+        done += 1;
+    }
+    let (mut way, mut at) = (SmallVec::new(), Some(end));
+    while let Some(&by) = at.and_then(|at| arrivals.get(&at)).filter(|by| **by != Offset::ZERO) {
+        way.push(by);
+        at = at.and_then(|at| size.step(at, -by));
+    }
+    way.reverse();
+    way
+}

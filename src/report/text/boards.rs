@@ -1,0 +1,169 @@
+//! Draws a solution: as a path on the grid if one small piece makes it, else board by board.
+
+use std::collections::BTreeMap;
+
+use super::block::{Block, Ink, Look};
+use super::sketch::{Sketch, Tile, VAR_MARKS};
+use crate::board::{Bits, Cell, Offset};
+use crate::model::{Model, Value};
+use crate::report::story::{Ground, Stage, words};
+use crate::search::Solution;
+
+/// The most rows of a board that is drawn unasked, and the most cells of one that is drawn at all.
+const MOST_ROWS: u32 = 60;
+const MOST_CELLS: u32 = 250_000;
+/// About how many lines the boards of a solution may take unasked, and how many cells at most.
+const MOST_LINES: usize = 30;
+const MOST_CELLS_IN_ALL: usize = 2_000_000;
+
+/// A drawing of a solution.
+pub struct Drawing {
+    pub block: Block,
+    /// Whether `--full` would draw more.
+    pub is_abridged: bool,
+}
+
+/// Whether the board is small enough to draw.
+pub fn is_drawable(model: &Model, look: Look) -> bool {
+    let size = model.size();
+    size.area() <= MOST_CELLS
+        && (look.full || (size.height <= MOST_ROWS && size.width as usize <= look.width))
+}
+
+/// `start` is the stage at the solution's start.
+pub fn drawing<'a>(
+    start: &Stage<'a>,
+    ground: &Ground<'a>,
+    solution: &Solution,
+    look: Look,
+) -> Drawing {
+    match path(&start.model, solution).and_then(|path| on_the_grid(start, ground, &path, look)) {
+        Some(block) => Drawing { block, is_abridged: false },
+        None => frames(start.clone(), ground, solution, look),
+    }
+}
+
+/// Where a lone piece of one cell stands, at the start and after each move.
+pub fn path(model: &Model, solution: &Solution) -> Option<Vec<Cell>> {
+    let &[first] = &solution.start.pieces[..] else { return None };
+    let (mut path, mut at) = (vec![first.anchor], first);
+    for step in &solution.steps {
+        match (&step.played.removed[..], &step.played.added[..]) {
+            ([], []) if step.played.picked().is_none() => {}
+            ([_], &[to]) if to.form == first.form => at = to,
+            _ => return None,
+        }
+        path.push(at.anchor);
+    }
+    (model.shape(first).area() == 1 && path.len() > 1).then_some(path)
+}
+
+/// The order of the path's cells, or arrows if numbers do not fit. Nothing if it is a tangle.
+fn on_the_grid<'a>(
+    start: &Stage<'a>,
+    ground: &Ground<'a>,
+    path: &[Cell],
+    look: Look,
+) -> Option<Block> {
+    let (model, size) = (&start.model, start.model.size());
+    let mut visits = BTreeMap::<Cell, Vec<String>>::new();
+    for (index, &cell) in path.iter().enumerate() {
+        if index == 0 || path[index - 1] != cell {
+            visits.entry(cell).or_default().push(index.to_string());
+        }
+    }
+    if visits.values().any(|numbers| numbers.len() > 3) {
+        return None;
+    }
+    let mut board = Sketch::of_ground(size, ground);
+    let mut order = board.clone();
+    if ground.is_written_on() {
+        let open = (0..size.area()).filter(|&cell| !model.walls().contains(cell));
+        open.for_each(|cell| *order.tile(cell) = Tile::BARE);
+    }
+    for (&cell, numbers) in &visits {
+        board.tile(cell).ink = Ink::Piece(1);
+        *order.tile(cell) = Tile::new(
+            numbers.join(","),
+            if cell == path[0] { Ink::Piece(0) } else { Ink::Piece(1) },
+        );
+    }
+    board.tile(path[0]).ink = Ink::Piece(0);
+    let mut block = order.draw(look);
+    if block.width() > look.width {
+        let mut arrows = Sketch::of_ground(size, ground);
+        for pair in path.windows(2).filter(|pair| pair[0] != pair[1]) {
+            *arrows.tile(pair[0]) =
+                Tile::new(arrow(size.position(pair[1]) - size.position(pair[0]))?, Ink::Accent);
+        }
+        *arrows.tile(*path.last()?) = Tile::new("◎", Ink::Accent);
+        return Some(arrows.draw(look).under(look.line("path", Ink::Faint)));
+    }
+    block = block.under(look.line("order", Ink::Faint));
+    if !ground.is_written_on() {
+        return Some(block);
+    }
+    if start.drawings().contains(path[0]) {
+        board.tile(path[0]).text = start.actors[0].0.label.to_string().into();
+    }
+    let pair = [board.draw(look).under(look.line("board", Ink::Faint)), block];
+    let beside = Block::beside(&pair);
+    Some(if beside.width() <= look.width { beside } else { Block::flowed(pair.into(), 0) })
+}
+
+pub fn arrow(by: Offset) -> Option<&'static str> {
+    const ARROWS: [&str; 9] = ["↖", "↑", "↗", "←", "", "→", "↙", "↓", "↘"];
+    let index = 3 * (by.row.signum() + 1) + by.column.signum() + 1;
+    words::direction(by).map(|_| ARROWS[index as usize])
+}
+
+/// Every board if there is room, else boards at even intervals.
+fn frames<'a>(
+    mut stage: Stage<'a>,
+    ground: &Ground<'a>,
+    solution: &Solution,
+    look: Look,
+) -> Drawing {
+    let first = Sketch::of_stage(&stage, ground, &[]);
+    let (block, moves) = (first.draw(look), solution.steps.len());
+    if moves == 0 {
+        return Drawing { block, is_abridged: false };
+    }
+    let affordable = (MOST_CELLS_IN_ALL / first.tiles.len()).max(2);
+    let rows = (MOST_LINES / (block.0.len() + 2)).max(1);
+    let across = Block::fitting(block.width().max("start".len()), look.width);
+    let room = if moves < rows * across { rows * across } else { rows.min(2) * across };
+    let count = (moves + 1).min(if look.full { affordable } else { room.max(2) });
+    let mut sketches = vec![("start".to_string(), first)];
+    for (index, step) in solution.steps.iter().enumerate() {
+        let act = stage.play(step);
+        if index + 1 == sketches.len() * moves / (count - 1) {
+            let movers: Vec<usize> = act.passages.iter().map(|passage| passage.actor).collect();
+            let mut sketch = Sketch::of_stage(&stage, ground, &movers);
+            act.played.picked().into_iter().for_each(|cell| sketch.tile(cell).ink = Ink::Cursor);
+            sketches.push(((index + 1).to_string(), sketch));
+        }
+    }
+    let cell_width = sketches.iter().map(|(_, sketch)| sketch.widest()).max().unwrap_or(1);
+    let blocks = sketches.into_iter().map(|(caption, sketch)| {
+        Sketch { cell_width, ..sketch }.draw(look).under(look.line(&caption, Ink::Faint))
+    });
+    Drawing {
+        block: Block::flowed(blocks.collect(), look.width),
+        is_abridged: count <= moves && !look.full,
+    }
+}
+
+/// What the marks mean that the board did not supply, such as `R robot`.
+pub fn key(stage: &Stage, ground: &Ground) -> Vec<String> {
+    let invented = stage.pieces().filter(|(_, actor, _)| !actor.has_own_label);
+    let kinds: BTreeMap<_, _> = invented.map(|(_, actor, _)| (actor.kind, actor)).collect();
+    let mut key: Vec<String> = kinds.values().map(|a| format!("{} {}", a.label, a.name)).collect();
+    let vars = stage.model.logic.vars.iter().zip(&stage.values).zip(&ground.var_glyphs);
+    let sets = vars.filter(|((_, value), _)| matches!(value, Value::Cells(_)));
+    for (((var, _), glyph), mark) in sets.zip(VAR_MARKS.iter().cycle()) {
+        key.push(format!("{} {}", glyph.as_deref().unwrap_or(mark), var.name));
+    }
+    key.extend(stage.model.logic.tracks.trail.then(|| "• trail".into()));
+    key
+}
