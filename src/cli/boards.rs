@@ -59,6 +59,15 @@ impl Boards {
         Ok(Self::One(name, entry.into()))
     }
 
+    /// About how many cells the board has, if there is only one.
+    pub fn weight_of_one(&self) -> Option<usize> {
+        match self {
+            Self::Own(board) => Some(board.size().area() as usize),
+            Self::One(_, entry) => Some(entry.weight()),
+            Self::Many(..) => None,
+        }
+    }
+
     /// Gives each board's model to `visit`, in order, until it fails. A board that has no model
     /// is shown as a mistake and passed over.
     pub fn each_model(

@@ -16,6 +16,7 @@ mod meter;
 mod new;
 mod output;
 mod run;
+mod sentry;
 mod status;
 mod terminal;
 mod test;

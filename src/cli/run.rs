@@ -2,18 +2,19 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::batch::{self, Page, Task};
 use super::boards::{Boards, Case, Compiled};
 use super::limits::Limits;
 use super::load::{Puzzle, Subject};
+use super::sentry::Sentry;
 use super::status::{Ending, Status};
 use super::{terminal, watch};
 use crate::diagnostic::{Diagnostic, printable};
-use crate::model::{self, Model};
+use crate::model::{self, Model, Query};
 use crate::report::{self, Json, Look, Text};
-use crate::search::{Outcome, Solver, Stats, Verdict};
+use crate::search::{Known, Limit, Outcome, Solver, Stats, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -61,9 +62,21 @@ fn once(options: &Options) -> Ending {
     let is_batch = matches!(boards, Boards::Many(..));
     let look =
         if options.quiet || options.json { Look::PLAIN } else { terminal::look(options.full) };
+    let sentry = boards.weight_of_one().filter(|_| !options.watch).and_then(|cells| {
+        let (quiet, json, level) = (options.quiet, options.json, options.subject.level.clone());
+        let report =
+            move |limit, elapsed| stopped_compiling(quiet, json, level.as_deref(), limit, elapsed);
+        Sentry::post(&options.limits, cells, report)
+    });
+    let sentry = sentry.as_ref();
     let make_task = || -> Task {
         let mut runner = Runner { options, look, solver: options.limits.solver() };
-        Box::new(move |case, model, page| runner.board(case, model, page))
+        Box::new(move |case, model, page| {
+            if let Some(sentry) = sentry {
+                sentry.dismiss();
+            }
+            runner.board(case, model, page)
+        })
     };
     let totals = batch::each_board(&puzzle, boards, options.limits.threads(), &make_task)?;
     if is_batch && io::stderr().is_terminal() {
@@ -158,6 +171,27 @@ impl Runner<'_> {
             _ => Ok(()),
         }
     }
+}
+
+fn stopped_compiling(
+    quiet: bool,
+    json: bool,
+    level: Option<&str>,
+    limit: Limit,
+    elapsed: Duration,
+) -> Vec<u8> {
+    let outcome =
+        Outcome { verdict: Verdict::Stopped(limit, Known::default()), stats: Stats::default() };
+    let mut out = Vec::new();
+    if quiet {
+        report::quiet(&mut out, &Query::Any, &outcome.verdict);
+    } else if json {
+        Json::begin(&mut out, level).end(&Query::Any, &outcome, elapsed).ok();
+    } else {
+        let which = if limit == Limit::Time { "time" } else { "memory" };
+        writeln!(out, "Stopped at the {which} limit while compiling, so nothing is known.").ok();
+    }
+    out
 }
 
 fn explanation(stats: &Stats) -> String {

@@ -27,6 +27,13 @@ fn each_board_has_its_own_time() {
 }
 
 #[test]
+fn limits_hold_while_compiling() {
+    let source = "grid 6000 by 6000 piece p at groups everywhere";
+    assert!(solve(source, &["--time-limit=10ms"]).stdout.contains("time limit while compiling"));
+    assert_eq!(solve(source, &["--memory-limit=50M", "--json"]).json()[0]["limit"], "memory");
+}
+
+#[test]
 fn limits_need_units() {
     solve(ENDLESS, &["--memory-limit", "2"]).refuses("such as 512M or 2G");
     solve(ENDLESS, &["--time-limit", "soon"]).refuses("such as 500ms");
