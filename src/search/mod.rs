@@ -7,6 +7,7 @@ mod outcome;
 mod plain;
 mod planner;
 mod replay;
+mod sweep;
 #[cfg(test)]
 mod tests;
 

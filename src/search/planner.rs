@@ -32,7 +32,7 @@ impl Solver {
 
             // path
 
-            // sweep
+            engines.push(Box::<super::sweep::Sweep>::default());
 
             engines.push(Box::<super::graph::Graph>::default());
         }

@@ -4,6 +4,8 @@ mod expressions;
 mod layers;
 mod library;
 mod mixed;
+mod robot;
+mod sweep;
 mod symmetries;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,407 @@
+//! Evaluates a term for every place of the piece at once, given the vars: a condition becomes a
+//! guard, and a number becomes its possible values, each under a guard.
+//!
+//! `None` means that the term looks further than a fixed distance from the piece, or has too many
+//! cases.
+
+use std::collections::BTreeMap;
+
+use super::guard::{ALWAYS, Guard, Guards, Layer, NEVER};
+use crate::board::{Bits, CellSet, Offset};
+use crate::model::{
+    Cells, Evaluator, FixedId, KindId, Model, Number, Reads, Scene, TermRef, Truth,
+};
+
+/// Values under guards of which exactly one holds at each place.
+pub type Cases = BTreeMap<i64, Guard>;
+
+const MAX_CASES: usize = 256;
+const MAX_VALUES: usize = 24;
+const MAX_FORMULAS: usize = 30_000;
+const MAX_SUPPORT: usize = 4096;
+
+/// What a term sees, with cells as offsets from the place. `None` is not at a fixed offset.
+#[derive(Clone, Default)]
+pub struct Sight {
+    /// Holds only the vars.
+    pub scene: Scene<CellSet>,
+    pub kind: KindId,
+    pub piece: Option<Vec<Offset>>,
+    pub from: Option<Vec<Offset>>,
+    pub to: Option<Vec<Offset>>,
+    pub entered: Option<Vec<Offset>>,
+    /// These alone may be off the grid.
+    pub ahead: Option<Vec<Offset>>,
+}
+
+/// What has been taken from the board, beyond what guards look up for themselves.
+#[derive(Default)]
+pub struct Assumptions {
+    sizes: Vec<(FixedId, u32)>,
+    one_board_only: bool,
+}
+
+impl Assumptions {
+    pub fn hold(&self, model: &Model) -> bool {
+        !self.one_board_only && self.sizes.iter().all(|&(id, size)| model.fixed[id].count() == size)
+    }
+}
+
+pub struct Splitter<'a> {
+    model: Model<'a>,
+    evaluator: Evaluator<'a, CellSet>,
+    pub guards: Guards,
+    pub assumptions: Assumptions,
+    /// The numbers other than 0 that the board shows, and where.
+    values: Option<Vec<(i64, Layer)>>,
+    /// The sets that depend on the vars alone and have been worked out.
+    made: hashbrown::HashMap<(Cells, Vec<i64>), Layer>,
+    /// Bounds the work on sets, which nested neighbourhoods multiply.
+    visits: usize,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(model: &Model<'a>) -> Self {
+        Self {
+            model: *model,
+            evaluator: Evaluator::borrowing(model.board, model.fixed),
+            guards: Guards::default(),
+            assumptions: Assumptions::default(),
+            values: None,
+            made: hashbrown::HashMap::new(),
+            visits: 0,
+        }
+    }
+
+    pub fn has_room(&self) -> bool {
+        let made = self.guards.made.len() * self.model.size().area() as usize / 8;
+        self.guards.formulas.len() < MAX_FORMULAS
+            && self.visits < 8 * MAX_FORMULAS
+            && made < 1 << 27
+    }
+
+    /// Whether the term is the same wherever the piece is. If so, it is about to be evaluated.
+    fn is_settled(&mut self, term: TermRef) -> bool {
+        let reads = term.reads();
+        if !(Reads::NUMBER_VARS | Reads::GLYPHS).contains(reads) {
+            return false;
+        }
+        let mut varies = reads.contains(Reads::GLYPHS);
+        term.walk(&mut |part| {
+            varies |=
+                matches!(part, TermRef::Cells(&Cells::Fixed(id)) if self.model.logic.varies(id));
+        });
+        self.assumptions.one_board_only |= varies;
+        true
+    }
+
+    pub fn truth(&mut self, term: &Truth, sight: &Sight) -> Option<Guard> {
+        if self.is_settled(term.as_term()) {
+            return Some(self.evaluator.holds(term, &sight.scene).into());
+        }
+        let guard = match term {
+            Truth::Not(inner) => self.truth(inner, sight).map(|inner| self.guards.not(inner))?,
+            Truth::All(parts) => self.fold(parts, ALWAYS, |this, part| this.truth(part, sight))?,
+            Truth::Any(parts) => self.fold(parts, NEVER, |this, part| this.truth(part, sight))?,
+            Truth::If(test, a, b) => {
+                let [test, a, b] = [test, a, b].map(|part| self.truth(part, sight));
+                self.guards.choose(test?, a?, b?)
+            }
+            &Truth::Within(Number::Count(ref cells), low, high)
+                if matches!((low, high), (0, 0) | (1, i64::MAX))
+                    && let Some(support) = self.support(cells, sight) =>
+            {
+                let some = self.fold(&support, NEVER, |this, &at| this.member(cells, at, sight))?;
+                if low == 0 { self.guards.not(some) } else { some }
+            }
+            Truth::Within(number, low, high) => {
+                let cases = self.number(number, sight)?;
+                let within = cases.into_iter().filter(|case| (*low..=*high).contains(&case.0));
+                within.fold(NEVER, |any, case| self.guards.or(any, case.1))
+            }
+            Truth::Less(a, b) | Truth::Equal(a, b) => {
+                let strict = matches!(term, Truth::Less(..));
+                let compare = |a, b| i64::from(if strict { a < b } else { a == b });
+                let (a, b) = (self.number(a, sight)?, self.number(b, sight)?);
+                self.combine(&a, &b, compare)?.get(&1).copied().unwrap_or(NEVER)
+            }
+            Truth::AnyPiece(over) if over.kinds.contains(&sight.kind) => {
+                self.truth(&over.body, sight)?
+            }
+            Truth::AnyPiece(_) => NEVER,
+            _ => return None,
+        };
+        self.has_room().then_some(guard)
+    }
+
+    /// The conjunction of some guards if `unit` is `ALWAYS`, else their disjunction.
+    fn fold<T>(
+        &mut self,
+        parts: &[T],
+        unit: Guard,
+        guard_of: impl Fn(&mut Self, &T) -> Option<Guard>,
+    ) -> Option<Guard> {
+        let join = if unit == ALWAYS { Guards::and } else { Guards::or };
+        parts.iter().try_fold(unit, |so_far, part| {
+            let is_decided = so_far == Guard::from(unit == NEVER);
+            let guard = if is_decided { so_far } else { guard_of(self, part)? };
+            Some(join(&mut self.guards, so_far, guard))
+        })
+    }
+
+    pub fn number(&mut self, term: &Number, sight: &Sight) -> Option<Cases> {
+        if self.is_settled(term.as_term()) {
+            return Some(certain(self.evaluator.number(term, &sight.scene)));
+        }
+        let mut pair = |a, b, apply: fn(i64, i64) -> i64| {
+            let (a, b) = (self.number(a, sight)?, self.number(b, sight)?);
+            self.combine(&a, &b, apply)
+        };
+        match term {
+            Number::Product(a, b) => pair(a, b, i64::wrapping_mul),
+            Number::Min(a, b) => pair(a, b, i64::min),
+            Number::Max(a, b) => pair(a, b, i64::max),
+            Number::Abs(a) => self.map(a, sight, Number::Abs),
+            Number::Quotient(a, by) => self.map(a, sight, |a| Number::Quotient(a, *by)),
+            Number::Remainder(a, by) => self.map(a, sight, |a| Number::Remainder(a, *by)),
+            Number::Sum(parts) => self.sum(0, parts, |this, part| this.number(part, sight)),
+            Number::If(test, a, b) => {
+                let test = self.truth(test, sight)?;
+                let mut cases = Cases::new();
+                for (branch, taken) in [(a, test), (b, self.guards.not(test))] {
+                    for (value, guard) in self.number(branch, sight)? {
+                        self.add_case(&mut cases, value, guard, taken);
+                    }
+                }
+                Some(cases)
+            }
+            Number::Count(cells) => self.count(cells, sight),
+            Number::Value(cells) => {
+                let (support, values) = (self.support(cells, sight)?, self.values()?);
+                self.sum(0, &support, |this, &at| {
+                    let (member, mut cases) = (this.member(cells, at, sight)?, Cases::new());
+                    for &(value, layer) in &values {
+                        let shown = this.guards.has(layer, at);
+                        this.add_case(&mut cases, value, shown, member);
+                    }
+                    let some = cases.values().fold(NEVER, |any, &case| this.guards.or(any, case));
+                    cases.insert(0, this.guards.not(some));
+                    Some(cases)
+                })
+            }
+            Number::SumOverPieces(over) if over.kinds.contains(&sight.kind) => {
+                self.number(&over.body, sight)
+            }
+            Number::SumOverPieces(_) => Some(certain(0)),
+            _ => None,
+        }
+    }
+
+    /// `value` where the guard holds, and 0 elsewhere.
+    pub fn indicator(&mut self, guard: Guard, value: i64) -> Cases {
+        let cases = [(value, guard), (0, self.guards.not(guard))];
+        cases.into_iter().filter(|case| case.1 != NEVER).collect()
+    }
+
+    fn count(&mut self, cells: &Cells, sight: &Sight) -> Option<Cases> {
+        if let Cells::Minus(whole, part) = cells
+            && let Cells::Fixed(id) = **whole
+        {
+            let size = self.model.fixed[id].count();
+            self.assumptions.sizes.push((id, size));
+            let shared = Cells::Intersection(vec![(**part).clone(), Cells::Fixed(id)]);
+            return self.weigh(&shared, size.into(), -1, sight);
+        }
+        self.weigh(cells, 0, 1, sight)
+    }
+
+    /// `base`, and `each` for each of the cells.
+    fn weigh(&mut self, cells: &Cells, base: i64, each: i64, sight: &Sight) -> Option<Cases> {
+        let support = self.support(cells, sight)?;
+        self.sum(base, &support, |this, &at| {
+            this.member(cells, at, sight).map(|member| this.indicator(member, each))
+        })
+    }
+
+    fn sum<T>(
+        &mut self,
+        base: i64,
+        parts: &[T],
+        cases_of: impl Fn(&mut Self, &T) -> Option<Cases>,
+    ) -> Option<Cases> {
+        parts.iter().try_fold(certain(base), |so_far, part| {
+            let cases = cases_of(self, part)?;
+            self.combine(&so_far, &cases, i64::wrapping_add)
+        })
+    }
+
+    fn map(
+        &mut self,
+        operand: &Number,
+        sight: &Sight,
+        around: impl Fn(Box<Number>) -> Number,
+    ) -> Option<Cases> {
+        let mut cases = Cases::new();
+        for (value, guard) in self.number(operand, sight)? {
+            let value =
+                self.evaluator.number(&around(Number::Constant(value).into()), &sight.scene);
+            self.add_case(&mut cases, value, guard, ALWAYS);
+        }
+        Some(cases)
+    }
+
+    fn combine(&mut self, a: &Cases, b: &Cases, apply: impl Fn(i64, i64) -> i64) -> Option<Cases> {
+        let mut cases = Cases::new();
+        for (&x, &first) in a {
+            for (&y, &second) in b {
+                self.add_case(&mut cases, apply(x, y), first, second);
+            }
+            (cases.len() <= MAX_CASES && self.has_room()).then_some(())?;
+        }
+        Some(cases)
+    }
+
+    /// The number is also `value` where both guards hold.
+    fn add_case(&mut self, cases: &mut Cases, value: i64, first: Guard, second: Guard) {
+        let both = self.guards.and(first, second);
+        if both != NEVER {
+            let known = cases.entry(value).or_insert(NEVER);
+            *known = self.guards.or(*known, both);
+        }
+    }
+
+    fn values(&mut self) -> Option<Vec<(i64, Layer)>> {
+        if self.values.is_none() {
+            let board = self.model.board;
+            let mut values: Vec<i64> =
+                (0..board.id_limit()).filter_map(|id| board.number_of(id)).collect();
+            values.sort_unstable();
+            values.dedup();
+            values.retain(|&value| value != 0);
+            (values.len() <= MAX_VALUES).then_some(())?;
+            let shown =
+                values.into_iter().map(|value| (value, board.showing_numbers(value, value)));
+            let shown = shown.filter(|(_, cells)| !cells.is_empty());
+            let made = &mut self.guards.made;
+            self.values = Some(
+                shown
+                    .map(|(value, cells)| (value, Layer::Made(made.insert_full(cells).0)))
+                    .collect(),
+            );
+            self.assumptions.one_board_only = true;
+        }
+        self.values.clone()
+    }
+
+    fn offset(&mut self, rows: &Number, columns: &Number, sight: &Sight) -> Option<Offset> {
+        let [row, column] = [rows, columns].map(|term| {
+            let settled = self.is_settled(term.as_term());
+            i16::try_from(settled.then(|| self.evaluator.number(term, &sight.scene))?).ok()
+        });
+        Some(Offset::new(row?.into(), column?.into()))
+    }
+
+    /// Offsets that include those of all the set's cells.
+    fn support(&mut self, term: &Cells, sight: &Sight) -> Option<Vec<Offset>> {
+        let mut cells = match term {
+            Cells::Union(parts) | Cells::Xor(parts) => {
+                let each: Option<Vec<_>> =
+                    parts.iter().map(|part| self.support(part, sight)).collect();
+                each?.concat()
+            }
+            Cells::Intersection(parts) => {
+                parts.iter().filter_map(|part| self.support(part, sight)).min_by_key(Vec::len)?
+            }
+            Cells::Minus(whole, _) => self.support(whole, sight)?,
+            Cells::If(_, a, b) => [self.support(a, sight)?, self.support(b, sight)?].concat(),
+            Cells::Near(inner) | Cells::Around(inner) => {
+                let inner = self.support(inner, sight)?;
+                neighbours(term)
+                    .iter()
+                    .flat_map(|&by| inner.iter().map(move |&at| at + by))
+                    .collect()
+            }
+            Cells::Shift(inner, rows, columns) => {
+                let by = self.offset(rows, columns, sight)?;
+                self.support(inner, sight)?.into_iter().map(|at| at + by).collect()
+            }
+            Cells::Fixed(id)
+                if !self.model.logic.varies(*id) && self.model.fixed[*id].is_empty() =>
+            {
+                Vec::new()
+            }
+            _ => sight.cells(term)?.to_vec(),
+        };
+        cells.sort_unstable();
+        cells.dedup();
+        (cells.len() <= MAX_SUPPORT).then_some(cells)
+    }
+
+    /// The guard under which the set has the cell at an offset. It never holds off the grid.
+    fn member(&mut self, term: &Cells, at: Offset, sight: &Sight) -> Option<Guard> {
+        self.visits += 1;
+        self.has_room().then_some(())?;
+        let member = |this: &mut Self, part: &Cells| this.member(part, at, sight);
+        let unclipped = match term {
+            Cells::Fixed(id) => return Some(self.guards.has(Layer::Fixed(*id), at)),
+            _ if self.is_settled(term.as_term()) => {
+                let key = (term.clone(), sight.scene.numbers.clone());
+                let layer = *self.made.entry(key).or_insert_with(|| {
+                    let cells = self.evaluator.cells(term, &sight.scene);
+                    Layer::Made(self.guards.made.insert_full(cells).0)
+                });
+                return Some(self.guards.has(layer, at));
+            }
+            Cells::Union(parts) => return self.fold(parts, NEVER, member),
+            Cells::Intersection(parts) => return self.fold(parts, ALWAYS, member),
+            Cells::Xor(parts) => {
+                return parts.iter().try_fold(NEVER, |odd, part| {
+                    let (even, flips) = (self.guards.not(odd), member(self, part)?);
+                    Some(self.guards.choose(flips, even, odd))
+                });
+            }
+            Cells::Minus(a, b) => {
+                let (a, b) = (member(self, a)?, member(self, b)?);
+                return Some(self.guards.and_not(a, b));
+            }
+            Cells::If(test, a, b) => {
+                let (test, a, b) = (self.truth(test, sight)?, member(self, a)?, member(self, b)?);
+                return Some(self.guards.choose(test, a, b));
+            }
+            Cells::Near(inner) | Cells::Around(inner) => {
+                self.fold(neighbours(term), NEVER, |this, &by| this.member(inner, at + by, sight))?
+            }
+            Cells::Shift(inner, rows, columns) => {
+                let by = self.offset(rows, columns, sight)?;
+                self.member(inner, at - by, sight)?
+            }
+            Cells::Ahead => sight.cells(term)?.contains(&at).into(),
+            _ => return Some(sight.cells(term)?.contains(&at).into()),
+        };
+        let on_grid = self.guards.has(Layer::Grid, at);
+        Some(self.guards.and(unclipped, on_grid))
+    }
+}
+
+impl Sight {
+    fn cells(&self, name: &Cells) -> Option<&[Offset]> {
+        match name {
+            Cells::Kinds(kinds) if !kinds.contains(&self.kind) => Some(&[]),
+            Cells::Kinds(_) | Cells::Piece(_) => self.piece.as_deref(),
+            Cells::From => self.from.as_deref(),
+            Cells::To => self.to.as_deref(),
+            Cells::Entered => self.entered.as_deref(),
+            Cells::Ahead => self.ahead.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+pub fn certain(value: i64) -> Cases {
+    Cases::from([(value, ALWAYS)])
+}
+
+fn neighbours(term: &Cells) -> &'static [Offset] {
+    const ALL: &[Offset] = [Offset::ORTHOGONAL, Offset::DIAGONAL].as_flattened();
+    if matches!(term, Cells::Near(_)) { &ALL[..4] } else { ALL }
+}
