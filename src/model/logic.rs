@@ -121,6 +121,17 @@ pub enum VarSlot {
     Cells { index: usize },
 }
 
+impl VarSlot {
+    /// The least and the greatest value, unless it holds cells.
+    pub fn range(self) -> Option<(i64, i64)> {
+        match self {
+            Self::Number { low, high, .. } => Some((low, high)),
+            Self::Truth { .. } => Some((0, 1)),
+            Self::Cells { .. } => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct MoveRule {
     pub name: String,
@@ -141,6 +152,13 @@ pub struct MoveRule {
 impl MoveRule {
     /// Keeps the cost of a solution within 64 bits.
     pub const MAX_COST: u64 = 10_000_000_000;
+
+    /// The cost, if that is constant and the rule has no `when` and no `set`.
+    pub fn plain_cost(&self) -> Option<u64> {
+        let (least, most) = self.cost_range;
+        (self.when == Truth::Constant(true) && self.set.is_empty() && least == most)
+            .then_some(least)
+    }
 
     /// How the rule's transitions are repeated.
     pub fn gait(&self) -> Gait {
@@ -172,6 +190,14 @@ pub enum Action {
     },
     Pick(Cells),
     Stay,
+}
+
+impl Action {
+    /// The targets, if it is a jump that pieces of this kind can make.
+    pub fn jump_of(&self, kind: KindId) -> Option<&Cells> {
+        let Self::Jump { kinds, targets } = self else { return None };
+        kinds.iter().any(|kinds| kinds.contains(&kind)).then_some(targets)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,12 +10,14 @@ mod space;
 mod store;
 mod stride;
 mod table;
+mod tabled;
 
 use super::job::{Engine, Finding, Halt, Job};
 
 /// Offers a job to the methods for special structures, and then to the general search.
 #[derive(Default)]
 pub(super) struct Graph {
+    floods: tabled::Floods,
     // pushing
 
     // permutation
@@ -41,6 +43,14 @@ impl Engine for Graph {
                 Err(Halt::Declined(_)) => job.stats.methods.clear(),
                 finding => return finding,
             }
+        }
+        if let Some(mut space) = tabled::Tabled::new(&job.model) {
+            job.using("a table of all moves");
+            return if queries::suits_a_flood(&job.model) {
+                space.answer(job, &mut self.floods)
+            } else {
+                queries::answer(job, &mut space)
+            };
         }
         let mut space = packed::Packed::new(&job.model).map_err(Halt::Declined)?;
         job.using("packed states");

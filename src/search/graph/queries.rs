@@ -44,6 +44,12 @@ pub(super) fn asks_for_cost(query: &Query) -> bool {
     matches!(query, Query::Shortest | Query::Every { among: Among::Shortest, .. })
 }
 
+/// Whether the query needs only one way to each goal, and the states in the order of their costs.
+pub(super) fn suits_a_flood(model: &Model) -> bool {
+    let counts_ways = matches!(model.logic.query, Query::Every { ref among, .. } if !matches!(among, Among::By { .. }));
+    !counts_ways && order(model) != Order::Deepest
+}
+
 fn order(model: &Model) -> Order {
     let Model { logic, mechanics, .. } = model;
     let cost = logic.moves[0].cost_range.0;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::board::{Cell, Offset, Size};
-use crate::model::{FormId, Motion, Part, Placement, Placements, Transition};
+use crate::board::{Bits, Cell, Offset, Size};
+use crate::model::{FormId, Model, Motion, Part, Placement, Placements, Transition};
 
 type Parts = SmallVec<[(FormId, u32); 2]>;
 
@@ -43,6 +43,13 @@ impl Stride {
     #[inline(always)]
     pub fn is_on_grid(&self, origin: Offset) -> bool {
         self.rows.contains(&origin.row) & self.columns.contains(&origin.column)
+    }
+
+    /// Whether the grid and the walls allow it at this origin.
+    #[inline]
+    pub fn fits(&self, model: &Model, origin: Cell) -> bool {
+        self.is_on_grid(model.size().position(origin))
+            && !self.needs(origin).any(|cell| model.walls().contains(cell))
     }
 
     #[inline(always)]

@@ -51,6 +51,20 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         (self.of_default, self.len) = (None, 0);
     }
 
+    /// Empties the table, and makes room for more than so many keys: for far more while it still
+    /// fits in the cache, because a nearly empty table mispredicts no branch. Says for how many.
+    pub fn clear_for(&mut self, keys: usize, budget: &Budget) -> Result<usize, Limit> {
+        let slots = (16 * keys).min(1 << 16).max(2 * keys).max(1 << 10).next_power_of_two();
+        self.clear();
+        if slots > self.slots.capacity() {
+            self.slots = Vec::new();
+            budget.reserve(slots * size_of::<(K, V)>())?;
+        }
+        self.slots.resize(slots, Default::default());
+        self.shift = 64 - slots.trailing_zeros();
+        Ok((4 * keys).clamp(slots / 6, slots * 2 / 3))
+    }
+
     /// Must come before `more` keys are added.
     #[inline(always)]
     pub fn make_room(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::numbering::{Numbering, possible_cells};
 use crate::board::{Bits, Cell};
-use crate::model::{FormId, KindId, Model, Part, Placement, State, VarSlot};
+use crate::model::{FormId, KindId, Model, Part, Placement, State};
 
 /// Some bits of one word.
 #[derive(Clone, Copy)]
@@ -75,11 +75,7 @@ impl Layout {
             layout.house(forms, most);
         }
         for var in &logic.vars {
-            let (low, high) = match var.slot {
-                VarSlot::Number { low, high, .. } => (low, high),
-                VarSlot::Truth { .. } => (0, 1),
-                VarSlot::Cells { .. } => continue,
-            };
+            let Some((low, high)) = var.slot.range() else { continue };
             let field = layout.field(bits_for(high.abs_diff(low)));
             layout.numbers.push((field, low));
         }
@@ -292,7 +288,7 @@ fn for_each_one(key: &[u64], bits: Range<usize>, mut visit: impl FnMut(usize)) {
 }
 
 /// For each kind, a number of pieces that no state exceeds.
-fn most_pieces(model: &Model) -> Vec<usize> {
+pub(in crate::search::graph) fn most_pieces(model: &Model) -> Vec<usize> {
     let Model { logic, mechanics, .. } = model;
     let mut most = vec![0usize; logic.kinds.len()];
     model.pieces.iter().for_each(|&piece| most[model.kind(piece)] += 1);

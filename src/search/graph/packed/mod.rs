@@ -9,12 +9,13 @@ use std::slice::from_ref;
 
 use finder::{Finder, Taker};
 use layout::Layout;
+pub(super) use layout::most_pieces;
 pub(super) use numbering::possible_cells;
 
 use super::referee::{Candidate, Changes, Referee, referee};
 use super::space::{Fired, Space, Successors};
 use crate::board::Cell;
-use crate::model::{Action, Model, Placement, Refusal, State, Truth, Value};
+use crate::model::{Action, Model, Placement, Refusal, State, Value};
 
 pub(in crate::search) struct Packed<'a> {
     model: Model<'a>,
@@ -51,13 +52,8 @@ impl<'a> Packed<'a> {
         if layout.width() > Self::MOST_WORDS {
             return Err("a state is too large to pack");
         }
-        let plain_costs = logic.moves.iter().map(|rule| {
-            let is_plain = rule.when == Truth::Constant(true)
-                && rule.set.is_empty()
-                && rule.cost_range.0 == rule.cost_range.1;
-            (is_plain && logic.prunes.is_empty() && !logic.tracks.trail)
-                .then_some(rule.cost_range.0)
-        });
+        let is_plain = logic.prunes.is_empty() && !logic.tracks.trail;
+        let plain_costs = logic.moves.iter().map(|rule| rule.plain_cost().filter(|_| is_plain));
         let rules = Rules {
             layout,
             referee: referee(model),
@@ -122,10 +118,9 @@ impl Space for Packed<'_> {
         for (rule, written) in model.logic.moves.iter().enumerate() {
             let base = Candidate { rule, ..Candidate::default() };
             match &written.action {
-                Action::Jump { kinds, targets } => {
-                    let jumps = |piece: &&Placement| {
-                        kinds.iter().any(|kinds| kinds.contains(&model.kind(**piece)))
-                    };
+                Action::Jump { targets, .. } => {
+                    let jumps =
+                        |piece: &&Placement| written.action.jump_of(model.kind(**piece)).is_some();
                     for piece in pieces.iter().filter(jumps) {
                         expansion.rules.referee.targets(targets, Some(piece.anchor), cells);
                         for &anchor in cells.iter().filter(|&&cell| finder.is_free(cell)) {
