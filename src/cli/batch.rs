@@ -142,7 +142,7 @@ impl Batch<'_> {
             feed.tickets += 1;
             drop(feed);
 
-            let started = Instant::now();
+            let taken = Instant::now();
             for entry in &mut entries[..count] {
                 page.started = Instant::now();
                 let (case, model) = Case::of(self.puzzle, self.file, entry, &mut compiler);
@@ -158,9 +158,9 @@ impl Batch<'_> {
                 .iter_mut()
                 .filter(|entry| entry.weight() > HELPING_BYTES)
                 .for_each(|entry| *entry = Entry::default());
-            let pace = HELPING_TIME.div_duration_f64(started.elapsed()) * count as f64;
-            wanted = (pace as usize).clamp(1, HELPING_BOARDS.min(2 * count));
-            if started - began > 10 * HELPING_TIME {
+            let affordable = HELPING_TIME.div_duration_f64(taken.elapsed()) * count as f64;
+            wanted = (affordable as usize).clamp(1, HELPING_BOARDS.min(2 * count));
+            if taken - began > 10 * HELPING_TIME {
                 interrupt::listen();
             }
         }

@@ -3,8 +3,12 @@
 use std::sync::Once;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::Duration;
 
 use super::status::Status;
+
+/// While one thread waits for input, the others have this long to print what they know.
+const LAST_WORDS: Duration = Duration::from_millis(200);
 
 static PRESSED: AtomicBool = AtomicBool::new(false);
 static IDLE: AtomicBool = AtomicBool::new(false);
@@ -14,7 +18,11 @@ pub fn listen() {
     static LISTENING: Once = Once::new();
     LISTENING.call_once(|| {
         let handler = || {
-            if PRESSED.swap(true, SeqCst) || IDLE.load(SeqCst) {
+            let is_second = PRESSED.swap(true, SeqCst);
+            if !is_second {
+                std::thread::sleep(LAST_WORDS);
+            }
+            if is_second || IDLE.load(SeqCst) {
                 std::process::exit(Status::Stopped.code().into());
             }
         };
@@ -28,7 +36,7 @@ pub fn is_pressed() -> bool {
     PRESSED.load(Relaxed)
 }
 
-/// Runs `wait`, which may never return, with Ctrl-C ending the process at once.
+/// Runs `wait`, which may never return, with Ctrl-C ending the process.
 pub fn idle<T>(wait: impl FnOnce() -> T) -> T {
     IDLE.store(true, SeqCst);
     let result = wait();

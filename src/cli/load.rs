@@ -59,11 +59,11 @@ impl Subject {
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {
-    let side =
+    let length =
         |side: &str| side.trim().parse().ok().filter(|side| (1..=Size::MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X', '×']);
-    let size =
-        sides.and_then(|(height, width)| Some(Size { height: side(height)?, width: side(width)? }));
+    let parts = text.split_once(['x', 'X', '×']);
+    let size = parts
+        .and_then(|(height, width)| Some(Size { height: length(height)?, width: length(width)? }));
     size.ok_or_else(|| {
         format!("write a height and a width from 1 to {}, as in 4x4", Size::MAX_SIDE)
     })

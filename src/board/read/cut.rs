@@ -55,7 +55,7 @@ impl Cut {
     pub fn each<'a>(self, row: &'a str, cell: impl FnMut(&'a str)) {
         match self {
             Self::Characters if row.is_ascii() => {
-                (0..row.len()).map(|i| &row[i..=i]).for_each(cell)
+                (0..row.len()).map(|i| &row[i..=i]).for_each(cell);
             }
             Self::Characters => row.graphemes(true).for_each(cell),
             Self::Spaces => row.split_whitespace().for_each(cell),

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::cut::Cut;
 use super::folded::Field;
-use super::{MAX_SIDE, Style, Text};
+use super::stream::LONGEST_BOARD_TEXT;
+use super::{MAX_SIDE, Style, Text, mistakes};
 use crate::board::{Board, Size, scan};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
@@ -97,7 +99,7 @@ impl Entry {
     /// Makes it an error that there is this board at all.
     pub(super) fn refuse(&mut self) {
         self.text = self.text().into_owned();
-        self.form = Form::Wrong(super::mistakes::second_board(whole(&self.text).at));
+        self.form = Form::Wrong(mistakes::second_board(whole(&self.text).at));
     }
 
     /// Empties it for a board that starts after this many lines.
@@ -148,29 +150,49 @@ impl Entry {
             });
             self.form = match row.len() {
                 _ if starts_list => Form::Rows(Style::List),
-                width @ 1..=MAX_SIDE if is_packable && trimmed == row => Form::Packed(width),
+                width @ 1.. if is_packable && trimmed == row => Form::Packed(width),
                 _ => Form::Rows(style),
             };
         }
+        if self.is_refused() {
+            return;
+        }
+        if let Some(mistake) = self.excess(row, style) {
+            (self.lines_before, self.rows) = (self.lines_before + self.rows, 1);
+            (self.text, self.form) = (row.into(), Form::Wrong(mistake));
+            return;
+        }
         if let Form::Packed(width) = self.form {
-            if is_packable && row.len() == width && !trimmed.is_empty() && self.rows < MAX_SIDE {
+            if is_packable && row.len() == width && !trimmed.is_empty() {
                 return self.pack_row(row.as_bytes());
             }
             self.text = self.unpacked(width);
             self.form = Form::Rows(style);
         }
-        if !self.is_too_tall() {
-            self.text.extend([row, "\n"]);
-            self.rows += 1;
+        self.text.extend([row, "\n"]);
+        self.rows += 1;
+    }
+
+    /// The mistake, if this row takes the board past a limit, so that the rest need not be kept.
+    fn excess(&self, row: &str, style: Style) -> Option<Diagnostic> {
+        let span = whole(row).at;
+        match self.form {
+            // A list may have a cell on each line.
+            Form::Rows(Style::List) => {
+                (self.text.len() > LONGEST_BOARD_TEXT).then(|| mistakes::too_tall(span))
+            }
+            _ if self.rows == MAX_SIDE => Some(mistakes::too_tall(span)),
+            _ if self.rows == 0 && row.len() > MAX_SIDE => {
+                let cut = if style == Style::Exact { Cut::Characters } else { Cut::of(&[row]) };
+                let width = cut.count(row.trim());
+                (width > MAX_SIDE).then(|| mistakes::too_wide(span, width))
+            }
+            _ => None,
         }
     }
 
-    /// Whether enough rows are kept for `parse` to refuse them. A list may have a cell a line.
-    pub(super) fn is_too_tall(&self) -> bool {
-        match self.form {
-            Form::Rows(Style::List) => self.text.len() > super::stream::LONGEST_BOARD_TEXT,
-            _ => self.rows > 2 * MAX_SIDE,
-        }
+    pub(super) fn is_refused(&self) -> bool {
+        matches!(self.form, Form::Wrong(_))
     }
 
     pub(super) fn last_row(&self) -> Cow<'_, str> {

@@ -6,7 +6,7 @@ use super::cut::{self, Cut};
 use super::entry::{Form, whole};
 use super::prose::Judge;
 use super::{Entry, Style, Text, mistakes};
-use crate::board::{Board, Size};
+use crate::board::{Board, Size, scan};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// What may separate a board from other fields, the surest first.
@@ -98,6 +98,12 @@ impl<'a> Folded<'a> {
             return Some(field(line, Cut::Characters, false));
         }
         let trimmed = line.trim_matches(' ');
+        if self.indexed.is_none()
+            && trimmed.len() == area
+            && scan::lone_glyphs(trimmed.as_bytes()) == area
+        {
+            return Some(field(trimmed, Cut::Characters, false));
+        }
         let list = trimmed.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
         let values = list.unwrap_or(trimmed);
         let cut = Cut::of(&[values]);

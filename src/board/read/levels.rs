@@ -77,7 +77,7 @@ impl<'a> Levels<'a> {
         for row in rows.iter().map(String::as_str).chain([line]) {
             self.entry.push_row(row, self.judge.style);
         }
-        ended || self.single && self.entry.is_too_tall() && self.end_paragraph(out)
+        ended || self.single && self.entry.is_refused() && self.end_paragraph(out)
     }
 
     /// Takes a blank line or the end of the file. Says whether that put a board in `out`.

@@ -87,7 +87,9 @@ pub fn blank_row(span: Span) -> Diagnostic {
 /// Blames the first row whose number of cells is not the commonest.
 pub fn ragged(rows: &[(Span, usize)]) -> Diagnostic {
     let mut counts = indexmap::IndexMap::<usize, usize>::new();
-    rows.iter().for_each(|row| *counts.entry(row.1).or_default() += 1);
+    for (_, width) in rows {
+        *counts.entry(*width).or_default() += 1;
+    }
     let usual = counts.iter().rev().max_by_key(|entry| entry.1).map_or(0, |entry| *entry.0);
     let odd = rows.iter().position(|row| row.1 != usual).unwrap_or(0);
     let others = match odd {

@@ -40,7 +40,7 @@ pub enum Next {
 
 enum Cutter<'a> {
     Levels(Box<Levels<'a>>),
-    Folded(Folded<'a>),
+    Folded(Box<Folded<'a>>),
 }
 
 /// The boards of one input.
@@ -64,7 +64,7 @@ impl<'a> Stream<'a> {
     ) -> Self {
         let judge = Judge::new(style, known);
         let cutter = match layout {
-            Layout::Lines(size) => Cutter::Folded(Folded::new(judge, size)),
+            Layout::Lines(size) => Cutter::Folded(Folded::new(judge, size).into()),
             _ => Cutter::Levels(Levels::new(judge, layout == Layout::Grid).into()),
         };
         let decoded =
@@ -131,7 +131,7 @@ impl<'a> Stream<'a> {
     pub fn only(&mut self) -> io::Result<Option<Entry>> {
         let (mut first, mut second) = (Entry::default(), Entry::default());
         let found = self.read(&mut first)?;
-        if found && !first.is_too_tall() && self.read(&mut second)? {
+        if found && !first.is_refused() && self.read(&mut second)? {
             second.refuse();
             return Ok(Some(second));
         }

@@ -209,6 +209,17 @@ fn an_index_never_stands_in_for_a_cell() {
 }
 
 #[test]
+fn the_last_line_is_read_like_the_others() {
+    assert_eq!(lines("a:b:cd\na:b:cd", ""), ["1=a|:|b/:|c|d", "2=a|:|b/:|c|d"]);
+}
+
+#[test]
+fn a_board_past_a_limit_is_refused_and_passed_over() {
+    let text = format!("{}\n{}\na\n\nb", "a\n".repeat(MAX_SIDE + 5), "a,".repeat(MAX_SIDE));
+    assert_eq!(levels(&text, ""), ["1!grid-too-large@10001", "2!grid-too-large@10007", "3=b"]);
+}
+
+#[test]
 fn word_lists() {
     let words: Vec<_> = listed("a \r\n\r\n\"b\"\re\u{301}").collect();
     assert_eq!(words, ["a", "b", "é"]);
