@@ -23,6 +23,7 @@ mod tally;
 mod term;
 mod text_list;
 mod transition;
+mod trie;
 mod warnings;
 
 pub use alphabet::Alphabet;
@@ -41,6 +42,7 @@ pub use tally::Tally;
 pub use term::{Cells, FixedId, GlyphTest, KindId, Number, Reads, Term, TermRef, Text, Truth};
 pub use text_list::{Case, TextList};
 pub use transition::{Motion, Part, Transition};
+pub use trie::{Symbols, Trie};
 pub use warnings::warnings;
 
 pub use crate::check::rules::Gait;

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
+use super::Trie;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Case {
     Lower,
@@ -35,6 +37,7 @@ pub struct TextList {
     joined: String,
     ends: Vec<usize>,
     sorted: OnceLock<Vec<u32>>,
+    trie: OnceLock<Trie>,
     /// `None` if the list is in that case already.
     in_case: [OnceLock<Option<Arc<TextList>>>; 2],
 }
@@ -69,6 +72,12 @@ impl TextList {
             }
             order
         })
+    }
+
+    /// Built once, for every board and thread.
+    #[inline]
+    pub fn trie(&self) -> &Trie {
+        self.trie.get_or_init(|| Trie::new(self, &self.joined))
     }
 
     pub fn contains(&self, text: &str) -> bool {

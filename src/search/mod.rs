@@ -4,6 +4,7 @@ mod budget;
 mod graph;
 mod job;
 mod outcome;
+mod path;
 mod plain;
 mod planner;
 mod replay;

@@ -30,7 +30,7 @@ impl Solver {
         if choice == Choice::Best {
             // cover
 
-            // path
+            engines.push(Box::<super::path::Path>::default());
 
             engines.push(Box::<super::sweep::Sweep>::default());
 

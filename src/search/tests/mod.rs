@@ -6,6 +6,7 @@ mod library;
 mod mixed;
 mod robot;
 mod sweep;
+mod path;
 mod symmetries;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,92 @@
+//! One board as the methods of the path engine see it.
+
+use super::demands::Demands;
+use super::moves::Edge;
+use super::reading::{PLACE, Reading};
+use super::referee::referee;
+use crate::board::{Bits, Cell};
+use crate::model::{Among, Model, Placement, Query, Reads, Symmetries, TermRef, Text};
+use crate::search::replay::{Effects, Hop, Route};
+
+pub struct Course<'a> {
+    pub model: Model<'a>,
+    pub reading: &'a Reading,
+    pub demands: Demands,
+}
+
+impl Course<'_> {
+    /// Whether the query is about all solutions, or all the cheapest, and not just their ends.
+    pub fn counts(&self) -> bool {
+        matches!(self.model.logic.query, Query::Every { among: Among::All | Among::Shortest, .. })
+    }
+
+    pub fn minds_cost(&self) -> bool {
+        matches!(
+            self.model.logic.query,
+            Query::Shortest | Query::Every { among: Among::Shortest, .. }
+        )
+    }
+
+    /// Whether, but for the cells that it may not enter again, all that matters about a path is
+    /// where it has come to and what it has spelled.
+    pub fn is_forgetful(&self) -> bool {
+        let text = self.reading.spelling.as_ref().map(|spelling| &spelling.text);
+        let is_forgetful = |term: TermRef| {
+            let mut other_spellings = 0;
+            term.walk(&mut |part| {
+                if let TermRef::Text(part) = part {
+                    other_spellings += i32::from(*part == Text::Spelled);
+                    other_spellings -= i32::from(Some(part) == text);
+                }
+            });
+            other_spellings == 0 && (PLACE | Reads::SPELLED).contains(term.reads())
+        };
+        !self.reading.late
+            && self.demands.is_free()
+            && self.reading.closing.iter().all(|part| is_forgetful(part.as_term()))
+            && self.model.logic.query.terms().into_iter().all(is_forgetful)
+    }
+
+    /// For each symmetry of the solutions but the identity, the image of each cell.
+    pub fn symmetries(&self) -> Vec<Vec<Cell>> {
+        let area = self.model.size().area();
+        let symmetries = Symmetries::of(&self.model);
+        let others = symmetries.of_solutions().skip(1);
+        others.map(|by| (0..area).map(|cell| by.cell(cell)).collect()).collect()
+    }
+
+    /// One start from each class that the symmetries make, with the size of the class.
+    pub fn start_classes(&self, symmetries: &[Vec<Cell>]) -> Vec<(Cell, u32)> {
+        let class = |cell: Cell| {
+            let images = symmetries.iter().map(|images| images[cell as usize]);
+            let fixing = 1 + images.clone().filter(|&image| image == cell).count();
+            let is_first = images.min().is_none_or(|least| cell <= least);
+            is_first.then(|| (cell, ((1 + symmetries.len()) / fixing) as u32))
+        };
+        self.demands.starts.cells().filter_map(class).collect()
+    }
+
+    /// The route of a path that is told apart by its cells alone.
+    pub fn route_through(cells: &[Cell]) -> Route {
+        let piece = |anchor| Placement { anchor, form: 0 };
+        let hops = cells.windows(2).map(|pair| Hop::shift(piece(pair[0]), piece(pair[1])));
+        Route { start: vec![piece(cells[0])], hops: hops.collect() }
+    }
+
+    /// The first edge lays the piece.
+    pub fn route(&self, edges: &[Edge]) -> Route {
+        let cells: Vec<Cell> = edges.iter().map(|edge| edge.to).collect();
+        let mut route = Self::route_through(&cells);
+        let has_vars = !self.model.logic.vars.is_empty();
+        if has_vars || self.reading.slides {
+            let mut referee = referee(&self.model, self.reading);
+            referee.play(&edges[0]);
+            for (hop, edge) in route.hops.iter_mut().zip(&edges[1..]) {
+                let vars = has_vars.then(|| referee.play(edge).map(|_| referee.vars())).flatten();
+                let entered = Some(edge.entered().collect());
+                hop.effects = Some(Effects { vars, entered }.into());
+            }
+        }
+        route
+    }
+}

@@ -1,0 +1,98 @@
+//! Searches the paths of a lone piece of one cell: puzzles with `trail` or `spelled`, and counts of
+//! the ways through a maze.
+//!
+//! The rules are sorted once ([`reading`]). A depth-first [`walk`] can then answer anything; the
+//! other methods each take over where the rules leave a simpler problem.
+
+mod course;
+mod demands;
+mod moves;
+mod network;
+mod reading;
+mod referee;
+mod score;
+mod spelling;
+mod stage;
+mod walk;
+
+use super::job::{Engine, Finding, Halt, Job};
+use crate::model::Model;
+use course::Course;
+use demands::Demands;
+use moves::Moves;
+use network::Network;
+use reading::Reading;
+use spelling::Glyphs;
+use walk::Guide;
+
+#[derive(Default)]
+pub(super) struct Path {
+    /// The id of the mechanics, and what holds for all boards that share them.
+    kept: Option<(u64, Result<(Reading, Tables), &'static str>)>,
+}
+
+#[derive(Default)]
+struct Tables {
+    moves: Moves,
+    has_moves: bool,
+    glyphs: Glyphs,
+}
+
+impl Engine for Path {
+    fn name(&self) -> &'static str {
+        "path"
+    }
+
+    fn solve(&mut self, job: &mut Job) -> Finding {
+        let model = job.model;
+        if !has_lone_cell(&model) {
+            return Err(Halt::Declined("it is not about one moving piece of one cell"));
+        }
+        if model.logic.tracks.spelled.is_some() && model.board.id_of("").is_some() {
+            return Err(Halt::Declined("a cell spells nothing"));
+        }
+        self.kept.take_if(|kept| kept.0 != model.mechanics.id);
+        let (_, read) = self.kept.get_or_insert_with(|| {
+            (model.mechanics.id, Reading::new(&model).map(|reading| (reading, Tables::default())))
+        });
+        let (reading, tables) = read.as_mut().map_err(|reason| Halt::Declined(reason))?;
+        if !std::mem::replace(&mut tables.has_moves, reading.steady) {
+            tables.moves.reset(&model, reading);
+        }
+        let Some(demands) = Demands::new(&model, reading, &tables.moves.open) else {
+            return Ok(None);
+        };
+        tables.solve(job, Course { model, reading, demands })
+    }
+}
+
+impl Tables {
+    fn solve(&mut self, job: &mut Job, mut course: Course) -> Finding {
+        let mut network = None;
+        if let Some(spelling) = &course.reading.spelling {
+            self.glyphs.read(spelling, course.model.board);
+        } else if course.reading.avoids {
+            let network = network.insert(Network::new(&course, &mut self.moves, job.budget)?);
+            if course.demands.is_tour() && !course.reading.slides {
+                job.using("colouring");
+                if !network.narrow_tour(&mut course.demands) {
+                    return Ok(None);
+                }
+            }
+        }
+        let guide = Guide::new(job, &course, network.as_ref(), &self.glyphs)?;
+        walk::answer(job, &guide, &mut self.moves)
+    }
+}
+
+fn has_lone_cell(model: &Model) -> bool {
+    let is_lone = match (model.pieces, &model.logic.supplies[..]) {
+        ([_], []) => true,
+        ([], [supply]) => (supply.least, supply.most) == (1, 1),
+        _ => false,
+    };
+    is_lone
+        && !model.logic.moves.is_empty()
+        && model.mechanics.forms.len() == 1
+        && model.mechanics.form(0).shape.area() == 1
+}
