@@ -8,11 +8,13 @@ mod builtin;
 mod check;
 mod files;
 mod fmt;
+mod gallery;
 mod interrupt;
 mod limits;
 mod load;
 mod memory;
 mod meter;
+mod moves;
 mod new;
 mod output;
 mod run;
@@ -21,6 +23,7 @@ mod status;
 mod terminal;
 mod test;
 mod threads;
+mod tree;
 mod watch;
 
 use std::io::ErrorKind;
@@ -52,6 +55,8 @@ enum Command {
     Check(check::Options),
     /// Check every `expect` in files and folders
     Test(test::Options),
+    /// Draw every move as the compiler understood it
+    Moves(moves::Options),
     /// Lay out `.puzzle` files in the standard way
     Fmt(fmt::Options),
     /// Serve an editor over standard input and output
@@ -74,6 +79,7 @@ impl Command {
             Self::Run(options) => run::run(options),
             Self::Check(options) => check::check(options),
             Self::Test(options) => test::test(options),
+            Self::Moves(options) => moves::moves(options),
             Self::Fmt(options) => fmt::fmt(options),
             Self::Lsp { .. } => match crate::editor::serve() {
                 Ok(true) => Ok(Status::Success),

@@ -6,15 +6,17 @@ use std::time::{Duration, Instant};
 
 use super::batch::{self, Page, Task};
 use super::boards::{Boards, Case, Compiled};
+use super::gallery::{Gallery, Pictures};
 use super::limits::Limits;
 use super::load::{Puzzle, Subject};
 use super::sentry::Sentry;
 use super::status::{Ending, Status};
-use super::{terminal, watch};
+use super::{terminal, tree, watch};
+use crate::check::rules;
 use crate::diagnostic::{Diagnostic, printable};
 use crate::model::{self, Model, Query};
-use crate::report::{self, Json, Look, Text};
-use crate::search::{Known, Limit, Outcome, Solver, Stats, Verdict};
+use crate::report::{self, Album, Json, Look, Text};
+use crate::search::{Known, Limit, Outcome, Sink, Solver, Stats, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -47,6 +49,14 @@ pub struct Options {
     /// Say which engine was chosen, with which methods, and why the others declined
     #[arg(long, help_heading = "Output")]
     explain: bool,
+    /// Draw the search tree, with the rule that cuts each branch, in place of solving
+    #[arg(long, conflicts_with_all = ["quiet", "json", "html", "svg", "explain"], help_heading = "Output")]
+    tree: bool,
+    /// How many moves deep the tree goes, or how many pieces if there are no moves
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "tree", help_heading = "Output")]
+    depth: u16,
+    #[command(flatten)]
+    pictures: Pictures,
     #[command(flatten)]
     limits: Limits,
 }
@@ -57,11 +67,20 @@ pub fn run(options: &Options) -> Ending {
 
 fn once(options: &Options) -> Ending {
     let started = Instant::now();
-    let puzzle = Puzzle::load(&options.subject)?;
+    let mut puzzle = Puzzle::load(&options.subject)?;
+    let gallery = options.pictures.gallery(&options.subject)?;
+    // A picture of a count shows some of the solutions, though the printed output does not.
+    let is_count = match &mut puzzle.level.query {
+        rules::Query::Every { listed, .. } if gallery.is_some() => !std::mem::replace(listed, true),
+        _ => false,
+    };
     let boards = Boards::open(&puzzle)?;
     let is_batch = matches!(boards, Boards::Many(..));
     let look =
         if options.quiet || options.json { Look::PLAIN } else { terminal::look(options.full) };
+    if options.tree {
+        return tree::trees(&puzzle, boards, options.depth.into(), &options.limits, look);
+    }
     let sentry = boards.weight_of_one().filter(|_| !options.watch).and_then(|cells| {
         let (quiet, json, level) = (options.quiet, options.json, options.subject.level.clone());
         let report =
@@ -70,7 +89,13 @@ fn once(options: &Options) -> Ending {
     });
     let sentry = sentry.as_ref();
     let make_task = || -> Task {
-        let mut runner = Runner { options, look, solver: options.limits.solver() };
+        let mut runner = Runner {
+            options,
+            look,
+            gallery: gallery.as_ref(),
+            is_count,
+            solver: options.limits.solver(),
+        };
         Box::new(move |case, model, page| {
             if let Some(sentry) = sentry {
                 sentry.dismiss();
@@ -79,6 +104,7 @@ fn once(options: &Options) -> Ending {
         })
     };
     let totals = batch::each_board(&puzzle, boards, options.limits.threads(), &make_task)?;
+    gallery.as_ref().map_or(Ok(()), Gallery::write)?;
     if is_batch && io::stderr().is_terminal() {
         terminal::note(&format!("{totals}, in {:.2?}\n", started.elapsed()));
     }
@@ -89,6 +115,9 @@ struct Runner<'a> {
     options: &'a Options,
     look: Look,
     solver: Solver,
+    gallery: Option<&'a Gallery<'a>>,
+    /// Whether solutions are found for the gallery alone.
+    is_count: bool,
 }
 
 impl Runner<'_> {
@@ -131,7 +160,7 @@ impl Runner<'_> {
             page.sheet().note(case.rendered(&model::warnings(model)));
         }
         if self.options.quiet {
-            let outcome = self.options.limits.solve(&mut self.solver, model, page, None)?;
+            let outcome = self.search(case, model, page, None)?;
             report::quiet(&mut page.sheet().text, &model.logic.query, &outcome.verdict);
             return Ok(outcome);
         }
@@ -144,7 +173,7 @@ impl Runner<'_> {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(_) => ControlFlow::Break(()),
             };
-            let outcome = self.options.limits.solve(&mut self.solver, model, page, Some(&mut sink));
+            let outcome = self.search(case, model, page, Some(&mut sink));
             match &outcome {
                 Ok(outcome) => json.end(&model.logic.query, outcome, page.started.elapsed()),
                 Err(fault) => json.fail(&case.records(std::slice::from_ref(fault))),
@@ -154,9 +183,37 @@ impl Runner<'_> {
         }
         let mut text = Text::begin(&mut out, model, level.as_deref(), self.look);
         let mut sink = |solution| text.solution(solution).unwrap_or(ControlFlow::Break(()));
-        let outcome = self.options.limits.solve(&mut self.solver, model, page, Some(&mut sink))?;
+        let outcome = self.search(case, model, page, Some(&mut sink))?;
         text.end(&outcome, &[], page.started.elapsed()).ok();
         out.write_all(if case.is_one_of_many { b"\n" } else { b"" }).ok();
+        Ok(outcome)
+    }
+
+    /// Solves a board for `sink`, and for the gallery too if that wants it.
+    #[inline]
+    fn search(
+        &mut self,
+        case: &Case,
+        model: &Model,
+        page: &Page,
+        sink: Option<&mut Sink>,
+    ) -> Result<Outcome, Diagnostic> {
+        let (limits, mut sink) = (&self.options.limits, sink.filter(|_| !self.is_count));
+        let Some(gallery) = self.gallery.filter(|gallery| gallery.wants(page.ticket)) else {
+            return limits.solve(&mut self.solver, model, page, sink);
+        };
+        let mut album = Album::new(model)?;
+        let mut both = |solution| {
+            album.add(&solution);
+            sink.take_if(|sink| sink(solution).is_break());
+            if sink.is_none() && album.is_full() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let outcome = limits.solve(&mut self.solver, model, page, Some(&mut both))?;
+        gallery.hang(page.ticket, album.exhibit(case.name().as_deref(), &outcome.verdict)?);
         Ok(outcome)
     }
 

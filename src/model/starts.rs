@@ -70,6 +70,11 @@ impl<'a> Starts<'a> {
         &self.pieces
     }
 
+    /// Leaves out what would follow the pieces laid so far, if there are `most` of them.
+    pub fn lay_no_more_than(&mut self, most: usize) {
+        self.frames.truncate(most);
+    }
+
     /// What rules out every completion that lays nothing before the frame's cell.
     fn cut(&self, frame: &Frame) -> Option<Laying> {
         let (model, area) = (self.model, self.model.size().area());

@@ -1,12 +1,16 @@
 //! An outcome, for people and programs.
 
 mod json;
+mod picture;
 mod quiet;
 mod story;
 mod text;
 
 pub use json::Json;
+pub use picture::{Album, Exhibit, page, strip};
 pub use quiet::quiet;
 pub use story::words::counted;
 pub use text::Text;
 pub use text::block::Look;
+pub use text::moves::{all_moves, moves_of_rule};
+pub use text::tree::tree;

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use smallvec::SmallVec;
 
 use super::Limit;
-use crate::model::{Move, State, Value};
+use crate::model::{Model, Move, State, Value};
 
 /// The end of the search of one board. Solutions are handed over earlier, as they are found.
 #[derive(Clone, Debug)]
@@ -78,4 +78,13 @@ pub struct Step {
     pub played: Move,
     /// The new value of each var that the move's rule sets, in the rule's order.
     pub set: Box<[Value]>,
+}
+
+impl Step {
+    /// The step of a move that led to `after`.
+    pub fn to(model: &Model, played: Move, after: &State) -> Self {
+        let assigned = model.logic.moves[played.rule].set.iter();
+        let set = assigned.map(|(var, _)| after.vars.get(model.logic.vars[*var].slot)).collect();
+        Self { played, set }
+    }
 }

@@ -24,6 +24,8 @@ pub enum Patch<'a> {
 /// Takes time in proportion to the board, so it is only for one that will be drawn.
 pub struct Ground<'a> {
     pub patches: Vec<Patch<'a>>,
+    /// Whether some cell shows a letter or a digit.
+    pub is_written: bool,
     /// The cells that the goal singles out, if they are few.
     pub targets: CellSet,
     /// For each var, the glyph that drew its first cells, if one did.
@@ -81,15 +83,10 @@ impl<'a> Ground<'a> {
                 _ => Patch::Bare,
             }
         };
-        let patches = (0..model.size().area()).map(patch).collect();
+        let patches: Vec<_> = (0..model.size().area()).map(patch).collect();
         let targets = goal_sets.iter().fold(CellSet::default(), |all, set| all.union(set));
-        Self { patches, targets, var_glyphs }
-    }
-
-    /// Whether some cell shows a letter or a digit.
-    pub fn is_written_on(&self) -> bool {
-        let is_written = |glyph: &str| glyph.starts_with(char::is_alphanumeric);
-        self.patches.iter().any(|patch| matches!(patch, Patch::Glyph(glyph) if is_written(glyph)))
+        let is_written = |patch: &Patch| matches!(patch, Patch::Glyph(glyph) if glyph.starts_with(char::is_alphanumeric));
+        Self { is_written: patches.iter().any(is_written), patches, targets, var_glyphs }
     }
 }
 

@@ -7,5 +7,7 @@ mod stage;
 mod way;
 pub mod words;
 
+pub use cast::Actor;
 pub use ground::{Ground, Patch};
 pub use stage::{Act, Passage, Stage};
+pub use way::path;

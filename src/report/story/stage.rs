@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::cast::{Actor, Cast};
 use super::way::way;
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Model, Motion, Move, Placement, State, Value};
+use crate::model::{Model, Motion, Move, Placement, Position, State, Value};
 use crate::search::Step;
 
 /// A state whose pieces have identities.
@@ -47,6 +47,13 @@ pub struct Act<'m> {
 }
 
 impl Act<'_> {
+    /// The straight parts of its way.
+    pub fn legs(&self) -> impl Iterator<Item = Offset> {
+        self.way
+            .chunk_by(|a, b| a == b)
+            .map(|leg| leg.iter().fold(Offset::ZERO, |sum, &by| sum + by))
+    }
+
     /// The centre of a rotation, and whether it is clockwise.
     pub fn turn(&self, model: &Model) -> Option<(Offset, bool)> {
         match model.mechanics.transitions[self.played.transition?].motion {
@@ -87,6 +94,20 @@ impl Act<'_> {
 impl<'a> Stage<'a> {
     pub fn new(model: &Model<'a>, start: &State) -> Self {
         Self::of(*model, Rc::new(Cast::new(model)), start)
+    }
+
+    /// The board as it is given, before any piece is laid.
+    pub fn opening(model: &Model<'a>) -> Self {
+        let mut position = Position::new(model);
+        if model.logic.supplies.is_empty() && position.start(model.pieces).is_ok() {
+            return Self::new(model, &position.state());
+        }
+        Self::new(model, &State { pieces: model.pieces.into(), ..State::default() })
+    }
+
+    /// The actor that a piece would be if it were laid.
+    pub fn newcomer(&self, piece: Placement) -> Actor {
+        self.cast.newcomer(piece)
     }
 
     /// The same puzzle at another start.

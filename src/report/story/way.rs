@@ -1,10 +1,11 @@
-//! The single steps of a move, of which a solution records only the last.
+//! The ways that pieces go: the single steps of a move, and the path of a lone piece.
 
 use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::board::{Bits, Cell, Offset};
 use crate::model::{Gait, Model, Motion, Move, Placement};
+use crate::search::Solution;
 
 /// Empty unless the move is a step, a slide or a wander. `pieces` gives those before the move.
 pub fn way(
@@ -58,4 +59,19 @@ fn wander(
     }
     way.reverse();
     way
+}
+
+/// Where a lone piece of one cell stands, at the start and after each move.
+pub fn path(model: &Model, solution: &Solution) -> Option<Vec<Cell>> {
+    let &[first] = &solution.start.pieces[..] else { return None };
+    let (mut path, mut at) = (vec![first.anchor], first);
+    for step in &solution.steps {
+        match (&step.played.removed[..], &step.played.added[..]) {
+            ([], []) if step.played.picked().is_none() => {}
+            ([_], &[to]) if to.form == first.form => at = to,
+            _ => return None,
+        }
+        path.push(at.anchor);
+    }
+    (model.shape(first).area() == 1 && path.len() > 1).then_some(path)
 }

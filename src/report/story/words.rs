@@ -205,13 +205,10 @@ pub fn act(stage: &Stage, act: &Act) -> String {
 /// Where the piece that leads a move goes.
 fn course(model: &Model, act: &Act, from: Placement, to: Placement) -> String {
     if let Some((pivot, clockwise)) = act.turn(model) {
-        return format!("{}clockwise about {pivot}", if clockwise { "" } else { "counter" });
+        return format!("{} about {pivot}", sense(clockwise));
     }
     let [start, end] = [from, to].map(|piece| model.size().position(piece.anchor));
-    let legs = act.way.chunk_by(|a, b| a == b).map(|leg| {
-        let times = leg.len() as i32;
-        direction(Offset::new(leg[0].row * times, leg[0].column * times))
-    });
+    let legs = act.legs().map(direction);
     let words = match model.logic.moves[act.played.rule].action {
         Action::Shift { .. } => legs.collect::<Option<Vec<_>>>().map(|legs| legs.join(", ")),
         Action::Picture(_) if from.form == to.form => direction(end - start),
@@ -271,4 +268,41 @@ pub fn vars(stage: &Stage) -> Vec<String> {
     let vars = stage.model.logic.vars.iter().zip(&stage.values);
     let undrawn = vars.filter(|(_, now)| !matches!(now, Value::Cells(_)));
     undrawn.map(|(var, now)| format!("{} = {}", var.name, value(&stage.model, now))).collect()
+}
+
+/// The title and the level.
+pub fn heading(title: Option<&str>, level: Option<&str>) -> Option<String> {
+    let text = match (title, level) {
+        (Some(title), Some(level)) => format!("{title}: {level}"),
+        (None, Some(level)) => format!("Level {level}"),
+        (title, None) => title?.into(),
+    };
+    Some(printable(&text).into())
+}
+
+/// What tells one of several solutions from the others.
+pub fn caption(model: &Model, number: usize, solution: &Solution) -> String {
+    let number = grouped(number);
+    match (&solution.values[..], &solution.steps[..]) {
+        ([], []) => format!("Solution {number}"),
+        ([], _) => format!("Solution {number}: {}", length(model.logic, solution)),
+        _ => values(model, solution),
+    }
+}
+
+/// `queen at (0, 3)`, with the glyph there or the way that it lies if that tells more.
+pub fn laid(model: &Model, piece: Placement) -> String {
+    let name = printable(&model.logic.kinds[model.kind(piece)].name);
+    let places = model.cells(piece).take(8).map(|cell| model.size().position(cell).to_string());
+    let (area, glyph) = (model.shape(piece).area(), model.board.glyph(piece.anchor));
+    let more = match area {
+        1 if glyph.starts_with(char::is_alphanumeric) => format!(" on {}", printable(glyph)),
+        ..=8 => String::new(),
+        _ => " …".into(),
+    };
+    format!("{name} at {}{more}", places.collect::<Vec<_>>().join(" "))
+}
+
+pub fn sense(clockwise: bool) -> &'static str {
+    if clockwise { "clockwise" } else { "counterclockwise" }
 }

@@ -120,6 +120,10 @@ impl Block {
     }
 
     pub fn beside(blocks: &[Self]) -> Self {
+        Self::spaced(blocks, Self::GAP)
+    }
+
+    pub fn spaced(blocks: &[Self], gap: usize) -> Self {
         let height = blocks.iter().map(|block| block.0.len()).max().unwrap_or(0);
         let (mut lines, mut left) = (vec![Line::default(); height], 0);
         for block in blocks {
@@ -127,7 +131,7 @@ impl Block {
                 line.pad_to(left);
                 line.append(part);
             }
-            left += block.width() + Self::GAP;
+            left += block.width() + gap;
         }
         Self(lines)
     }

@@ -6,7 +6,7 @@ use super::block::{Block, Ink, Look};
 use super::sketch::{Sketch, Tile, VAR_MARKS};
 use crate::board::{Bits, Cell, Offset};
 use crate::model::{Model, Value};
-use crate::report::story::{Ground, Stage, words};
+use crate::report::story::{Ground, Stage, path, words};
 use crate::search::Solution;
 
 /// The most rows of a board that is drawn unasked, and the most cells of one that is drawn at all.
@@ -43,21 +43,6 @@ pub fn drawing<'a>(
     }
 }
 
-/// Where a lone piece of one cell stands, at the start and after each move.
-pub fn path(model: &Model, solution: &Solution) -> Option<Vec<Cell>> {
-    let &[first] = &solution.start.pieces[..] else { return None };
-    let (mut path, mut at) = (vec![first.anchor], first);
-    for step in &solution.steps {
-        match (&step.played.removed[..], &step.played.added[..]) {
-            ([], []) if step.played.picked().is_none() => {}
-            ([_], &[to]) if to.form == first.form => at = to,
-            _ => return None,
-        }
-        path.push(at.anchor);
-    }
-    (model.shape(first).area() == 1 && path.len() > 1).then_some(path)
-}
-
 /// The order of the path's cells, or arrows if numbers do not fit. Nothing if it is a tangle.
 fn on_the_grid<'a>(
     start: &Stage<'a>,
@@ -77,7 +62,7 @@ fn on_the_grid<'a>(
     }
     let mut board = Sketch::of_ground(size, ground);
     let mut order = board.clone();
-    if ground.is_written_on() {
+    if ground.is_written {
         let open = (0..size.area()).filter(|&cell| !model.walls().contains(cell));
         open.for_each(|cell| *order.tile(cell) = Tile::BARE);
     }
@@ -100,7 +85,7 @@ fn on_the_grid<'a>(
         return Some(arrows.draw(look).under(look.line("path", Ink::Faint)));
     }
     block = block.under(look.line("order", Ink::Faint));
-    if !ground.is_written_on() {
+    if !ground.is_written {
         return Some(block);
     }
     if start.drawings().contains(path[0]) {

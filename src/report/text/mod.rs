@@ -2,7 +2,9 @@
 
 pub(super) mod block;
 pub(super) mod boards;
+pub(super) mod moves;
 pub(super) mod sketch;
+pub(super) mod tree;
 
 use std::io::{Result, Write};
 use std::ops::ControlFlow;
@@ -10,8 +12,8 @@ use std::time::Duration;
 
 use block::{Block, Ink, Look};
 
-use super::story::{Ground, Stage, words};
-use crate::diagnostic::printable;
+use super::story::{Ground, Stage, path, words};
+
 use crate::model::{Among, Model, Query};
 use crate::search::{Answer, Outcome, Solution, Verdict};
 
@@ -39,7 +41,7 @@ pub struct Text<'a, W> {
 
 impl<'a, W: Write> Text<'a, W> {
     pub fn begin(out: W, model: &Model<'a>, level: Option<&str>, look: Look) -> Self {
-        let heading = heading(model.logic.title.as_deref(), level);
+        let heading = words::heading(model.logic.title.as_deref(), level);
         let heading = Block(heading.iter().map(|text| look.line(text, Ink::Faint)).collect());
         Self {
             out,
@@ -117,7 +119,9 @@ impl<'a, W: Write> Text<'a, W> {
             ));
         }
         match (verdict, &self.model.logic.query) {
-            (Verdict::Solved(_), Query::Every { listed: false, .. }) => {}
+            (Verdict::Solved(_), Query::Every { .. }) if self.written == 0 => {
+                notes.push("--find any shows a solution, and --find all lists them.".into());
+            }
             (Verdict::Solved(Answer::Count { count, .. }), _) if *count > self.written.into() => {
                 notes.push(format!("These are the first {}; --full shows them all.", self.written));
             }
@@ -151,12 +155,12 @@ impl<'a, W: Write> Text<'a, W> {
         {
             let start = stage.restarted(&solution.start);
             let caption = is_list.then(|| {
-                look.line(&caption(&model, self.written + index + 1, solution), Ink::Strong)
+                look.line(&words::caption(&model, self.written + index + 1, solution), Ink::Strong)
             });
             let drawing =
                 ground.as_ref().map(|ground| boards::drawing(&start, ground, solution, look));
             self.is_abridged |= drawing.as_ref().is_some_and(|drawing| drawing.is_abridged);
-            let is_path = boards::path(&model, solution).is_some();
+            let is_path = path(&model, solution).is_some();
             match (drawing, caption) {
                 (Some(drawing), Some(caption))
                     if solution.steps.is_empty() || is_path && !look.full =>
@@ -176,7 +180,7 @@ impl<'a, W: Write> Text<'a, W> {
         }
         self.write_drawings(&mut drawings)?;
         if let Some(ground) =
-            ground.as_ref().filter(|_| self.written == 0 && boards::path(&model, first).is_none())
+            ground.as_ref().filter(|_| self.written == 0 && path(&model, first).is_none())
         {
             let key = boards::key(&stage, ground).join("   ");
             if !key.is_empty() {
@@ -226,25 +230,6 @@ impl<'a, W: Write> Text<'a, W> {
     }
 }
 
-/// The title and the level.
-pub fn heading(title: Option<&str>, level: Option<&str>) -> Option<String> {
-    let text = match (title, level) {
-        (Some(title), Some(level)) => format!("{title}: {level}"),
-        (None, Some(level)) => format!("Level {level}"),
-        (title, None) => title?.into(),
-    };
-    Some(printable(&text).into())
-}
-
-fn caption(model: &Model, number: usize, solution: &Solution) -> String {
-    let number = words::grouped(number);
-    match (&solution.values[..], &solution.steps[..]) {
-        ([], []) => format!("Solution {number}"),
-        ([], _) => format!("Solution {number}: {}", words::length(model.logic, solution)),
-        _ => words::values(model, solution),
-    }
-}
-
 /// What a reader needs to know of the start: the vars, and where pieces were laid.
 fn start(stage: &Stage, is_drawn: bool, most: usize) -> Vec<String> {
     let model = &stage.model;
@@ -252,11 +237,7 @@ fn start(stage: &Stage, is_drawn: bool, most: usize) -> Vec<String> {
     let count = laid.clone().count();
     let is_wanted = !is_drawn || (count == 1 && !model.logic.moves.is_empty());
     let places = laid.take(if is_wanted { most } else { 0 });
-    let mut facts: Vec<String> = places
-        .map(|(_, actor, piece)| {
-            format!("{} at {}", actor.name, model.size().position(piece.anchor))
-        })
-        .collect();
+    let mut facts: Vec<String> = places.map(|(_, _, piece)| words::laid(model, piece)).collect();
     if is_wanted && count > most {
         facts.push(format!("and {}", words::counted(count - most, "more piece")));
     }

@@ -1,0 +1,203 @@
+//! The still picture: boards in a strip, each with a caption.
+
+use maud::{Markup, PreEscaped, html};
+use unicode_width::UnicodeWidthStr;
+
+use super::drawing::{self, UNIT};
+use super::{Exhibit, Subject};
+use crate::report::story::{Act, Stage, words};
+use crate::search::Solution;
+
+const MOST_FRAMES: usize = 16;
+const MOST_CELLS_IN_ALL: usize = 20_000;
+const MOST_NUMBERED: usize = 400;
+/// In pixels: the widest row of boards, the widest board, and the space around each.
+const PAGE: i32 = 880;
+const GAP: i32 = 20;
+const LINE: i32 = 17;
+/// About the width of a letter of a caption.
+const LETTER: i32 = 7;
+
+/// The boards of one level, laid out.
+pub struct Strip {
+    body: Markup,
+    width: i32,
+    height: i32,
+}
+
+struct Frame {
+    caption: String,
+    layers: Markup,
+}
+
+/// An SVG file with the strips of the exhibits, one under another.
+pub fn strip(exhibits: &[Exhibit]) -> String {
+    let strips = exhibits.iter().map(|exhibit| &exhibit.strip);
+    let width = strips.map(|strip| strip.width).max().unwrap_or(0) + GAP;
+    let mut height = GAP;
+    let tops: Vec<i32> = exhibits
+        .iter()
+        .map(|exhibit| {
+            height += exhibit.strip.height;
+            height - exhibit.strip.height
+        })
+        .collect();
+    let svg = html! {
+        svg.drawing xmlns="http://www.w3.org/2000/svg" role="img" width=(width) height=(height)
+            viewBox={ "0 0 " (width) " " (height) } {
+            title { (exhibits.first().map_or("", |first| &first.title)) }
+            style { (PreEscaped(drawing::STYLE)) }
+            rect.paper width=(width) height=(height) rx="8" {}
+            @for (exhibit, top) in exhibits.iter().zip(tops) {
+                g transform={ "translate(" (GAP) " " (top) ")" } { (exhibit.strip.body) }
+            }
+        }
+    };
+    svg.0 + "\n"
+}
+
+impl Strip {
+    pub(super) fn of(subject: &Subject) -> Self {
+        let model = &subject.opening.model;
+        let frames = frames(subject);
+        let (columns, rows) = (model.size().width as i32, model.size().height as i32);
+        // One board is drawn large, several small, and any within the page.
+        let cell = if frames.len() == 1 { 48 } else { (200 / columns).clamp(20, 40) };
+        let scale =
+            f64::from(cell).min(f64::from(PAGE) / f64::from(columns.max(rows))) / f64::from(UNIT);
+        let [wide, tall] =
+            [columns, rows].map(|side| (f64::from(side * UNIT) * scale).ceil() as i32);
+        let pitch = wide.max(120) + GAP;
+        let row_count = frames.len().div_ceil(((PAGE + GAP) / pitch).max(1) as usize);
+        let across = frames.len().div_ceil(row_count);
+        let wrapped = |text: &str, width: i32, most: usize| {
+            let lines = textwrap::wrap(text, (width / LETTER) as usize);
+            let ending =
+                |index: usize| if index + 1 == most && lines.len() > most { "…" } else { "" };
+            lines
+                .iter()
+                .take(most)
+                .enumerate()
+                .map(|(i, line)| format!("{line}{}", ending(i)))
+                .collect::<Vec<_>>()
+        };
+        let width = (across as i32 * pitch).max(380);
+        let title = words::heading(model.logic.title.as_deref(), subject.level.as_deref());
+        let titles = title.map(|title| wrapped(&title, width * 3 / 4, 2)).unwrap_or_default();
+        let head = [titles.clone(), wrapped(&subject.verdict, width - GAP, 4)].concat();
+        let captions: Vec<_> =
+            frames.iter().map(|frame| wrapped(&frame.caption, pitch - GAP, 3)).collect();
+        let caption_lines =
+            captions.iter().map(|lines| lines.iter().filter(|l| l.width() > 0).count()).max();
+        let step = tall + caption_lines.unwrap_or(0) as i32 * LINE + GAP;
+        let top = head.len() as i32 * (LINE + 3) + 10;
+        let body = html! {
+            @for (line, index) in head.iter().zip(0..) {
+                @let is_title = (index as usize) < titles.len();
+                text.words y=(index * (LINE + 3) + 13) font-size=(if is_title { 16 } else { 13 })
+                    font-weight=[is_title.then_some(700)] { (line) }
+            }
+            @for (index, (frame, caption)) in frames.iter().zip(&captions).enumerate() {
+                @let (x, y) = ((index % across) as i32 * pitch, top + (index / across) as i32 * step);
+                g transform={ "translate(" (x) " " (y) ")" } {
+                    g transform={ "scale(" (format!("{scale:.4}")) ")" } { (subject.scenery) (frame.layers) }
+                    @for (line, number) in caption.iter().zip(1..) {
+                        text.words y=(tall + number * LINE) font-size="12" { (line) }
+                    }
+                }
+            }
+        };
+        Self { body, width, height: top + row_count as i32 * step }
+    }
+}
+
+/// One solution move by move; or several, or a path, each as it ends.
+fn frames(subject: &Subject) -> Vec<Frame> {
+    let opening = &subject.opening;
+    let room = (MOST_CELLS_IN_ALL / opening.model.size().area() as usize).clamp(1, MOST_FRAMES);
+    let solutions = subject.solutions.iter().take(room).enumerate();
+    match subject.solutions {
+        [] => {
+            vec![Frame { caption: String::new(), layers: layers(subject, opening, None, html! {}) }]
+        }
+        [first, ..] if !first.steps.is_empty() && !drawing::has_trail(opening) => {
+            move_by_move(subject, first, room.max(2))
+        }
+        [only] => vec![Frame {
+            caption: words::values(&opening.model, only),
+            layers: ending(subject, only),
+        }],
+        _ => solutions
+            .map(|(index, each)| Frame {
+                caption: words::caption(&opening.model, index + 1, each),
+                layers: ending(subject, each),
+            })
+            .collect(),
+    }
+}
+
+fn move_by_move(subject: &Subject, solution: &Solution, room: usize) -> Vec<Frame> {
+    let (mut stage, moves) = (subject.opening.clone(), solution.steps.len());
+    let count = room.min(moves + 1);
+    let mut frames =
+        vec![Frame { caption: "Start".into(), layers: layers(subject, &stage, None, html! {}) }];
+    for (step, number) in solution.steps.iter().zip(1..) {
+        let act = stage.play(step);
+        if number == frames.len() * moves / (count - 1) {
+            frames.push(if count > moves {
+                let caption = format!("{number}. {}", words::act(&stage, &act));
+                Frame { caption, layers: layers(subject, &stage, Some(&act), html! {}) }
+            } else {
+                Frame {
+                    caption: format!("After move {number}"),
+                    layers: layers(subject, &stage, None, html! {}),
+                }
+            });
+        }
+    }
+    frames
+}
+
+/// The last state, with the way there.
+fn ending(subject: &Subject, solution: &Solution) -> Markup {
+    let mut stage = subject.opening.restarted(&solution.start);
+    let model = stage.model;
+    let trail: String =
+        solution.steps.iter().map(|step| drawing::trail(&model, &stage.play(step))).collect();
+    let path = crate::report::story::path(&model, solution).unwrap_or_default();
+    let mut numbers = std::collections::BTreeMap::new();
+    for (number, &cell) in path.iter().enumerate().filter(|_| path.len() <= MOST_NUMBERED) {
+        numbers.entry(cell).or_insert(number);
+    }
+    let way = html! {
+        path.trail d=(trail) {}
+        @if let Some(&first) = path.first() {
+            @let (x, y) = drawing::centre(model.size().position(first));
+            circle.origin cx=(x) cy=(y) r="12" {}
+        }
+        @for (cell, number) in numbers {
+            @let (x, y) = drawing::centre(model.size().position(cell));
+            text.order x=(x - 11) y=(y - 10) { (number) }
+        }
+    };
+    layers(subject, &stage, None, way)
+}
+
+/// A state, with what `act` did to reach it and with `way` under the pieces.
+#[expect(clippy::needless_pass_by_value, reason = "markup is made for the call")]
+fn layers(subject: &Subject, stage: &Stage, act: Option<&Act>, way: Markup) -> Markup {
+    let model = &stage.model;
+    html! {
+        (drawing::mark_layers(&drawing::marks(stage)))
+        @if let Some(act) = act {
+            path.lit d=(drawing::lit(model, act)) {}
+            @for from in act.passages.iter().filter_map(|passage| passage.from) { (drawing::ghost(model, from)) }
+        }
+        (way)
+        @for (_, actor, piece) in stage.pieces() { (drawing::piece(model, &subject.ground, actor, piece)) }
+        @if let Some((pivot, _)) = act.and_then(|act| act.turn(model)) {
+            @let (x, y) = drawing::centre(pivot);
+            circle.pivot cx=(x) cy=(y) r="4" {}
+        }
+    }
+}
