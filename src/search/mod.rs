@@ -1,6 +1,7 @@
 //! The planner and the engines. They know the structure of a model, and no syntax or puzzle.
 
 mod budget;
+mod cover;
 mod graph;
 mod job;
 mod outcome;

@@ -28,7 +28,7 @@ impl Solver {
     pub fn new(choice: Choice) -> Self {
         let mut engines: Vec<Box<dyn Engine>> = Vec::new();
         if choice == Choice::Best {
-            // cover
+            engines.push(Box::<super::cover::Cover>::default());
 
             engines.push(Box::<super::path::Path>::default());
 
@@ -38,6 +38,11 @@ impl Solver {
         }
         engines.push(Box::new(Plain));
         Self { engines }
+    }
+
+    #[cfg(test)]
+    pub(super) fn with_only(engine: impl Engine + 'static) -> Self {
+        Self { engines: vec![Box::new(engine)] }
     }
 
     /// Answers the model's query. Without a sink, no solution is built.

@@ -52,17 +52,14 @@ pub(super) fn goals(job: &mut Job, offer: &mut Offer) -> Result<(), Halt> {
 /// `all` and `count`, plain or up to symmetry; and of the shortest, if there are no moves.
 pub(super) fn count(job: &mut Job) -> Finding {
     let model = job.model;
-    let (symmetries, cost) = match model.logic.query {
-        Query::Every { among: Among::UpToSymmetry, .. } => (board_symmetries(&model), None),
-        Query::Every { among: Among::Shortest, .. } => (Vec::new(), Some(0)),
-        _ => (Vec::new(), None),
+    let (mut classes, cost) = match model.logic.query {
+        Query::Every { among: Among::UpToSymmetry, .. } => (Some(Classes::new(&model)), None),
+        Query::Every { among: Among::Shortest, .. } => (None, Some(0)),
+        _ => (None, None),
     };
-    let mut classes = HashSet::new();
     let mut count = 0u64;
     goals(job, &mut |job, position, _, route| {
-        let class = symmetries.iter().map(|&by| image(&model, position.pieces(), by)).min();
-        reserve_growth(job.budget, classes.len(), classes.capacity(), size_of_val(&class))?;
-        if class.is_none_or(|class| classes.insert(class)) {
+        if classes.as_mut().map_or(Ok(true), |classes| classes.is_new(job, position.pieces()))? {
             count += 1;
             job.known.count_at_least = job.known.count_at_least.max(count);
             job.emit(route)?;
@@ -70,6 +67,24 @@ pub(super) fn count(job: &mut Job) -> Finding {
         Ok(true)
     })?;
     Ok(counted(count, cost))
+}
+
+/// The classes of solutions met so far, under the board's symmetries.
+pub(in crate::search) struct Classes {
+    symmetries: Vec<Symmetry>,
+    seen: HashSet<Option<Vec<(KindId, CellSet)>>>,
+}
+
+impl Classes {
+    pub fn new(model: &Model) -> Self {
+        Self { symmetries: board_symmetries(model), seen: HashSet::new() }
+    }
+
+    pub fn is_new(&mut self, job: &Job, pieces: &[Placement]) -> Result<bool, Halt> {
+        let class = self.symmetries.iter().map(|&by| image(&job.model, pieces, by)).min();
+        reserve_growth(job.budget, self.seen.len(), self.seen.capacity(), size_of_val(&class))?;
+        Ok(self.seen.insert(class))
+    }
 }
 
 fn image(model: &Model, pieces: &[Placement], by: Symmetry) -> Vec<(KindId, CellSet)> {

@@ -5,6 +5,7 @@ mod every;
 
 use hashbrown::HashSet;
 
+pub(super) use self::every::Classes;
 use super::job::{Engine, Finding, Halt, Job, counted};
 use super::replay::Route;
 use super::{Answer, Budget, Meter};

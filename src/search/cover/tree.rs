@@ -1,0 +1,64 @@
+//! Sizes up a search tree, and splits it into tasks.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::search::{Budget, Limit};
+
+/// The nodes followed on each level of an estimate.
+const SAMPLE: usize = 48;
+/// Enough tasks that threads finish together.
+const TASKS: usize = 200;
+
+/// About how many nodes lie below `roots`: a random sample of each level stands for all of it.
+/// `children` adds a node's children to a list.
+pub fn size<T>(roots: Vec<T>, mut children: impl FnMut(&T, &mut Vec<T>)) -> f64 {
+    let mut random = fastrand::Rng::with_seed(0);
+    let (mut level, mut next, mut each, mut total) = (roots, Vec::new(), 1.0, 0.0);
+    while !level.is_empty() {
+        total += each * level.len() as f64;
+        if level.len() > SAMPLE {
+            each *= level.len() as f64 / SAMPLE as f64;
+            for kept in 0..SAMPLE {
+                let drawn = random.u32(kept as u32..level.len() as u32);
+                level.swap(kept, drawn as usize);
+            }
+        }
+        level.drain(..).take(SAMPLE).for_each(|node| children(&node, &mut next));
+        std::mem::swap(&mut level, &mut next);
+    }
+    total
+}
+
+/// Replaces nodes by their children, a level at a time, until they are enough to share out.
+/// `children` adds the node itself if it is not to be split.
+pub fn split<T>(roots: Vec<T>, mut children: impl FnMut(&T, &mut Vec<T>)) -> Vec<T> {
+    let mut level = roots;
+    for _ in 0..32 {
+        if level.len() < TASKS {
+            std::mem::take(&mut level).iter().for_each(|node| children(node, &mut level));
+        }
+    }
+    level
+}
+
+/// The sum of the tasks' counts, which `found` follows. Each thread has a `scratch`.
+pub fn count<T: Sync, S>(
+    budget: &Budget,
+    found: &AtomicU64,
+    tasks: &[T],
+    scratch: impl Fn() -> S + Sync + Send,
+    run: impl Fn(&mut S, &T) -> Result<u64, Limit> + Sync + Send,
+) -> Result<u128, Limit> {
+    let run = |scratch: &mut S, task: &T| {
+        let count = run(scratch, task)?;
+        found.fetch_add(count, Relaxed);
+        Ok(u128::from(count))
+    };
+    if budget.parallel && tasks.len() > 1 {
+        return tasks.par_iter().with_max_len(4).map_init(scratch, run).sum();
+    }
+    let mut scratch = scratch();
+    tasks.iter().map(|task| run(&mut scratch, task)).sum()
+}

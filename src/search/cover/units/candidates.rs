@@ -1,0 +1,292 @@
+//! Each cell's candidate kinds in a lane of a few vectors, and the search over them.
+//!
+//! A round permutes the cells into a lane for each unit, and what the units learn back again: a
+//! kind that a cell has settled on leaves its units' other cells, and one with a single place in
+//! a unit that needs it settles there. Both hold in every solution; a cell that two kinds need
+//! takes the first, and the other is then missed. Where they leave each cell one
+//! kind and no unit a kind twice, that is a solution.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask16x32, u8x64, u16x32};
+
+use super::plan::{Kinds, Plan};
+use crate::board::{Bits, CellSet};
+use crate::model::Model;
+
+const LANES: usize = 32;
+
+type Lanes = [Kinds; LANES];
+
+/// For each lane of a vector, a lane of one of `N` others, or none.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Route<const N: usize> {
+    bytes: [u8; 64],
+    sources: [Lanes; N],
+}
+
+impl<const N: usize> Route<N> {
+    const NONE: Self = Self { bytes: [0; 64], sources: [[0; LANES]; N] };
+
+    fn link(&mut self, lane: usize, source: usize) {
+        let low = 2 * (source % LANES) as u8;
+        self.bytes[2 * lane..][..2].copy_from_slice(&[low, low + 1]);
+        self.sources[source / LANES][lane] = !0;
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, from: &[u16x32<S>; N]) -> u16x32<S> {
+        let bytes = u8x64::from_slice(simd, &self.bytes);
+        let mut gathered = u16x32::splat(simd, 0);
+        for (vector, source) in from.iter().zip(&self.sources) {
+            gathered |= vector.swizzle_dyn(bytes) & u16x32::from_slice(simd, source);
+        }
+        gathered
+    }
+}
+
+/// A branch that is still to be searched.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Branch<const C: usize> {
+    cells: [Lanes; C],
+    /// Kinds that nothing has told apart yet.
+    alike: Kinds,
+    /// How many solutions each of its own stands for.
+    times: u64,
+}
+
+/// Why a search came back.
+pub enum Step {
+    /// `kind_at` shows a solution, which stands for this many.
+    Solution(u64),
+    Exhausted,
+    Paused,
+}
+
+pub trait Search: Send {
+    /// Sets up a board. If `merges`, solutions that differ by a swap of kinds may come as one.
+    fn start(&mut self, model: &Model, plan: &Plan, merges: bool);
+    /// Searches on, taking up branches until `states` reaches `until`.
+    fn advance(&mut self, states: &mut u64, until: u64) -> Step;
+    fn kind_at(&self, cell: usize) -> usize;
+}
+
+/// A search for boards with these units, if they fit the vectors.
+pub fn search(plan: &Plan, area: usize) -> Option<Box<dyn Search>> {
+    Candidates::<3, 1>::boxed(plan, area)
+        .or_else(|| Candidates::<8, 2>::boxed(plan, area))
+        .or_else(|| Candidates::<8, 8>::boxed(plan, area))
+}
+
+/// `C` vectors of cells and `U` of units.
+struct Candidates<const C: usize, const U: usize> {
+    level: Level,
+    /// For each vector of units: their first cells, their second, and so on.
+    members: [Vec<Route<C>>; U],
+    /// For each cell's first unit, second, and so on: a route for each vector of cells.
+    homes: Vec<[Route<U>; C]>,
+    /// For each unit, the kinds that it must have.
+    needs: [Lanes; U],
+    /// Lanes beyond the board hold one kind and are in no unit.
+    blank: [Lanes; C],
+    indices: [Lanes; C],
+    branches: Vec<Branch<C>>,
+    solution: [Lanes; C],
+}
+
+/// Takes all but the kinds `kept` from the cells of a region, or from those outside it.
+#[inline(always)]
+fn limit<S: Simd>(simd: S, cells: &mut [u16x32<S>], region: &CellSet, flip: u64, kept: Kinds) {
+    for (index, cells) in cells.iter_mut().enumerate() {
+        let bits = (region.word(index / 2) ^ flip) >> (index % 2 * LANES);
+        *cells = mask16x32::from_bitmask(simd, bits).select(*cells & kept, *cells);
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd, const N: usize>(simd: S, lanes: &[Lanes; N]) -> [u16x32<S>; N] {
+    let mut vectors = [u16x32::splat(simd, 0); N];
+    for index in 0..N {
+        vectors[index] = u16x32::from_slice(simd, &lanes[index]);
+    }
+    vectors
+}
+
+#[inline(always)]
+fn store<S: Simd, const N: usize>(vectors: &[u16x32<S>; N]) -> [Lanes; N] {
+    let mut lanes = [[0; LANES]; N];
+    for index in 0..N {
+        vectors[index].store_slice(&mut lanes[index]);
+    }
+    lanes
+}
+
+impl<const C: usize, const U: usize> Candidates<C, U> {
+    fn boxed(plan: &Plan, area: usize) -> Option<Box<dyn Search>> {
+        (area <= C * LANES && plan.units.len() <= U * LANES).then_some(())?;
+        let mut search = Self {
+            level: Level::new(),
+            members: [const { Vec::new() }; U],
+            homes: Vec::new(),
+            needs: [[0; LANES]; U],
+            blank: [[1; LANES]; C],
+            indices: std::array::from_fn(|vector| {
+                std::array::from_fn(|lane| (vector * LANES + lane) as u16)
+            }),
+            branches: Vec::new(),
+            solution: [[0; LANES]; C],
+        };
+        search.blank.as_flattened_mut()[..area].fill(plan.all);
+        let mut homes = vec![0; area];
+        for (unit, cells) in plan.units.iter().enumerate() {
+            let members = &mut search.members[unit / LANES];
+            members.resize(members.len().max(cells.count() as usize), Route::NONE);
+            for (route, cell) in members.iter_mut().zip(cells.cells().map(|cell| cell as usize)) {
+                route.link(unit % LANES, cell);
+                search.homes.resize(search.homes.len().max(homes[cell] + 1), [Route::NONE; C]);
+                search.homes[homes[cell]][cell / LANES].link(cell % LANES, unit);
+                homes[cell] += 1;
+            }
+            if cells.count() == plan.all.count_ones() {
+                search.needs.as_flattened_mut()[unit] = plan.all;
+            }
+        }
+        Some(Box::new(search))
+    }
+
+    #[inline(always)]
+    fn start_with<S: Simd>(&mut self, simd: S, model: &Model, plan: &Plan, merges: bool) {
+        let mut cells = load(simd, &self.blank);
+        if !plan.confined.is_empty() || !model.pieces.is_empty() {
+            for &kind in &plan.confined {
+                limit(
+                    simd,
+                    &mut cells,
+                    &model.fixed[model.logic.supplies[kind].within],
+                    !0,
+                    !(1 << kind),
+                );
+            }
+            let mut lanes = store(&cells);
+            lanes.as_flattened_mut()[model.size().area() as usize..].fill(1);
+            for &piece in model.pieces {
+                lanes.as_flattened_mut()[piece.anchor as usize] = 1 << model.kind(piece);
+            }
+            cells = load(simd, &lanes);
+        }
+        for &(region, kept) in &plan.limits {
+            limit(simd, &mut cells, &model.fixed[region], 0, kept);
+        }
+        // Kinds are alike if no cell has settled on one and every other cell allows them all.
+        let mut told_apart = u16x32::splat(simd, 0);
+        for (cells, blank) in cells.into_iter().zip(load(simd, &self.blank)) {
+            let is_settled = (cells & (cells - 1)).simd_eq(0) & blank.simd_ne(1);
+            told_apart |= is_settled.select(cells, blank & !cells);
+        }
+        let told_apart = told_apart.as_slice().iter().fold(0, |all, lane| all | lane);
+        let alike = if merges { plan.all & !told_apart } else { 0 };
+        self.branches.clear();
+        self.branches.push(Branch { cells: store(&cells), alike, times: 1 });
+    }
+
+    /// Runs rounds until nothing changes. Returns whether there may still be a solution.
+    #[inline(always)]
+    fn settle<S: Simd>(&self, simd: S, cells: &mut [u16x32<S>; C]) -> bool {
+        let none = u16x32::splat(simd, 0);
+        loop {
+            let (mut taken, mut lone, mut faults) = ([none; U], [none; U], none);
+            for vector in 0..U {
+                let (mut once, mut twice) = (none, none);
+                for route in &self.members[vector] {
+                    let kinds = route.gather(simd, cells);
+                    let settled = (kinds & (kinds - 1)).simd_eq(0).select(kinds, none);
+                    faults |= taken[vector] & settled;
+                    taken[vector] |= settled;
+                    twice |= once & kinds;
+                    once |= kinds;
+                }
+                let needs = u16x32::from_slice(simd, &self.needs[vector]);
+                faults |= needs & !once;
+                lone[vector] = needs & !twice;
+            }
+            if faults.simd_ne(0).any_true() {
+                return false;
+            }
+            let (mut gone, mut due) = ([none; C], [none; C]);
+            for routes in &self.homes {
+                for vector in 0..C {
+                    gone[vector] |= routes[vector].gather(simd, &taken);
+                    due[vector] |= routes[vector].gather(simd, &lone);
+                }
+            }
+            let (mut changes, mut least) = (none, !none);
+            for vector in 0..C {
+                let before = cells[vector];
+                let left =
+                    (before & (before - 1)).simd_eq(0).select(before, before & !gone[vector]);
+                let due = left & due[vector];
+                cells[vector] = due.simd_ne(0).select(due & (none - due), left);
+                changes |= cells[vector] ^ before;
+                least = least.min(cells[vector]);
+            }
+            if least.simd_eq(0).any_true() {
+                return false;
+            }
+            if changes.simd_eq(0).all_true() {
+                return true;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn advance_with<S: Simd>(&mut self, simd: S, states: &mut u64, until: u64) -> Step {
+        let indices = load(simd, &self.indices);
+        while *states < until {
+            let Some(Branch { cells, mut alike, mut times }) = self.branches.pop() else {
+                return Step::Exhausted;
+            };
+            let mut cells = load(simd, &cells);
+            *states += 1;
+            while self.settle(simd, &mut cells) {
+                // The first cell with the fewest candidates; a settled cell's count wraps round.
+                let mut keys = u16x32::splat(simd, !0);
+                for vector in 0..C {
+                    keys = keys.min((cells[vector].count_ones() - 2) << 8 | indices[vector]);
+                }
+                let (key, mut rest) = (keys.reduce_min(), store(&cells));
+                if key >= 0xFF00 {
+                    self.solution = rest;
+                    return Step::Solution(times);
+                }
+                let left = &mut rest.as_flattened_mut()[usize::from(key & 0xFF)];
+                let kind = *left & left.wrapping_neg();
+                let stands_for = if kind & alike == 0 { kind } else { alike };
+                *left &= !stands_for;
+                self.branches.push(Branch { cells: rest, alike, times });
+                (alike, times) = (alike & !kind, times * u64::from(stands_for.count_ones()));
+                for vector in 0..C {
+                    cells[vector] = indices[vector]
+                        .simd_eq(key & 0xFF)
+                        .select(u16x32::splat(simd, kind), cells[vector]);
+                }
+                *states += 1;
+            }
+        }
+        Step::Paused
+    }
+}
+
+impl<const C: usize, const U: usize> Search for Candidates<C, U> {
+    fn start(&mut self, model: &Model, plan: &Plan, merges: bool) {
+        dispatch!(self.level, simd => self.start_with(simd, model, plan, merges));
+    }
+
+    fn advance(&mut self, states: &mut u64, until: u64) -> Step {
+        dispatch!(self.level, simd => self.advance_with(simd, states, until))
+    }
+
+    fn kind_at(&self, cell: usize) -> usize {
+        self.solution.as_flattened()[cell].trailing_zeros() as usize
+    }
+}

@@ -1,0 +1,236 @@
+//! Extends partial solutions a batch at a time, with no branch that depends on them.
+
+use fearless_simd::{Level, dispatch};
+
+use super::tables::{FEW_BYTES, Pattern, Tables, Ties, byte, tied};
+use crate::board::Words;
+use crate::search::Meter;
+
+/// The most nodes of one depth; a power of two.
+const BATCH: usize = 512;
+
+/// A partial solution, and the options of one block that are still to be tried on it.
+#[derive(Clone, Copy, Default)]
+pub struct Node<const W: usize> {
+    /// The spine's covered items, from the first that is not.
+    pub window: u64,
+    pub key: Words<W>,
+    pub fits: u64,
+    pub site: u32,
+    /// The node that it came from, and by which of that one's patterns.
+    parent: u16,
+    bit: u8,
+}
+
+/// A block, as one search sees it.
+pub struct Site<'t, const W: usize> {
+    pub patterns: &'t [Pattern<W>; 64],
+    pub lookups: &'t [[u64; 256]],
+    pub allowed: u64,
+    /// The positions of its window that are covered from the start.
+    pub covered: u64,
+    pub ties: Ties,
+}
+
+/// The nodes of one depth, and which of them have options left.
+pub struct Batch<const W: usize> {
+    nodes: Box<[Node<W>; BATCH]>,
+    live: Box<[u16; BATCH]>,
+    len: usize,
+}
+
+/// The dimensions of the tables, which are constants in the commonest case.
+#[derive(Clone, Copy)]
+struct Extent {
+    bytes: [usize; 2],
+    depth: usize,
+}
+
+/// One search over some tables.
+pub struct Course<'t, const W: usize> {
+    pub tables: &'t Tables<W>,
+    pub sites: Vec<Site<'t, W>>,
+}
+
+/// Hears of a solution, whose options it may ask for, and says whether to go on.
+pub type Leaf<'a, E> = dyn FnMut(&dyn Fn() -> Vec<u32>) -> Result<bool, E> + 'a;
+
+impl<const W: usize> Course<'_, W> {
+    fn extent(&self) -> Extent {
+        Extent { bytes: self.tables.bytes, depth: self.tables.depth }
+    }
+
+    /// Slides a window to its first open position. Returns that, if the spine has one.
+    #[inline(always)]
+    fn slide(&self, extent: Extent, mut site: usize, window: &mut u64) -> Option<usize> {
+        loop {
+            let covered = window.trailing_ones();
+            site += covered as usize * extent.depth;
+            *window = *window >> covered | self.sites.get(site)?.covered;
+            if *window & 1 == 0 {
+                return Some(site);
+            }
+        }
+    }
+
+    /// The options of a site that fit; none if a position is cut off from all that it needs.
+    #[inline(always)]
+    fn fits(&self, extent: Extent, site: usize, window: u64, key: &Words<W>) -> u64 {
+        let Site { lookups, allowed, ties, .. } = &self.sites[site];
+        let [window_bytes, key_bytes] = extent.bytes;
+        let lookups = &lookups[..window_bytes + key_bytes];
+        let mut fits = *allowed;
+        for (index, lookup) in lookups[..window_bytes].iter().enumerate() {
+            fits &= lookup[usize::from((window >> (1 + 8 * index)) as u8)];
+        }
+        for (index, lookup) in lookups[window_bytes..].iter().enumerate() {
+            fits &= lookup[usize::from(byte(key, index))];
+        }
+        let cut_off =
+            !window & ties.needy & !tied(!window, ties.to_next, ties.to_line, self.tables.line);
+        std::hint::select_unpredictable(cut_off == 0, fits, 0)
+    }
+
+    /// The partial solution after a pattern: its first site, unless it is whole; window; key.
+    #[inline(always)]
+    fn child(&self, extent: Extent, node: &Node<W>, bit: u32) -> (Option<usize>, u64, Words<W>) {
+        let site = node.site as usize;
+        let pattern = &self.sites[site].patterns[bit as usize % 64];
+        let mut window = node.window | pattern.window;
+        (
+            self.slide(extent, site - site % extent.depth, &mut window),
+            window,
+            pattern.effect.after(node.key),
+        )
+    }
+
+    /// Adds a node for each block of a position that has an option that fits.
+    fn add_nodes(&self, site: usize, window: u64, key: Words<W>, nodes: &mut Vec<Node<W>>) {
+        let node = |site| {
+            let fits = self.fits(self.extent(), site, window, &key);
+            Node { window, key, fits, site: site as u32, ..Node::default() }
+        };
+        nodes.extend((site..site + self.tables.depth).map(node).filter(|node| node.fits != 0));
+    }
+
+    /// `None` if the spine is covered from the start.
+    pub fn roots(&self, key: Words<W>) -> Option<Vec<Node<W>>> {
+        let (mut window, mut roots) = (0, Vec::new());
+        let site = self.slide(self.extent(), 0, &mut window)?;
+        self.add_nodes(site, window, key, &mut roots);
+        Some(roots)
+    }
+
+    /// Each option that fits a node, with the nodes that it leads to; `None` if it ends the spine.
+    pub fn children(&self, node: Node<W>) -> impl Iterator<Item = (u32, Option<Vec<Node<W>>>)> {
+        let rest = |&fits: &u64| Some(fits & (fits - 1)).filter(|&rest| rest != 0);
+        std::iter::successors(Some(node.fits), rest).map(u64::trailing_zeros).map(move |bit| {
+            let (site, window, key) = self.child(self.extent(), &node, bit);
+            let mut nodes = Vec::new();
+            site.inspect(|&site| self.add_nodes(site, window, key, &mut nodes));
+            (self.tables.blocks[node.site as usize].options[bit as usize], site.map(|_| nodes))
+        })
+    }
+
+    /// Hands every solution below `root` to `leaf`. Returns whether that wanted them all.
+    pub fn search<E: From<crate::search::Limit>>(
+        &self,
+        batches: &mut Vec<Batch<W>>,
+        root: Node<W>,
+        meter: &mut Meter,
+        leaf: &mut Leaf<E>,
+    ) -> Result<bool, E> {
+        let (mut depth, mut ends) = (0, Vec::new());
+        batches.resize_with(batches.len().max(1), Batch::new);
+        (batches[0].nodes[0], batches[0].live[0], batches[0].len) = (root, 0, 1);
+        loop {
+            batches.resize_with(batches.len().max(depth + 2), Batch::new);
+            let [from, to] = &mut batches[depth..depth + 2] else { return Ok(true) };
+            meter.add(self.extend(from, to, &mut ends))?;
+            for (parent, bit) in ends.drain(..) {
+                if !leaf(&|| self.options(&batches[..=depth], parent, bit))? {
+                    return Ok(false);
+                }
+            }
+            let Some(deepest) = (0..depth + 2).rfind(|&depth| batches[depth].len > 0) else {
+                return Ok(true);
+            };
+            depth = deepest;
+        }
+    }
+
+    /// A batch stays as it is until all below it are done, so the way back can be followed.
+    fn options(&self, batches: &[Batch<W>], mut index: u16, mut bit: u8) -> Vec<u32> {
+        let step = |batch: &Batch<W>| {
+            let node = &batch.nodes[usize::from(index)];
+            let option = self.tables.blocks[node.site as usize].options[usize::from(bit)];
+            (index, bit) = (node.parent, node.bit);
+            option
+        };
+        batches.iter().rev().map(step).collect()
+    }
+
+    fn extend(&self, from: &mut Batch<W>, to: &mut Batch<W>, ends: &mut Vec<(u16, u8)>) -> u64 {
+        let (extent, common) = (self.extent(), Extent { bytes: FEW_BYTES, depth: 1 });
+        if W == 1 && (extent.bytes, extent.depth) == (common.bytes, common.depth) {
+            dispatch!(Level::new(), _ => self.extend_within(common, from, to, ends))
+        } else {
+            dispatch!(Level::new(), _ => self.extend_within(extent, from, to, ends))
+        }
+    }
+
+    /// Tries an option on each live node of `from`, again and again, until `to` is well filled.
+    /// Notes the solutions in `ends`, and returns the number of tries.
+    #[inline(always)]
+    fn extend_within(
+        &self,
+        extent: Extent,
+        from: &mut Batch<W>,
+        to: &mut Batch<W>,
+        ends: &mut Vec<(u16, u8)>,
+    ) -> u64 {
+        let (nodes, live, children) = (&mut *from.nodes, &mut *from.live, &mut *to.nodes);
+        let (mut len, mut added, mut tries) = (from.len, 0, 0);
+        while len > 0 && added < BATCH * 3 / 4 {
+            let (start, end) = (len.saturating_sub((BATCH - added) / extent.depth), len);
+            tries += end - start;
+            len = start;
+            for at in start..end {
+                let parent = live[at % BATCH];
+                let node = &mut nodes[usize::from(parent) % BATCH];
+                let bit = node.fits.trailing_zeros();
+                node.fits &= node.fits.wrapping_sub(1);
+                live[len % BATCH] = parent;
+                len += usize::from(node.fits != 0);
+                let (site, window, key) = self.child(extent, node, bit);
+                let Some(first) = site else {
+                    self.note_end(key, (parent, bit as u8), ends);
+                    continue;
+                };
+                for site in first..first + extent.depth {
+                    let fits = self.fits(extent, site, window, &key);
+                    children[added % BATCH] =
+                        Node { window, key, fits, site: site as u32, parent, bit: bit as u8 };
+                    added += usize::from(fits != 0);
+                }
+            }
+        }
+        (0..).zip(&mut to.live[..added]).for_each(|(index, live)| *live = index);
+        (from.len, to.len) = (len, added);
+        tries as u64
+    }
+
+    #[cold]
+    fn note_end(&self, key: Words<W>, end: (u16, u8), ends: &mut Vec<(u16, u8)>) {
+        ends.extend(self.tables.floors.iter().all(|floor| floor.holds(&key)).then_some(end));
+    }
+}
+
+impl<const W: usize> Batch<W> {
+    /// The most blocks of a position for which a batch has room.
+    pub const MAX_DEPTH: usize = BATCH / 4;
+
+    fn new() -> Self {
+        Self { nodes: Box::new([Node::default(); BATCH]), live: Box::new([0; BATCH]), len: 0 }
+    }
+}
