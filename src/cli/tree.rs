@@ -14,7 +14,8 @@ pub fn trees(puzzle: &Puzzle, boards: Boards, depth: usize, limits: &Limits, loo
     let draw = move |case: &Case, model: Compiled, page: &mut Page| {
         let tree = model.and_then(|model| {
             let level = case.name();
-            let draw = |budget: &Budget| report::tree(&model, level.as_deref(), depth, budget, look);
+            let draw =
+                |budget: &Budget| report::tree(&model, level.as_deref(), depth, budget, look);
             limits.within(page, draw).map_err(|refusal| vec![refusal])
         });
         match tree {
