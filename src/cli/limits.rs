@@ -44,7 +44,7 @@ enum Engine {
     Plain,
 }
 
-fn parse_time(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let seconds = || Duration::try_from_secs_f64(text.parse().ok()?).ok();
     let time = humantime::parse_duration(text).ok().or_else(seconds);
     time.ok_or("write a time such as 500ms, 30s or 5min")

@@ -17,6 +17,7 @@ mod meter;
 mod moves;
 mod new;
 mod output;
+mod play;
 mod run;
 mod sentry;
 mod status;
@@ -57,6 +58,8 @@ enum Command {
     Test(test::Options),
     /// Draw every move as the compiler understood it
     Moves(moves::Options),
+    /// Play a puzzle in the terminal, with hints
+    Play(play::Options),
     /// Lay out `.puzzle` files in the standard way
     Fmt(fmt::Options),
     /// Serve an editor over standard input and output
@@ -80,6 +83,7 @@ impl Command {
             Self::Check(options) => check::check(options),
             Self::Test(options) => test::test(options),
             Self::Moves(options) => moves::moves(options),
+            Self::Play(options) => play::play(options),
             Self::Fmt(options) => fmt::fmt(options),
             Self::Lsp { .. } => match crate::editor::serve() {
                 Ok(true) => Ok(Status::Success),

@@ -8,7 +8,7 @@ use crate::check::rules::Pictured;
 use crate::diagnostic::Span;
 
 /// What holds for every board of one size. Glyphs reach it only through the fixed sets.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Logic {
     /// Never the same for two compilations, so a search may keep tables for as long as it stays.
     pub id: u64,
@@ -28,6 +28,8 @@ pub struct Logic {
     pub tracks: Tracks,
     /// How to work out the fixed sets that depend on the glyphs, in order. The rest never change.
     pub recipes: Vec<(FixedId, Cells)>,
+    /// The state that stands in for the start, in the [`Rest`](super::Rest) of a puzzle.
+    pub(super) resumed: Option<super::State>,
     pub(super) placings: Vec<Placing>,
     pub(super) floor: Option<(FixedId, Span)>,
     /// Whether compiling looked at the glyphs, so that it holds for that one board only.
@@ -46,7 +48,7 @@ impl Logic {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Kind {
     pub name: String,
     /// For a member of a family, its item as text.
@@ -75,7 +77,7 @@ pub struct Tracks {
 }
 
 /// A `piece ... at` statement, for one kind.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Placing {
     pub kind: KindId,
     pub manner: Manner,
@@ -93,7 +95,7 @@ pub(super) enum Manner {
 
 /// A `piece ... anywhere` statement, for one kind. A start is a set of pieces, so where two
 /// supplies could lay the same piece, it does not matter which of them did.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Supply {
     pub kind: KindId,
     /// Distinct; the mechanics list the matching forms.
@@ -105,7 +107,7 @@ pub struct Supply {
     pub most: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Var {
     pub name: String,
     pub slot: VarSlot,
@@ -132,7 +134,7 @@ impl VarSlot {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct MoveRule {
     pub name: String,
     pub named: bool,
@@ -170,7 +172,7 @@ impl MoveRule {
 }
 
 /// A search has no need to look into the first three: the mechanics hold them as transitions.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Action {
     Shift {
         kinds: Vec<Range<KindId>>,
@@ -206,7 +208,7 @@ pub struct Step {
     pub clear: Vec<Offset>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Swing {
     pub turns: Vec<Symmetry>,
     /// On the drawing; `None` for each cell of the piece.
@@ -216,13 +218,13 @@ pub struct Swing {
 }
 
 /// Each cell of a picture that is not `?`, with what it holds before and after.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Picture {
     pub cells: Vec<(Offset, [Pictured; 2])>,
     pub fixed: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PruneRule {
     pub name: String,
     /// Sees the state after the move.
@@ -232,13 +234,13 @@ pub struct PruneRule {
     pub reads: Reads,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Goal {
     pub condition: Truth,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Query {
     Any,
     Shortest,
@@ -254,7 +256,7 @@ pub enum Query {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Among {
     All,
     /// Every move costs at least 1.

@@ -31,7 +31,7 @@ pub struct Placement {
 type Set<T> = IndexSet<T, foldhash::fast::FixedState>;
 
 /// What holds for every board on which the same forms are placed.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Mechanics {
     /// Never the same for two compilations, and different whenever the logic's is.
     pub id: u64,

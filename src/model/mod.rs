@@ -15,6 +15,7 @@ mod mechanics;
 mod placing;
 mod position;
 mod reach;
+mod rest;
 mod shares;
 mod starts;
 mod state;
@@ -35,6 +36,7 @@ pub use logic::{
 };
 pub use mechanics::{Form, FormId, Mechanics, Placement};
 pub use position::{Position, Refusal, Undo};
+pub use rest::Rest;
 pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars};
 pub use symmetries::{Automorphism, Symmetries};

@@ -62,6 +62,10 @@ impl<'a> Position<'a> {
     /// Takes up the start that has these pieces, the placed ones included, in any order.
     pub fn start(&mut self, pieces: &[Placement]) -> Result<(), Refusal> {
         let (model, logic) = (self.model, self.model.logic);
+        if let Some(state) = &logic.resumed {
+            self.load(state);
+            return Ok(());
+        }
         let mut state = State { pieces: pieces.into(), ..State::default() };
         state.pieces.sort_unstable();
         if logic.tracks.trail {

@@ -13,6 +13,15 @@ impl Shares {
         Self(vec![vec![0; logic.supplies.len()]])
     }
 
+    /// The ways of sharing these pieces, if there are any.
+    pub fn of<'p>(model: &Model, laid: impl IntoIterator<Item = &'p Placement>) -> Option<Self> {
+        laid.into_iter().try_fold(Self::new(model.logic), |shares, &piece| shares.with(model, piece))
+    }
+
+    pub fn ways(&self) -> &[Vec<u32>] {
+        &self.0
+    }
+
     pub fn has_more(&self, logic: &Logic, supply: usize) -> bool {
         self.0.iter().any(|counts| counts[supply] < logic.supplies[supply].most)
     }
@@ -51,13 +60,17 @@ impl Shares {
 }
 
 impl Model<'_> {
+    /// Whether the supplies have all these pieces to lay, where they lie.
+    pub fn can_lay(&self, laid: &[Placement]) -> bool {
+        Shares::of(self, laid).is_some()
+    }
+
     /// Whether the `piece` statements allow these pieces, in any order, as a start.
     pub fn is_start(&self, pieces: &[Placement]) -> bool {
         let is_laid = |piece: &&Placement| self.pieces.binary_search(piece).is_err();
-        let mut laid = pieces.iter().filter(is_laid);
+        let laid = pieces.iter().filter(is_laid);
         let has_all_placed = pieces.len() - laid.clone().count() == self.pieces.len();
-        let shares =
-            laid.try_fold(Shares::new(self.logic), |shares, &piece| shares.with(self, piece));
+        let shares = Shares::of(self, laid);
         let area: usize = pieces.iter().map(|&piece| self.shape(piece).area()).sum();
         has_all_placed
             && shares.is_some_and(|shares| shares.owed(self.logic) == 0)

@@ -1,11 +1,13 @@
 //! An outcome, for people and programs.
 
+mod game;
 mod json;
 mod picture;
 mod quiet;
 mod story;
 mod text;
 
+pub use game::{Game, Key};
 pub use json::Json;
 pub use picture::{Album, Exhibit, page, strip};
 pub use quiet::quiet;

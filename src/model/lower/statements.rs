@@ -98,7 +98,8 @@ pub fn compile(
         recipes,
         placings,
         floor,
-        one_board_only: lowering.one_board_only,
+        resumed: None,
+            one_board_only: lowering.one_board_only,
     };
     Ok((logic, fixed))
 }

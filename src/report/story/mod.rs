@@ -10,4 +10,4 @@ pub mod words;
 pub use cast::Actor;
 pub use ground::{Ground, Patch};
 pub use stage::{Act, Passage, Stage};
-pub use way::path;
+pub use way::{path, travel};

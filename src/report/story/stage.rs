@@ -155,6 +155,14 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// The actor that would lead a move, with its places before and after.
+    pub fn lead(&self, played: &Move) -> Option<(usize, Placement, Placement)> {
+        let moving = paired(&self.model, played).into_iter().filter_map(|(from, to)| from.zip(to));
+        let (from, to) =
+            moving.filter(|(from, to)| from != to).min_by_key(|pair| self.model.kind(pair.0))?;
+        Some((*self.occupants.get(&from)?, from, to))
+    }
+
     pub fn play<'m>(&mut self, Step { played, set }: &'m Step) -> Act<'m> {
         let way = way(&self.model, played, || self.pieces().map(|piece| piece.2).collect());
         let mut passages = SmallVec::<[Passage; 2]>::new();

@@ -75,3 +75,12 @@ pub fn path(model: &Model, solution: &Solution) -> Option<Vec<Cell>> {
     }
     (model.shape(first).area() == 1 && path.len() > 1).then_some(path)
 }
+
+/// How far the middle of a piece goes, in half cells.
+pub fn travel(model: &Model, from: Placement, to: Placement) -> Offset {
+    let [start, end] = [from, to].map(|piece| {
+        let (at, (low, high)) = (model.size().position(piece.anchor), model.shape(piece).bounds());
+        at + at + low + high
+    });
+    end - start
+}

@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Write};
 
+use super::way::travel;
 use super::{Act, Passage, Stage};
 use crate::board::{Bits, CellSet, Offset};
 use crate::diagnostic::printable;
@@ -213,8 +214,7 @@ fn course(model: &Model, act: &Act, from: Placement, to: Placement) -> String {
         Action::Shift { .. } => legs.collect::<Option<Vec<_>>>().map(|legs| legs.join(", ")),
         Action::Picture(_) if from.form == to.form => direction(end - start),
         Action::Picture(_) => {
-            let [(a, b), (c, d)] = [from, to].map(|piece| model.shape(piece).bounds());
-            let centres = (end + end + c + d) - (start + start + a + b);
+            let centres = travel(model, from, to);
             let sense = Offset::new(centres.row.signum(), centres.column.signum());
             direction(sense).filter(|_| sense.row == 0 || sense.column == 0)
         }

@@ -155,7 +155,10 @@ fn card(
         sketch.draw(look)
     });
     let arrow = |row| look.line(if row == extent.row / 2 { "→" } else { " " }, Ink::Faint);
-    let card = Block::spaced(&[before, Block((0..=extent.row).map(arrow).collect()), after], 1);
+    // The empty block keeps cards further apart than their halves.
+    let margin = Block(vec![look.line("  ", Ink::Plain)]);
+    let card =
+        Block::spaced(&[before, Block((0..=extent.row).map(arrow).collect()), after, margin], 1);
     if caption.is_empty() { card } else { card.under(look.line(&caption, Ink::Faint)) }
 }
 

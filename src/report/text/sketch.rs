@@ -34,6 +34,8 @@ pub struct Sketch<'a> {
     /// The least width of a cell, which keeps the boards of one solution alike.
     pub cell_width: usize,
     pub outlined: bool,
+    /// Cells to point out in a way that needs no colour.
+    pub bracketed: Vec<Cell>,
 }
 
 /// What marks the cells of each var that no glyph drew.
@@ -41,7 +43,11 @@ pub const VAR_MARKS: [&str; 4] = ["*", "°", "^", "~"];
 
 impl<'a> Sketch<'a> {
     pub fn blank(size: Size) -> Self {
-        Self { size, tiles: vec![Tile::BARE; size.area() as usize], cell_width: 1, outlined: false }
+        Self::of(size, vec![Tile::BARE; size.area() as usize])
+    }
+
+    fn of(size: Size, tiles: Vec<Tile<'a>>) -> Self {
+        Self { size, tiles, cell_width: 1, outlined: false, bracketed: Vec::new() }
     }
 
     /// The board without its pieces.
@@ -58,7 +64,7 @@ impl<'a> Sketch<'a> {
             }
             Patch::Glyph(glyph) => Tile::new(glyph.clone(), Ink::Plain),
         });
-        Self { size, tiles: tiles.collect(), cell_width: 1, outlined: false }
+        Self::of(size, tiles.collect())
     }
 
     /// The board as it stands. The `movers` are actors to pick out.
@@ -106,29 +112,61 @@ impl<'a> Sketch<'a> {
         self.tiles.iter().map(|tile| tile.text.width()).fold(self.cell_width, usize::max)
     }
 
+    /// As much round `focus` as fits in so many lines and columns.
+    pub fn window(&self, focus: Cell, lines: usize, columns: usize) -> Self {
+        let (at, cell_width) = (self.size.position(focus), self.widest());
+        let span = |side: u32, room: usize, at: i32| {
+            let length = side.min(room.max(1) as u32) as i32;
+            let first = (at - length / 2).clamp(0, side as i32 - length);
+            first..first + length
+        };
+        let rows = span(self.size.height, lines, at.row);
+        let columns =
+            span(self.size.width, columns.saturating_sub(1) / (cell_width + 1), at.column);
+        let size = Size { height: rows.len() as u32, width: columns.len() as u32 };
+        let corner = Offset::new(rows.start, columns.start);
+        let inside =
+            (0..size.area()).filter_map(|cell| self.size.cell(size.position(cell) + corner));
+        let bracketed =
+            self.bracketed.iter().filter_map(|&cell| size.cell(self.size.position(cell) - corner));
+        let outlined = self.outlined && 2 * rows.len() < lines;
+        let tiles = inside.map(|cell| self.tiles[cell as usize].clone()).collect();
+        Self { size, tiles, cell_width, outlined, bracketed: bracketed.collect() }
+    }
+
     /// Outlines, and then the gaps between cells, are given up if they would not fit.
     pub fn draw(&self, look: Look) -> Block {
         let (cell, columns) = (self.widest(), self.size.width as usize);
         if self.outlined && (cell + 3) * columns < look.width {
             return self.with_outlines(look, cell);
         }
-        let gap = usize::from(cell > 1 || 2 * columns <= look.width + 1);
-        let row = |tiles: &[Tile]| {
+        let has_margins = !self.bracketed.is_empty();
+        let has_gaps = has_margins || cell > 1 || 2 * columns <= look.width + 1;
+        let gap = |row, column| match [column - 1, column].map(|side| self.is_bracketed(row, side))
+        {
+            [false, true] => "[",
+            [true, false] => "]",
+            _ if has_gaps && (has_margins || (1..columns as i32).contains(&column)) => " ",
+            _ => "",
+        };
+        let line = |(tiles, row): (&[Tile], i32)| {
             let mut line = Line::default();
             for (index, tile) in tiles.iter().enumerate() {
                 let joins =
                     index > 0 && tile.owner.is_some() && tiles[index - 1].owner == tile.owner;
-                let gap = if index == 0 { 0 } else { gap };
-                line.push(
-                    &" ".repeat(gap),
-                    look.style(if joins { unmarked(tile.ink) } else { Ink::Plain }),
-                );
+                let ink = if joins { unmarked(tile.ink) } else { Ink::Plain };
+                line.push(gap(row, index as i32), look.style(ink));
                 let padding = " ".repeat(cell - tile.text.width());
                 line.push(&format!("{padding}{}", tile.text), look.style(tile.ink));
             }
+            line.push(gap(row, columns as i32), look.style(Ink::Plain));
             line
         };
-        Block(self.tiles.chunks(columns).map(row).collect())
+        Block(self.tiles.chunks(columns).zip(0..).map(line).collect())
+    }
+
+    fn is_bracketed(&self, row: i32, column: i32) -> bool {
+        self.size.cell(Offset::new(row, column)).is_some_and(|cell| self.bracketed.contains(&cell))
     }
 
     fn with_outlines(&self, look: Look, cell: usize) -> Block {
@@ -160,9 +198,11 @@ impl<'a> Sketch<'a> {
                     border.push(&(if right { "─" } else { " " }).repeat(cell + 2), ink(right));
                 }
                 if let Some(tile) = tile(row, column) {
-                    middle.push(&" ".repeat(1 + cell - tile.text.width()), inside);
+                    let is_bracketed = self.is_bracketed(row, column);
+                    middle.push(if is_bracketed { "[" } else { " " }, inside);
+                    middle.push(&" ".repeat(cell - tile.text.width()), inside);
                     middle.push(&tile.text, look.style(tile.ink));
-                    middle.push(" ", inside);
+                    middle.push(if is_bracketed { "]" } else { " " }, inside);
                 }
             }
             lines.push(border);

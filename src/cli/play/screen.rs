@@ -1,0 +1,77 @@
+//! Takes over the terminal, and gives it back however the process ends.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use crossterm::terminal::{self as modes, Clear, ClearType};
+use crossterm::{cursor, execute, queue};
+
+use crate::cli::terminal;
+use crate::report::Game;
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// The terminal, in raw mode and on its alternate screen until this is dropped.
+pub struct Screen(());
+
+impl Screen {
+    pub fn take_over() -> io::Result<Self> {
+        // Where a panic aborts nothing is dropped, and its message belongs on the usual screen.
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            give_back();
+            report(panic);
+        }));
+        #[cfg(unix)]
+        give_back_on_signals()?;
+        // A signal that comes now waits for the lock, and so finds the whole change to undo.
+        let mut out = io::stdout().lock();
+        IS_TAKEN.store(true, SeqCst);
+        let screen = Self(());
+        modes::enable_raw_mode()?;
+        execute!(out, modes::EnterAlternateScreen, modes::DisableLineWrap, cursor::Hide)?;
+        Ok(screen)
+    }
+
+    #[expect(clippy::unused_self, reason = "only one who has taken the terminal may draw on it")]
+    pub fn show(&mut self, game: &mut Game) -> io::Result<()> {
+        let height = modes::size().map(|size| size.1).ok().filter(|&rows| rows > 0).unwrap_or(24);
+        let mut frame = Vec::new();
+        for (line, row) in game.screen(terminal::look(false), height.into()).iter().zip(0..) {
+            queue!(frame, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine))?;
+            frame.write_all(line.as_bytes())?;
+        }
+        queue!(frame, Clear(ClearType::FromCursorDown))?;
+        let _held = io::stdout().lock();
+        if IS_TAKEN.load(SeqCst) { terminal::print(frame) } else { Ok(()) }
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+fn give_back() {
+    let mut out = io::stdout().lock();
+    if IS_TAKEN.swap(false, SeqCst) {
+        execute!(out, cursor::Show, modes::EnableLineWrap, modes::LeaveAlternateScreen).ok();
+        modes::disable_raw_mode().ok();
+    }
+}
+
+/// The signal then ends the process as it would have.
+#[cfg(unix)]
+fn give_back_on_signals() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    std::thread::Builder::new().spawn(move || {
+        for signal in signals.forever() {
+            give_back();
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    })?;
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! A puzzle as a game: keys in, a screen of text out. It knows no terminal.
+
+mod hint;
+mod laying;
+mod moving;
+mod screen;
+
+use super::story::{Ground, Stage, words};
+use super::text::tree::fit_to_explore;
+use crate::board::Offset;
+use crate::diagnostic::Diagnostic;
+use crate::model::{Model, Position, Refusal};
+use crate::search::Watch;
+use laying::Hand;
+use moving::Play;
+
+/// A key that the game may have a use for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Arrow(Offset),
+    Tab,
+    BackTab,
+    Enter,
+    Character(char),
+}
+
+/// One board being played. Its `anywhere` pieces are laid first; then come the moves, if it has any.
+pub struct Game<'a> {
+    model: Model<'a>,
+    heading: String,
+    opening: Stage<'a>,
+    ground: Ground<'a>,
+    position: Position<'a>,
+    hand: Hand,
+    play: Option<Play<'a>>,
+    plan: hint::Plan,
+    /// What the last key came to.
+    message: String,
+}
+
+impl<'a> Game<'a> {
+    pub fn new(model: &Model<'a>, level: Option<&str>) -> Result<Self, Diagnostic> {
+        fit_to_explore(model, "a game")?;
+        let opening = Stage::opening(model);
+        let mut game = Self {
+            model: *model,
+            heading: words::heading(model.logic.title.as_deref(), level).unwrap_or("Puzzle".into()),
+            ground: Ground::new(&opening),
+            opening,
+            position: Position::new(model),
+            hand: Hand::new(model),
+            play: None,
+            plan: hint::Plan::default(),
+            message: String::new(),
+        };
+        game.restart();
+        Ok(game)
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.message.clear();
+        match (key, &mut self.play) {
+            (Key::Character('r'), _) => self.restart(),
+            (Key::Character('u'), _) => self.undo(),
+            (_, Some(play)) => self.message = play.press(key, &mut self.position).into(),
+            (Key::Character('g'), None) if !self.model.logic.moves.is_empty() => self.begin(),
+            (_, None) => match self.hand.press(key, &self.model, &self.opening) {
+                Ok(true) => self.judge_laying(),
+                Ok(false) => {}
+                Err(refusal) => self.message = refusal.into(),
+            },
+        }
+    }
+
+    /// Looks for the next move of a best solution, for as long as `watch` allows, and selects it.
+    pub fn hint(&mut self, watch: &dyn Watch) {
+        self.message = hint::give(self, watch);
+    }
+
+    pub fn say(&mut self, message: &str) {
+        self.message = message.into();
+    }
+
+    /// Whether the pieces as they stand are a whole start that meets the goal.
+    pub fn is_solved(&mut self) -> bool {
+        if let Some(play) = &self.play {
+            self.position.load(play.state());
+            return self.position.is_goal();
+        }
+        let pieces = self.hand.pieces(&self.model);
+        self.model.is_start(&pieces)
+            && self.position.start(&pieces).is_ok()
+            && self.position.is_goal()
+    }
+
+    fn restart(&mut self) {
+        (self.hand, self.play) = (Hand::new(&self.model), None);
+        self.judge_laying();
+    }
+
+    fn undo(&mut self) {
+        if self.play.as_mut().is_some_and(|play| play.undo(&mut self.position)) {
+            return;
+        }
+        if self.hand.undo() {
+            self.play = None;
+        } else {
+            self.message = "There is nothing to undo.".into();
+        }
+    }
+
+    /// Names a rule that the pieces break, and begins the moves once nothing is left to lay.
+    fn judge_laying(&mut self) {
+        let (logic, pieces) = (self.model.logic, self.hand.pieces(&self.model));
+        let most: u64 = logic.supplies.iter().map(|supply| u64::from(supply.most)).sum();
+        let is_last = self.hand.laid.len() as u64 == most;
+        if is_last && !logic.moves.is_empty() {
+            self.begin();
+        } else if logic.tracks.spelled.is_none() && (is_last || !self.hand.laid.is_empty()) {
+            self.message = match self.position.start(&pieces) {
+                Err(refusal) => self.objection(refusal),
+                Ok(()) if is_last && !self.position.is_goal() => {
+                    "Every piece is laid, but the goal is not met.".into()
+                }
+                Ok(()) => String::new(),
+            };
+        }
+    }
+
+    fn begin(&mut self) {
+        let pieces = self.hand.pieces(&self.model);
+        if !self.model.is_start(&pieces) {
+            self.message = "There are more pieces to lay first.".into();
+        } else if let Err(refusal) = self.position.start(&pieces) {
+            self.message = self.objection(refusal);
+        } else {
+            self.play = Some(Play::new(&self.opening, &mut self.position));
+        }
+    }
+
+    fn objection(&self, refusal: Refusal) -> String {
+        let logic = self.model.logic;
+        match refusal {
+            Refusal::Pruned(rule) => {
+                format!(
+                    "As it stands, `{}` rules this out.",
+                    crate::diagnostic::printable(&logic.prunes[rule].name)
+                )
+            }
+            Refusal::OutOfRange(var) => {
+                format!("As it stands, `{}` is out of range.", logic.vars[var].name)
+            }
+            Refusal::When | Refusal::Unchanged => String::new(),
+        }
+    }
+}
+
+/// The index after or before `index`, in a ring of `count`.
+fn cycled(index: usize, count: usize, forward: bool) -> usize {
+    (index + if forward { 1 } else { count.saturating_sub(1) }) % count.max(1)
+}
