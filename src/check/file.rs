@@ -34,7 +34,7 @@ impl<'a> Checker<'a> {
                 Body::Floor(cells) => {
                     floors.push(self.typed(cells, CELLS, Sight::Constant, &"`floor`"));
                 }
-                Body::Piece(piece) => pieces.push(self.piece(piece, *span)),
+                Body::Piece(piece) => pieces.push(self.piece(piece)),
                 Body::Move(movement) => moves.push(self.movement(movement, *span)),
                 Body::Prune { name, condition } => {
                     prunes.extend(

@@ -13,14 +13,14 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Binding, Drawing};
 
 impl<'a> Checker<'a> {
-    pub fn piece(&mut self, piece: &'a tree::Piece, span: Span) -> Option<Piece> {
+    pub fn piece(&mut self, piece: &'a tree::Piece) -> Option<Piece> {
         let kind = self.kind(&piece.name, None, piece.name.span).map(|(kind, _)| kind.kind);
         let kind = kind.and_then(|kind| self.agrees_with_kind(piece, kind));
         let family = optional(piece.family.as_ref(), |family| self.family(family));
         let drawing = optional(piece.shape.as_ref(), |drawing| self.drawing(drawing));
         let place = self.place(piece);
         self.scope.clear();
-        Some(Piece { kind: kind?, family: family?, drawing: drawing?, place: place?, span })
+        Some(Piece { kind: kind?, family: family?, drawing: drawing?, place: place? })
     }
 
     fn agrees_with_kind(&mut self, piece: &tree::Piece, kind: usize) -> Option<usize> {

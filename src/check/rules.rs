@@ -110,7 +110,6 @@ pub struct Piece {
     /// The drawing's cells, at least one, counted from its top left corner.
     pub drawing: Option<Vec<Offset>>,
     pub place: Place,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

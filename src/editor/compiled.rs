@@ -3,6 +3,8 @@
 use crate::api::examine::compile_levels;
 use crate::check::rules::Rules;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::model::Compiler;
+use crate::report::moves_of_rule;
 
 #[derive(Default)]
 pub struct Compiled {
@@ -16,6 +18,15 @@ impl Compiled {
     /// `diagnostics` are the checker's.
     pub fn new(rules: &Rules, text: &str, mut diagnostics: Vec<Diagnostic>) -> Self {
         compile_levels(text, rules, &mut diagnostics);
-        Self { diagnostics, moves: Vec::new() }
+        Self { diagnostics, moves: drawn_moves(rules).unwrap_or_default() }
     }
+}
+
+/// As they are on the file's own board, unless that has a mistake.
+fn drawn_moves(rules: &Rules) -> Option<Vec<(Span, String)>> {
+    let mut compiler = Compiler::new(rules, &rules.own, &[]);
+    let board = compiler.own_board().ok()?;
+    let model = compiler.compile(&board).ok()?;
+    let moves = model.logic.moves.iter().enumerate();
+    Some(moves.map(|(index, rule)| (rule.span, moves_of_rule(&model, index))).collect())
 }

@@ -174,18 +174,15 @@ fn a_name_leads_to_its_definition() {
 }
 
 #[test]
-#[ignore = "moves are not drawn yet"]
 fn hover_gives_meanings_types_and_drawings() {
     let mut editor = Editor::open(MAZE);
     // On a busy machine the move's drawing may come a little after the rest.
-    let drawn = (0..1_000_000).map(|_| editor.hover(3, 12)).find(|hover| !hover.is_empty());
-    let hovers = [
-        editor.hover(4, 18),
-        editor.hover(4, 22),
-        editor.hover(4, 6),
-        editor.hover(2, 19),
-        drawn.unwrap(),
-    ];
+    let drawn = (0..50_000).map(|_| editor.hover(3, 12)).find(|hover| !hover.is_empty());
+    assert!(
+        drawn.is_some_and(|drawn| drawn.contains("clockwise") && drawn.contains("must be free"))
+    );
+    let hovers =
+        [editor.hover(4, 18), editor.hover(4, 22), editor.hover(4, 6), editor.hover(2, 19)];
     insta::assert_snapshot!(hovers.join("\n\n====\n"));
 }
 
