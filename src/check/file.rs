@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::expr::Uses;
 use super::levels::Inherited;
 use super::moves::{repeated, repeats};
-use super::rules::{Kind, Level, Param, Prune, Query, Rules, Var};
+use super::rules::{Goal, Kind, Level, Param, Prune, Query, Rules, Var};
 use super::sight::Sight;
 use super::symbols::{Progress, Resolved};
 use super::term::every;
@@ -45,7 +45,9 @@ impl<'a> Checker<'a> {
                     );
                 }
                 Body::Goal(condition) => {
-                    goals.push(self.typed(condition, TRUTH, Sight::State, &"a goal"));
+                    let text = on_one_line(self.written(condition.span));
+                    let condition = self.typed(condition, TRUTH, Sight::State, &"a goal");
+                    goals.push(condition.map(|condition| Goal { text, condition }));
                 }
                 _ => {}
             }

@@ -21,7 +21,7 @@ pub struct Rules {
     pub pieces: Vec<Piece>,
     pub moves: Vec<Move>,
     pub prunes: Vec<Prune>,
-    pub goals: Vec<Expr>,
+    pub goals: Vec<Goal>,
     /// The file's own board, query and expectations.
     pub own: Level,
     pub levels: Vec<Level>,
@@ -233,5 +233,12 @@ pub enum Pictured {
 pub struct Prune {
     /// The statement's name, or else the text of the condition on one line.
     pub name: String,
+    pub condition: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    /// The condition as it is written, on one line.
+    pub text: String,
     pub condition: Expr,
 }

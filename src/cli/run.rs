@@ -184,7 +184,10 @@ impl Runner<'_> {
         let mut text = Text::begin(&mut out, model, level.as_deref(), self.look);
         let mut sink = |solution| text.solution(solution).unwrap_or(ControlFlow::Break(()));
         let outcome = self.search(case, model, page, Some(&mut sink))?;
-        text.end(&outcome, &[], page.started.elapsed()).ok();
+        // The clues take a search of their own, which a batch should not pay for on each board.
+        let wants_clues = outcome.verdict == Verdict::Unsolvable && !case.is_one_of_many;
+        let clues = if wants_clues { report::clues(model) } else { Vec::new() };
+        text.end(&outcome, &clues, page.started.elapsed()).ok();
         out.write_all(if case.is_one_of_many { b"\n" } else { b"" }).ok();
         Ok(outcome)
     }

@@ -236,6 +236,7 @@ pub struct PruneRule {
 
 #[derive(Clone, Debug)]
 pub struct Goal {
+    pub text: String,
     pub condition: Truth,
     pub span: Span,
 }

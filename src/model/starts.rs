@@ -35,8 +35,8 @@ pub struct Starts<'a> {
     pieces: Vec<Placement>,
     free: CellSet,
     frames: Vec<Frame>,
-    /// Whether any rule could tell that a partial start is hopeless.
-    looks_ahead: bool,
+    /// Whether a prune rule, or the goal, could tell that a partial start is hopeless.
+    prunes_cut: bool,
     goal_cuts: bool,
 }
 
@@ -60,8 +60,8 @@ impl<'a> Starts<'a> {
             pieces: model.pieces.to_vec(),
             free: room.minus(&model.covered(model.pieces)),
             frames: vec![Frame { cell: 0, form: 0, shares: Shares::new(logic) }],
-            looks_ahead: must_be_goal || prunes_cut,
-            goal_cuts: must_be_goal,
+            prunes_cut,
+            goal_cuts: must_be_goal && !logic.goal.conjuncts().is_empty(),
         }
     }
 
@@ -76,9 +76,10 @@ impl<'a> Starts<'a> {
     }
 
     /// What rules out every completion that lays nothing before the frame's cell.
-    fn cut(&self, frame: &Frame) -> Option<Laying> {
+    fn cut(&self, frame: &Frame, asks_prunes: bool) -> Option<Laying> {
         let (model, area) = (self.model, self.model.size().area());
-        if !self.looks_ahead {
+        let asks_prunes = asks_prunes && self.prunes_cut;
+        if !asks_prunes && !self.goal_cuts {
             let no_room = frame.shares.owed(self.model.logic) > u64::from(area - frame.cell);
             return no_room.then_some(Laying::Passed);
         }
@@ -99,7 +100,9 @@ impl<'a> Starts<'a> {
         let partial = Partial { certain, possible, pieces };
         let decides = |condition| partial.decides(&self.evaluator, condition);
         let mut prunes = model.logic.prunes.iter();
-        let rule = prunes.position(|rule| rule.on_starts && decides(&rule.condition) == Some(true));
+        let rule = prunes.position(|rule| {
+            asks_prunes && rule.on_starts && decides(&rule.condition) == Some(true)
+        });
         if rule.is_some() || (self.goal_cuts && decides(&model.logic.goal) == Some(false)) {
             return Some(Laying::Cut(rule));
         }
@@ -141,7 +144,7 @@ impl Iterator for Starts<'_> {
                 self.pieces.push(piece);
                 self.model.cells(piece).for_each(|cell| self.free.remove(cell));
                 let deeper = Frame { cell: anchor + 1, form: 0, shares };
-                return Some(match self.cut(&deeper) {
+                return Some(match self.cut(&deeper, true) {
                     Some(Laying::Cut(rule)) => Laying::Cut(rule),
                     hopeless => {
                         self.frames.extend(hopeless.is_none().then_some(deeper));
@@ -151,7 +154,8 @@ impl Iterator for Starts<'_> {
             }
         }
         let onward = Frame { cell: anchor + 1, form: 0, ..frame };
-        if self.cut(&onward).is_none() {
+        // An empty cell seldom sets off a prune rule, and the next piece will show it if it has.
+        if self.cut(&onward, false).is_none() {
             self.frames.push(onward);
         }
         Some(Laying::Passed)

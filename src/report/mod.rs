@@ -1,6 +1,7 @@
 //! An outcome, for people and programs.
 
 mod game;
+mod clues;
 mod json;
 mod picture;
 mod quiet;
@@ -8,6 +9,7 @@ mod story;
 mod text;
 
 pub use game::{Game, Key};
+pub use clues::clues;
 pub use json::Json;
 pub use picture::{Album, Exhibit, page, strip};
 pub use quiet::quiet;

@@ -3,6 +3,7 @@
 mod budget;
 mod cover;
 mod graph;
+mod hints;
 mod job;
 mod outcome;
 mod path;
@@ -14,5 +15,6 @@ mod sweep;
 mod tests;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
+pub use hints::Hints;
 pub use outcome::{Answer, Known, Outcome, Solution, Stats, Step, Verdict};
 pub use planner::{Choice, Sink, Solver};

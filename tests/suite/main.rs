@@ -5,9 +5,11 @@
 mod binary;
 mod boards;
 mod commands;
+mod docs;
 mod editor;
 mod error_codes;
 mod formatting;
+mod language;
 mod limits;
 mod malformed;
 mod mutations;

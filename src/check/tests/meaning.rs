@@ -39,7 +39,7 @@ fn operators_bind_as_documented() {
         ("1 == if true then 2 else 3 + 4", "Equal(1 If(_ 2 Add(3 4)))"),
         ("-9223372036854775808 < 0", "Less(-9223372036854775808 0)"),
     ] {
-        assert_eq!(outline(&rules(&file(&format!("goal {goal}"))).goals[0]), expected);
+        assert_eq!(outline(&rules(&file(&format!("goal {goal}"))).goals[0].condition), expected);
     }
 }
 
@@ -54,8 +54,9 @@ fn prune_splits_at_its_outermost_ors_only() {
 
 #[test]
 fn a_variable_is_mentioned_only_inside_its_scope() {
-    let goal =
-        &rules(&file("let f(x) = x meets hero\ngoal all r in rows: f(r) and f(edge)")).goals[0];
+    let goal = &rules(&file("let f(x) = x meets hero\ngoal all r in rows: f(r) and f(edge)")).goals
+        [0]
+    .condition;
     let calls = goal.parts()[1].parts();
     let bound = [goal, calls[0], calls[1]].map(|expr| expr.uses.contains(Uses::BOUND));
     assert_eq!(bound, [false, true, false]);

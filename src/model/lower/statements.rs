@@ -74,7 +74,9 @@ pub fn compile(
         let on_starts = !written.condition.uses.intersects(Uses::MOVE);
         Ok(PruneRule { name: written.name.clone(), reads: condition.reads(), condition, on_starts })
     }));
-    let goal = |goal: &Expr| Ok(Goal { condition: lowering.truth(goal)?, span: goal.span });
+    let goal = |rules::Goal { text, condition }: &rules::Goal| {
+        Ok(Goal { text: text.clone(), condition: lowering.truth(condition)?, span: condition.span })
+    };
     let goals = mistakes.sift(rules.goals.iter().map(goal));
     let mut query = mistakes.sift([lowering.query()]);
     mistakes.check()?;
@@ -106,7 +108,7 @@ pub fn compile(
 
 /// What the file uses decides what a state holds, even where constants fold the use away.
 fn tracks(rules: &rules::Rules, query: &rules::Query) -> Tracks {
-    let mut written: Vec<&Expr> = rules.goals.iter().collect();
+    let mut written: Vec<&Expr> = rules.goals.iter().map(|goal| &goal.condition).collect();
     written.extend(rules.prunes.iter().map(|prune| &prune.condition));
     written.extend(rules.vars.iter().map(|var| &var.first));
     for rule in &rules.moves {
