@@ -43,6 +43,9 @@ pub struct Board {
 }
 
 impl Board {
+    /// Ids below this mean the same glyph on every board.
+    pub const ASCII_IDS: GlyphId = ASCII;
+
     /// A board with one ASCII character in each cell.
     pub fn from_ascii(size: Size, glyphs: Vec<u8>) -> Self {
         Self { size, ids: GlyphIds::Narrow(glyphs), others: IndexSet::default() }

@@ -44,7 +44,7 @@ pub use tally::Tally;
 pub use term::{Cells, FixedId, GlyphTest, KindId, Number, Reads, Term, TermRef, Text, Truth};
 pub use text_list::{Case, TextList};
 pub use transition::{Motion, Part, Transition};
-pub use trie::{Symbols, Trie};
+pub use trie::{Symbols, Trie, TrieNode};
 pub use warnings::warnings;
 
 pub use crate::check::rules::Gait;

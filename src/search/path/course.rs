@@ -1,11 +1,15 @@
 //! One board as the methods of the path engine see it.
 
+use num_bigint::BigUint;
+
 use super::demands::Demands;
 use super::moves::Edge;
-use super::reading::{PLACE, Reading};
+use super::reading::Reading;
 use super::referee::referee;
 use crate::board::{Bits, Cell};
-use crate::model::{Among, Model, Placement, Query, Reads, Symmetries, TermRef, Text};
+use crate::model::{Among, Model, Placement, Query, Symmetries};
+use crate::search::Answer;
+use crate::search::job::counted;
 use crate::search::replay::{Effects, Hop, Route};
 
 pub struct Course<'a> {
@@ -27,24 +31,16 @@ impl Course<'_> {
         )
     }
 
-    /// Whether, but for the cells that it may not enter again, all that matters about a path is
-    /// where it has come to and what it has spelled.
-    pub fn is_forgetful(&self) -> bool {
-        let text = self.reading.spelling.as_ref().map(|spelling| &spelling.text);
-        let is_forgetful = |term: TermRef| {
-            let mut other_spellings = 0;
-            term.walk(&mut |part| {
-                if let TermRef::Text(part) = part {
-                    other_spellings += i32::from(*part == Text::Spelled);
-                    other_spellings -= i32::from(Some(part) == text);
-                }
-            });
-            other_spellings == 0 && (PLACE | Reads::SPELLED).contains(term.reads())
-        };
-        !self.reading.late
-            && self.demands.is_free()
-            && self.reading.closing.iter().all(|part| is_forgetful(part.as_term()))
-            && self.model.logic.query.terms().into_iter().all(is_forgetful)
+    /// Whether the query asks only for solutions, or their number or cost.
+    pub fn measures_nothing(&self) -> bool {
+        self.counts() || matches!(self.model.logic.query, Query::Any | Query::Shortest)
+    }
+
+    /// The answer to such a query, given the number of solutions, of which the cheapest cost `cost`.
+    pub fn answer(&self, count: impl Into<BigUint>, cost: u64) -> Option<Answer> {
+        let cost = self.minds_cost().then_some(cost);
+        let all = counted(count, cost)?;
+        Some(if self.counts() { all } else { cost.map_or(Answer::Exists, Answer::Cost) })
     }
 
     /// For each symmetry of the solutions but the identity, the image of each cell.

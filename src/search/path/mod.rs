@@ -4,26 +4,31 @@
 //! The rules are sorted once ([`reading`]). A depth-first [`walk`] can then answer anything; the
 //! other methods each take over where the rules leave a simpler problem.
 
+mod counts;
 mod course;
 mod demands;
 mod moves;
 mod network;
 mod reading;
 mod referee;
+mod rotation;
 mod score;
 mod spelling;
 mod stage;
+mod trails;
 mod walk;
+mod words;
 
 use super::job::{Engine, Finding, Halt, Job};
 use crate::model::Model;
 use course::Course;
 use demands::Demands;
 use moves::Moves;
-use network::Network;
+
 use reading::Reading;
-use spelling::Glyphs;
+
 use walk::Guide;
+use words::Speller;
 
 #[derive(Default)]
 pub(super) struct Path {
@@ -35,7 +40,7 @@ pub(super) struct Path {
 struct Tables {
     moves: Moves,
     has_moves: bool,
-    glyphs: Glyphs,
+    speller: Option<Box<Speller>>,
 }
 
 impl Engine for Path {
@@ -62,26 +67,17 @@ impl Engine for Path {
         let Some(demands) = Demands::new(&model, reading, &tables.moves.open) else {
             return Ok(None);
         };
-        tables.solve(job, Course { model, reading, demands })
-    }
-}
-
-impl Tables {
-    fn solve(&mut self, job: &mut Job, mut course: Course) -> Finding {
-        let mut network = None;
-        if let Some(spelling) = &course.reading.spelling {
-            self.glyphs.read(spelling, course.model.board);
-        } else if course.reading.avoids {
-            let network = network.insert(Network::new(&course, &mut self.moves, job.budget)?);
-            if course.demands.is_tour() && !course.reading.slides {
-                job.using("colouring");
-                if !network.narrow_tour(&mut course.demands) {
-                    return Ok(None);
-                }
-            }
+        let (course, moves) = (Course { model, reading, demands }, &mut tables.moves);
+        if let Some(spelling) = &reading.spelling {
+            let speller =
+                tables.speller.get_or_insert_with(|| Speller::new(spelling, model.board).into());
+            speller.solve(job, course, spelling, moves)
+        } else if reading.avoids {
+            trails::solve(job, course, moves)
+        } else {
+            let guide = Guide::new(job, &course, None, None)?;
+            walk::answer(job, &guide, moves)
         }
-        let guide = Guide::new(job, &course, network.as_ref(), &self.glyphs)?;
-        walk::answer(job, &guide, &mut self.moves)
     }
 }
 

@@ -138,33 +138,44 @@ impl Network {
         Ok(distances)
     }
 
-    /// Narrows the starts and ends of a tour, and says whether any are left.
-    ///
-    /// A tour needs a connected graph. If the cells have two colours that every move swaps, it
-    /// alternates between them, which fixes the colour of each end given the other.
-    pub fn narrow_tour(&self, demands: &mut Demands) -> bool {
-        let mut colours = vec![None; self.area as usize];
-        let mut found: Vec<Cell> = demands.usable.first().into_iter().collect();
-        found.iter().for_each(|&first| colours[first as usize] = Some(true));
-        let (mut done, mut alternates) = (0, true);
+    /// The fewest moves, taken either way, between each cell and one of `sources`.
+    pub fn hops_from(&self, sources: impl Iterator<Item = Cell>) -> Vec<u32> {
+        let (mut hops, mut found) = (vec![u32::MAX; self.area as usize], Vec::from_iter(sources));
+        found.iter().for_each(|&cell| hops[cell as usize] = 0);
+        let mut done = 0;
         while let Some(&cell) = found.get(done) {
-            let other = colours[cell as usize].map(|colour| !colour);
             for &next in self.neighbours(cell) {
-                if colours[next as usize].is_none() {
-                    colours[next as usize] = other;
+                if hops[next as usize] == u32::MAX {
+                    hops[next as usize] = hops[cell as usize] + 1;
                     found.push(next);
                 }
-                alternates &= colours[next as usize] == other;
             }
             done += 1;
         }
-        let leaves = found.iter().filter(|&&cell| self.neighbours(cell).len() < 2).count();
-        if found.len() < demands.usable.count() as usize || leaves > 2 {
+        hops
+    }
+
+    /// Whether the cells are connected; if so, one of two colours that every move swaps, if any do.
+    pub fn colouring(&self, cells: &CellSet) -> (bool, Option<CellSet>) {
+        let hops = self.hops_from(cells.first().into_iter());
+        let is_light = |&cell: &Cell| hops[cell as usize] % 2 == 0;
+        let swaps =
+            |cell| self.neighbours(cell).iter().all(|near| is_light(near) != is_light(&cell));
+        let light = cells.cells().all(swaps).then(|| cells.cells().filter(is_light).collect());
+        (cells.cells().all(|cell| hops[cell as usize] < u32::MAX), light)
+    }
+
+    /// Narrows the starts and ends of a tour, and says whether any are left.
+    ///
+    /// A tour needs a connected graph, and passes through no cell that has one neighbour. If the cells
+    /// have two colours, it alternates between them, which fixes the colour of each end given the other.
+    pub fn narrow_tour(&self, demands: &mut Demands) -> bool {
+        let (is_connected, light) = self.colouring(&demands.usable);
+        let leaves = demands.usable.cells().filter(|&cell| self.neighbours(cell).len() < 2);
+        if !is_connected || leaves.count() > 2 {
             return false;
         }
-        if alternates {
-            let is_light = |&cell: &Cell| colours[cell as usize] == Some(true);
-            let light: CellSet = demands.usable.cells().filter(is_light).collect();
+        if let Some(light) = light {
             let dark = demands.usable.minus(&light);
             let pairs: &[_] = match i64::from(light.count()) - i64::from(dark.count()) {
                 0 => &[[&light, &dark], [&dark, &light]],

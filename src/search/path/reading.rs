@@ -7,7 +7,7 @@ use crate::model::{Action, Among, Cells, Gait, Model, Motion, Number, Query, Rea
 use crate::model::{MoveRule, TermRef, Truth};
 
 /// What a term may read and still depend only on where the piece is.
-pub const PLACE: Reads = Reads::KINDS.union(Reads::PIECES).union(Reads::GLYPHS);
+const PLACE: Reads = Reads::KINDS.union(Reads::PIECES).union(Reads::GLYPHS);
 /// What it may read and still depend only on the move.
 const PASSAGE: Reads = PLACE.union(Reads::MOVE).difference(Reads::REVISIT);
 
@@ -63,6 +63,10 @@ pub struct Reading {
     pub late: bool,
     /// Whether all boards with this logic have the same moves.
     pub steady: bool,
+    /// Whether no rule and no query reads more of a path than its cell and the text followed.
+    pub forgetful: bool,
+    /// Whether the goal wants a whole text, and `closing` depends on that text alone.
+    pub judges_words: bool,
 }
 
 impl Reading {
@@ -108,6 +112,16 @@ impl Reading {
             || !reading.watched.is_empty()
             || reading.clauses.iter().any(|rule| rule.late_cost || !rule.late_when.is_empty());
         reading.steady = reading.is_steady(model);
+        if let Some(spelling) = &reading.spelling {
+            let reads_only = |term: TermRef, allowed: Reads| {
+                (allowed | Reads::SPELLED).contains(term.reads()) && spelling.determines(term)
+            };
+            let mut closing = reading.closing.iter().map(Truth::as_term);
+            reading.forgetful = !reading.late
+                && closing.clone().chain(logic.query.terms()).all(|term| reads_only(term, PLACE));
+            reading.judges_words = spelling.whole
+                && closing.all(|term| reads_only(term, Reads::empty()) && is_steady(model, term));
+        }
         Ok(reading)
     }
 
@@ -164,7 +178,7 @@ impl Reading {
 }
 
 /// Whether the term means the same on every board that shares the logic.
-pub fn is_steady(model: &Model, term: TermRef) -> bool {
+fn is_steady(model: &Model, term: TermRef) -> bool {
     let mut steady = !term.reads().contains(Reads::GLYPHS);
     term.walk(&mut |part| {
         steady &= !matches!(part, TermRef::Cells(&Cells::Fixed(set)) if model.logic.varies(set));

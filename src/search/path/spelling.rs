@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::board::{Board, Cell};
-use crate::model::{Case, Number, Symbols, Text, TextList, Trie, Truth};
+use crate::model::{Case, Number, Symbols, TermRef, Text, TextList, Trie, Truth};
 
 pub struct Spelling {
     /// `spelled`, perhaps in another case.
@@ -73,6 +73,21 @@ impl Spelling {
         (self.whole && self.list.len() == 1).then(|| self.list.get(0))
     }
 
+    /// Whether the text of a node of the trie will do for the goal.
+    #[inline]
+    pub fn accepts(&self, node: u32) -> bool {
+        !self.whole || self.list.trie().nodes[node as usize].is_word()
+    }
+
+    /// Whether the term depends on `spelled` only through the text that is followed.
+    pub fn determines(&self, term: TermRef) -> bool {
+        match term {
+            TermRef::Text(text) if *text == self.text => true,
+            TermRef::Text(Text::Spelled) => false,
+            _ => term.operands().into_iter().all(|operand| self.determines(operand)),
+        }
+    }
+
     /// What a glyph adds to the text.
     pub fn read<'a>(&self, glyph: &'a str) -> std::borrow::Cow<'a, str> {
         self.case.map_or(glyph.into(), |case| case.apply(glyph))
@@ -87,12 +102,9 @@ pub struct Glyphs {
 }
 
 impl Glyphs {
-    /// The glyphs that have the same number on every board.
-    const SHARED: usize = 128;
-
     /// The spelling must be the same as on earlier calls.
     pub fn read(&mut self, spelling: &Spelling, board: &Board) {
-        self.symbols.truncate(Self::SHARED);
+        self.symbols.truncate(Board::ASCII_IDS as usize);
         let spell = |id| spelling.list.trie().spell(&spelling.read(board.text_of(id)));
         let unread = self.symbols.len() as u32..board.id_limit();
         self.symbols.extend(unread.map(|id| spell(id).unwrap_or_default()));

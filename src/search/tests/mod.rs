@@ -5,9 +5,9 @@ mod expressions;
 mod layers;
 mod library;
 mod mixed;
+mod path;
 mod robot;
 mod sweep;
-mod path;
 mod symmetries;
 
 use std::collections::BTreeSet;

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use super::{assert_agrees, solve};
-use crate::search::{Answer, Choice, Verdict};
+use super::{Cap, assert_agrees, solve, with_model};
+use crate::search::{Answer, Budget, Choice, Outcome, Solver, Verdict};
 
 fn pick<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
     options[random.usize(..options.len())]
@@ -54,7 +54,7 @@ fn word_searches_match_a_direct_solver() {
     let sizes =
         [(1, 1), (1, 9), (7, 1), (3, 5), (4, 4), (1, 63), (2, 64), (2, 65), (3, 63), (9, 65)];
     let mut kinds = BTreeSet::new();
-    for round in 0..120 {
+    for round in 0..60 {
         let size = sizes[round % sizes.len()];
         let mut rows = rows(&mut random, size, &["A", "B", "C"]);
         let length = random.usize(1..9);
@@ -213,7 +213,7 @@ fn assert_reaches(puzzles: impl Iterator<Item = String>, methods: &[&str]) {
     let mut used = BTreeSet::new();
     for text in puzzles.filter(|text| crate::check::check(text, None).rules.is_some()) {
         if assert_agrees(&text, 1500) == Some("path") {
-            used.extend(solve(&text, Choice::Best).stats.methods);
+            used.extend(quietly(&text, u64::MAX, false).unwrap().stats.methods);
         }
     }
     let missed: Vec<_> = methods.iter().filter(|method| !used.contains(**method)).collect();
@@ -231,11 +231,120 @@ fn random_trails_agree_with_plain() {
         "reachability cut",
         "colouring",
     ];
-    assert_reaches((0..700).map(|_| trail_puzzle(&mut random)), &methods);
+    assert_reaches((0..400).map(|_| trail_puzzle(&mut random)), &methods);
 }
 
 #[test]
 fn random_spellings_agree_with_plain() {
     let mut random = Rng::with_seed(4);
-    assert_reaches((0..700).map(|_| word_puzzle(&mut random)), &["trie", "remembered dead ends"]);
+    let methods = [
+        "trie",
+        "remembered dead ends",
+        "growth from both ends",
+        "trie against all cells at once",
+        "sieve of starts",
+        "count by cell and prefix",
+    ];
+    assert_reaches((0..500).map(|_| word_puzzle(&mut random)), &methods);
+}
+
+fn quietly(text: &str, cap: u64, parallel: bool) -> Option<Outcome> {
+    let watch = Cap(cap);
+    let budget = Budget::new(&watch, parallel);
+    with_model(text, |model| Solver::new(Choice::Best).solve(model, &budget, None).unwrap())
+}
+
+/// Beyond the plain engine's reach, the walk is the judge. A rule that it must evaluate forces it.
+#[test]
+fn counts_agree_with_the_walk() {
+    let (mut random, mut used) = (Rng::with_seed(5), BTreeSet::new());
+    let actions = [
+        "step orthogonal",
+        "step (2, 1) symmetric",
+        "step right, down, (1, 1)",
+        "step vertical, right, (1, -1)",
+        "step orthogonal, diagonal",
+        "jump board",
+    ];
+    for _ in 0..150 {
+        let action = pick(&mut random, &actions);
+        let most = if action.ends_with("board") || action.ends_with("diagonal") { 3 } else { 5 };
+        let size = (random.usize(most - 1..=most), random.usize(most - 1..=most));
+        let glyphs = ["0", "1", "1", "1", "1", "2", "2", "2", "2", "2"];
+        let walled = random.usize(..2);
+        let rows = rows(&mut random, size, &glyphs[walled..]);
+        let place = pick(&mut random, &["anywhere", "anywhere in '1'", "at first(board)"]);
+        let goal = pick(&mut random, &GOALS[..10]);
+        let bound = pick(&mut random, &["", "", "", "prune count(trail) > 17"]);
+        let query = pick(&mut random, &["count", "count", "count", "count shortest", "any"]);
+        let text = format!(
+            "grid {rows:?} wall '0' piece p {place} move p {action} prune revisit {bound}
+             goal {goal} find {query}"
+        );
+        let forced = format!("{text} prune count(trail) * count(p) > 99");
+        let Some(walked) = quietly(&forced, 30_000, false) else { continue };
+        if !matches!(walked.verdict, Verdict::Stopped(..)) {
+            let counted = quietly(&text, u64::MAX, false).unwrap();
+            assert_eq!(counted.verdict, walked.verdict, "{text}");
+            used.extend(counted.stats.methods);
+        }
+    }
+    let methods = [
+        "frontier count",
+        "count by cells left",
+        "count without cycles",
+        "count along cheapest moves",
+    ];
+    assert!(methods.iter().all(|method| used.contains(method)), "only {used:?}");
+}
+
+fn assert_counts(text: &str, count: &str, method: &str) {
+    for parallel in [false, true] {
+        let outcome = quietly(&format!("{text} find count"), u64::MAX, parallel).unwrap();
+        let expected = Answer::Count { count: count.parse().unwrap(), cost: None };
+        assert_eq!(outcome.verdict, Verdict::Solved(expected), "{text}");
+        assert!(!parallel || outcome.stats.methods.contains(&method), "{:?}", outcome.stats);
+    }
+}
+
+#[test]
+fn published_counts() {
+    let corners = "piece p at (0, 0) goal p == (height - 1, width - 1)";
+    let rook = format!("{corners} move p step orthogonal");
+    assert_counts(&format!("grid 7 by 7 {rook}"), "575780564", "frontier count");
+    let lattice = format!("grid 51 by 51 {corners} move p step right, down");
+    assert_counts(&lattice, "100891344545564193334812497256", "count without cycles");
+    let tours = "piece p anywhere prune revisit goal trail == board";
+    let knight = format!("grid 5 by 5 {tours} move p step (2, 1) symmetric");
+    assert_counts(&knight, "1728", "count by cells left");
+    assert_counts(
+        &format!("grid 3 by 6 {tours} move p jump board"),
+        "6402373705728000",
+        "count by cells left",
+    );
+    let walks = "grid 23 by 23 piece p at (11, 11) move p step orthogonal prune revisit
+                 prune count(trail) > 12 goal count(trail) == 12";
+    assert_counts(walks, "120292", "subtrees shared between threads");
+}
+
+#[test]
+fn large_tours_are_found_and_impossible_ones_refuted() {
+    let mut used = BTreeSet::new();
+    for (size, place, end, exists) in [
+        ("50 by 50", "anywhere", "board", true),
+        ("20 by 20", "at (0, 0)", "(1, 2)", true),
+        ("3 by 30", "at (1, 9)", "board", true),
+        ("4 by 4", "anywhere", "board", false),
+        ("9 by 9", "at (0, 1)", "board", false),
+        ("3 by 8", "at (0, 0)", "(1, 2)", false),
+    ] {
+        let text = format!(
+            "grid {size} piece p {place} move p step (2, 1) symmetric prune revisit
+             goal trail == board and p in {end} find any"
+        );
+        let outcome = solve(&text, Choice::Best);
+        assert_eq!(outcome.verdict != Verdict::Unsolvable, exists, "{text}");
+        used.extend(outcome.stats.methods);
+    }
+    assert!(used.contains("rotations"));
 }

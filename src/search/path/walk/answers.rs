@@ -36,6 +36,26 @@ pub fn answer(job: &mut Job, guide: &Guide, moves: &mut Moves) -> Finding {
     }
 }
 
+/// The number of solutions, or whether there is one if the query does not count, unless that takes
+/// more than so many steps. Costs are ignored, and only a query that does not count gets its route.
+pub fn attempt(
+    job: &mut Job,
+    guide: &Guide,
+    moves: &mut Moves,
+    steps: u64,
+) -> Result<Option<u128>, Halt> {
+    let mut walk = Walk::new(guide, moves);
+    walk.allowance = steps;
+    let mut count = 0;
+    while walk.next_goal()?.is_some() {
+        count += walk.weight();
+        if !guide.course.counts() {
+            return walk.emit(job).map(|()| Some(count));
+        }
+    }
+    Ok((!walk.was_interrupted()).then_some(count))
+}
+
 impl Walk<'_> {
     fn emit(&mut self, job: &mut Job) -> Result<(), Halt> {
         job.emit(|| {

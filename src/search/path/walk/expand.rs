@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::super::moves::Edge;
 use super::{NOWHERE, Step, Walk};
-use crate::board::{Bits, Cell, Size};
+use crate::board::{Cell, Size};
 use crate::search::Limit;
 
 impl Walk<'_> {
@@ -44,9 +44,7 @@ impl Walk<'_> {
             }
             if blocker != u32::MAX {
                 frame.blocker = frame.blocker.min(blocker + 1);
-            } else if edge.entered().all(|cell| course.demands.usable.contains(cell))
-                && let Some(last) = trail.forced_end(&self.weak, edge.to, last)
-            {
+            } else if let Some(last) = trail.forced_end(&self.weak, edge.to, last) {
                 self.pending.push(Step { edge, node, last });
             }
         }

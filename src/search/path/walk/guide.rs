@@ -40,12 +40,12 @@ impl<'a> Guide<'a> {
         job: &mut Job<'j, '_>,
         course: &'a Course<'a>,
         network: Option<&'a Network>,
-        glyphs: &'a Glyphs,
+        glyphs: Option<&'a Glyphs>,
     ) -> Result<Self, Limit> {
         let Course { model, reading, demands } = course;
         let area = model.size().area();
-        job.budget.reserve(16 * area as usize)?;
-        let letters = reading.spelling.as_ref().map(|spelling| (spelling.list.trie(), glyphs));
+        job.budget.reserve(if network.is_some() { 32 } else { 5 } * area as usize)?;
+        let letters = reading.spelling.as_ref().map(|spelling| spelling.list.trie()).zip(glyphs);
         let lists = course.counts() && job.wants_routes();
         let folds = letters.is_none() && !lists && area <= Self::SYMMETRIC_AREA;
         let symmetries =
@@ -71,7 +71,7 @@ impl<'a> Guide<'a> {
             least_toll: tolls.clone().flatten().min().unwrap_or(0),
             tolls: tolls.map(Option::unwrap_or_default).collect(),
             floods: network.is_some() && (!ends_anywhere || !demands.is_free() || score.is_some()),
-            remembers: letters.is_some() && course.is_forgetful(),
+            remembers: reading.forgetful && demands.is_free(),
             score,
         };
         let methods = [

@@ -8,7 +8,8 @@ mod expand;
 mod guide;
 mod trail;
 
-pub use answers::answer;
+pub use answers::{answer, attempt};
+pub use expand::centrality;
 pub use guide::Guide;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -248,12 +249,8 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn is_goal(&mut self) -> bool {
         let (reading, step) = (self.guide.course.reading, self.frames[self.frames.len() - 1].step);
-        let is_spelled = |(trie, _): (&crate::model::Trie, _)| {
-            trie.nodes[step.node as usize].is_word()
-                || reading.spelling.as_ref().is_some_and(|spelling| !spelling.whole)
-        };
         self.trail.is_end(step.edge.to)
-            && self.guide.letters.is_none_or(is_spelled)
+            && reading.spelling.as_ref().is_none_or(|spelling| spelling.accepts(step.node))
             && (!reading.avoids || self.trail.is_sufficient())
             && (reading.closing.is_empty() || self.referee().closes())
     }

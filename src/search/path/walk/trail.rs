@@ -7,7 +7,8 @@ use super::super::moves::Moves;
 use super::guide::Guide;
 use crate::board::{Bits, Cell};
 
-const END: u8 = 1;
+/// Roles. The usual one is 0, so that a huge board need not be touched.
+const NOT_END: u8 = 1;
 const REQUIRED: u8 = 2;
 pub const NOWHERE: Cell = Cell::MAX;
 
@@ -24,7 +25,8 @@ pub struct Totals {
 
 pub struct Trail<'a> {
     guide: &'a Guide<'a>,
-    /// For each cell, how many frames the path had once it was entered; 0 if it has not been.
+    /// For each cell, how many frames the path had once it was entered; 0 if it has not been,
+    /// and `u32::MAX` if it may never be.
     pub entered_at: Vec<u32>,
     roles: Vec<u8>,
     /// For each cell, its neighbours that are not on the trail.
@@ -43,13 +45,16 @@ impl<'a> Trail<'a> {
     pub fn new(guide: &'a Guide<'a>) -> Self {
         let (demands, area) = (&guide.course.demands, guide.course.model.size().area());
         let mut roles = vec![0; area as usize];
-        demands.ends.cells().for_each(|cell| roles[cell as usize] |= END);
+        let ground = guide.course.model.size().everywhere().minus(guide.course.model.walls());
+        let mut entered_at = vec![0; area as usize];
+        ground.minus(&demands.usable).cells().for_each(|cell| entered_at[cell as usize] = u32::MAX);
+        ground.minus(&demands.ends).cells().for_each(|cell| roles[cell as usize] |= NOT_END);
         demands.required.cells().for_each(|cell| roles[cell as usize] |= REQUIRED);
         let tolls = demands.required.cells().filter_map(|cell| guide.tolls.get(cell as usize));
         let degrees = guide.links.iter().flat_map(|net| (0..area).map(|cell| net.neighbours(cell)));
         Self {
             guide,
-            entered_at: vec![0; area as usize],
+            entered_at,
             roles,
             links: degrees.map(|neighbours| neighbours.len() as u32).collect(),
             totals: Totals {
@@ -71,7 +76,7 @@ impl<'a> Trail<'a> {
 
     #[inline(always)]
     pub fn is_end(&self, cell: Cell) -> bool {
-        self.roles[cell as usize] & END != 0
+        self.roles[cell as usize] & NOT_END == 0
     }
 
     /// Adds a cell to some totals; only a gain counts towards the score unless `losses`.

@@ -1,0 +1,213 @@
+//! Counts simple paths by length, merging those that have the same cell and the same cells left.
+//!
+//! Such paths have the same completions, and so have their images under a symmetry of the solutions.
+//! For a tour, a state is dropped if a cell that is left could not be passed through; and if tours can
+//! be reversed, the second halves are first halves read backwards, so half the lengths are enough.
+
+use fearless_simd::{Level, dispatch};
+use num_bigint::BigUint;
+
+use super::super::course::Course;
+use super::super::network::Network;
+use super::census::{Census, Successors};
+use crate::board::{Bits, Cell, CellSet, Words};
+use crate::search::{Budget, Limit};
+
+/// A state is a set of cells, numbered from here, with the number of the piece's cell below them.
+const FIRST: u32 = 8;
+pub const MOST_CELLS: u32 = 128 - FIRST;
+
+#[derive(Clone, Copy, Default)]
+struct Spot<const N: usize> {
+    onward: Words<N>,
+    neighbours: Words<N>,
+    /// Under each symmetry, with the identity for those that are lacking: the cell as a set, and
+    /// what moving onto it does to a set.
+    images: [Words<N>; 8],
+    landings: [Words<N>; 8],
+}
+
+struct Subsets<const N: usize> {
+    spots: Vec<Spot<N>>,
+    ends: Words<N>,
+    required: Words<N>,
+    is_tour: bool,
+    /// One of two colours that every move swaps.
+    light: Option<Words<N>>,
+}
+
+/// The demands set no quota, and no most on the length.
+pub fn count(course: &Course, network: &Network, budget: &Budget) -> Result<BigUint, Limit> {
+    if course.demands.usable.count() <= 64 - FIRST {
+        count_with::<1>(course, network, budget)
+    } else {
+        count_with::<2>(course, network, budget)
+    }
+}
+
+fn count_with<const N: usize>(
+    course: &Course,
+    network: &Network,
+    budget: &Budget,
+) -> Result<BigUint, Limit> {
+    let (demands, symmetries) = (&course.demands, course.symmetries());
+    let cells: Vec<Cell> = demands.usable.cells().collect();
+    let number = |cell: Cell| FIRST + cells.partition_point(|&other| other < cell) as u32;
+    let list = |some: &[Cell]| {
+        some.iter().fold(Words::<N>::default(), |all, &c| all | Words::single(number(c)))
+    };
+    let set = |some: &CellSet| list(&some.cells().collect::<Vec<_>>());
+    let mut spots = vec![Spot::default(); 64 * N];
+    for &cell in &cells {
+        let numbers: [u32; 8] = std::array::from_fn(|by| {
+            number(symmetries.get(by).map_or(cell, |all| all[cell as usize]))
+        });
+        spots[number(cell) as usize] = Spot {
+            onward: list(&network.onward[cell]),
+            neighbours: list(network.neighbours(cell)),
+            images: numbers.map(Words::single),
+            landings: numbers.map(|number| with_head(Words::single(number), number)),
+        };
+    }
+    let (all, is_tour) = (list(&cells), demands.is_tour());
+    let light = is_tour.then(|| network.colouring(&demands.usable).1).flatten();
+    let (ends, required, light) =
+        (set(&demands.ends), set(&demands.required), light.as_ref().map(set));
+    let subsets = Subsets { spots, ends, required, is_tour, light };
+    let mut census =
+        Census::new(set(&demands.starts).cells().map(|head| subsets.least(all, head).0));
+    let folds = is_tour && network.is_reversible() && demands.starts == demands.ends;
+    let last = if folds { cells.len() / 2 } else { cells.len() };
+    for length in 1..=last {
+        let may_end = length as u32 >= demands.length.0;
+        census.advance(budget, |state, next| {
+            dispatch!(Level::new(), _ => subsets.expand(state, may_end, next));
+        })?;
+    }
+    if !folds {
+        return Ok(census.finished.exact());
+    }
+    // The halves share the cell where they meet. Each count is that of a whole class of states.
+    let (mut total, mut meter) = (BigUint::ZERO, budget.meter(1 << 13));
+    let mut join = |state, ways: &super::census::Ways| {
+        let (free, head) = parts(state);
+        let (other, fixing) = subsets.least(all - free, head);
+        if let Some(more) = census.get(&other) {
+            // The identity is listed once for each symmetry that is lacking.
+            total += ways.exact() * more.exact() * (fixing + symmetries.len() - 7);
+        }
+        meter.pause()
+    };
+    if cells.len() % 2 == 0 {
+        census.earlier().try_for_each(|(&state, ways)| join(state, ways))?;
+    } else {
+        census.states().try_for_each(|(&state, ways)| join(state, ways))?;
+    }
+    Ok(total / (symmetries.len() + 1))
+}
+
+fn with_head<const N: usize>(mut cells: Words<N>, head: u32) -> Words<N> {
+    cells.0[0] |= u64::from(head);
+    cells
+}
+
+#[inline(always)]
+fn parts<const N: usize>(mut state: Words<N>) -> (Words<N>, u32) {
+    let head = state.0[0] % (1 << FIRST);
+    state.0[0] -= head;
+    (state, head as u32)
+}
+
+impl<const N: usize> Subsets<N> {
+    #[inline(always)]
+    fn spot(&self, cell: u32) -> &Spot<N> {
+        &self.spots[cell as usize]
+    }
+
+    #[inline(always)]
+    fn images(&self, cells: Words<N>) -> [Words<N>; 8] {
+        let mut images = [Words::default(); 8];
+        for cell in cells.cells() {
+            images.iter_mut().zip(&self.spot(cell).images).for_each(|(all, &one)| *all |= one);
+        }
+        images
+    }
+
+    /// The images of the state in which the piece has moved onto one of a set with these images.
+    #[inline(always)]
+    fn landed(&self, images: &[Words<N>; 8], head: u32) -> [Words<N>; 8] {
+        std::array::from_fn(|by| images[by] ^ self.spot(head).landings[by])
+    }
+
+    /// The least image of that state, and how many of the eight images are the state itself.
+    #[inline(always)]
+    fn least(&self, cells: Words<N>, head: u32) -> (Words<N>, usize) {
+        let images = self.landed(&self.images(cells), head);
+        let own = with_head(cells - Words::single(head), head);
+        (
+            images.into_iter().fold(own, Ord::min),
+            images.iter().filter(|&&image| image == own).count(),
+        )
+    }
+
+    #[inline(always)]
+    fn expand(&self, state: Words<N>, may_end: bool, next: &mut Successors<Words<N>>) {
+        let (free, head) = parts(state);
+        if may_end && self.ends.contains(head) && !free.meets(&self.required) {
+            next.finish();
+        }
+        let options = self.spot(head).onward & free;
+        if !self.is_tour {
+            for to in options.cells() {
+                let reached = self.reach(to, free);
+                if (free & self.required).is_subset(&reached) && reached.meets(&self.ends) {
+                    next.push(self.least(reached, to).0);
+                }
+            }
+            return;
+        }
+        // The cells with at least one, two and three neighbours that are left.
+        let ([mut one, mut two, mut three], mut images) =
+            ([Words::default(); 3], [Words::default(); 8]);
+        for cell in free.cells() {
+            let spot = self.spot(cell);
+            three |= two & spot.neighbours;
+            two |= one & spot.neighbours;
+            one |= spot.neighbours;
+            images.iter_mut().zip(&spot.images).for_each(|(all, &one)| *all |= one);
+        }
+        let ends = self.light.map_or(self.ends, |light| {
+            let ends_light = light.contains(head) == (free.count() % 2 == 0);
+            if ends_light { self.ends & light } else { self.ends - light }
+        });
+        for to in options.cells() {
+            let (near, left) = (self.spot(to).neighbours, free - Words::single(to));
+            let (linked, passable) = (two | (one - near), three | (two - near));
+            // These can be entered and left only by coming straight from `to`; the rest never.
+            let (urgent, last) = ((left - passable) & near, left - passable - near);
+            let ends = if last.is_empty() { ends & left } else { ends & last };
+            let is_viable = left.is_subset(&linked)
+                & (last.count() < 2)
+                & !ends.is_empty()
+                & ((urgent - ends).count() < 2)
+                & ((urgent | last).count() < 3);
+            if is_viable || left.count() < 2 {
+                let images = self.landed(&images, to);
+                next.push(images.into_iter().fold(images[0], Ord::min));
+            }
+        }
+    }
+
+    /// The cell, and all that moves through `free` lead to from it.
+    #[inline(always)]
+    fn reach(&self, from: u32, free: Words<N>) -> Words<N> {
+        let (mut reached, mut front) = (Words::single(from), Words::<N>::single(from));
+        while !front.is_empty() {
+            let onward =
+                front.cells().fold(Words::default(), |all, cell| all | self.spot(cell).onward);
+            front = (onward & free) - reached;
+            reached |= front;
+        }
+        reached
+    }
+}
