@@ -47,7 +47,7 @@ Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a lim
 
 /// Describe a grid puzzle in a few lines, and get a proved answer
 #[derive(Parser)]
-#[command(name = "puzzle", version, after_help = EXAMPLES)]
+#[command(name = "puzzle", bin_name = "puzzle", version, after_help = EXAMPLES)]
 enum Command {
     /// Solve a puzzle
     #[command(after_help = run::EXAMPLES)]

@@ -20,11 +20,11 @@ use crate::search::{Known, Limit, Outcome, Sink, Solver, Stats, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
-  puzzle run robot --grid maze.txt              another board for the same rules
-  puzzle run sokoban --levels set.xsb --level 3 one level of a collection
-  puzzle run sudoku --lines boards.txt --quiet  a board on each line, an answer on each line
-  puzzle run boggle --set words=@words.txt      a list from a file
-  puzzle run queens --find all --json           every solution, for a program
+  puzzle run robot --grid maze.txt               another board for the same rules
+  puzzle run sokoban --levels set.xsb --level 3  one level of a collection
+  puzzle run sudoku --lines boards.txt --quiet   a board on each line, an answer on each line
+  puzzle run boggle --set words=@words.txt       a list from a file
+  puzzle run queens --find all --json            every solution, for a program
 
 Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a limit";
 

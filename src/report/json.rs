@@ -43,7 +43,8 @@ impl<'a, W: Write> Json<'a, W> {
         self.pieces(model, &solution.start.pieces)?;
         self.raw(",\"moves\":")?;
         self.list(&solution.steps, |json, step| json.step(model, step))?;
-        self.raw("}")
+        self.raw("}")?;
+        self.out.flush()
     }
 
     pub fn end(mut self, query: &Query, outcome: &Outcome, elapsed: Duration) -> Result<()> {

@@ -65,6 +65,7 @@ impl<'a, W: Write> Text<'a, W> {
             }
             write!(self.out, "{}", std::mem::take(&mut self.heading))?;
             self.write_held()?;
+            self.out.flush()?;
         }
         self.held.push(solution);
         Ok(ControlFlow::Continue(()))
