@@ -58,11 +58,15 @@ impl Limits {
         )
     }
 
-    pub fn solver(&self) -> Solver {
-        Solver::new(match self.engine {
+    pub fn choice(&self) -> Choice {
+        match self.engine {
             Engine::Auto => Choice::Best,
             Engine::Plain => Choice::Plain,
-        })
+        }
+    }
+
+    pub fn solver(&self) -> Solver {
+        Solver::new(self.choice())
     }
 
     /// Does some work on a page's board, under a budget that keeps these limits.

@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is where the program meets the system")]
 
+mod analyze;
 mod batch;
 mod boards;
 mod builtin;
@@ -52,6 +53,9 @@ enum Command {
     /// Solve a puzzle
     #[command(after_help = run::EXAMPLES)]
     Run(Box<run::Options>),
+    /// Study the states of a puzzle: dead ends, uniqueness, the hardest position
+    #[command(after_help = analyze::EXAMPLES)]
+    Analyze(Box<analyze::Options>),
     /// Report errors and warnings, and solve nothing
     Check(check::Options),
     /// Check every `expect` in files and folders
@@ -80,6 +84,7 @@ impl Command {
     fn perform(&self) -> Ending {
         match self {
             Self::Run(options) => run::run(options),
+            Self::Analyze(options) => analyze::analyze(options),
             Self::Check(options) => check::check(options),
             Self::Test(options) => test::test(options),
             Self::Moves(options) => moves::moves(options),

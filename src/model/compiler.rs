@@ -84,7 +84,7 @@ impl<'a> Compiler<'a> {
         self.compiled.take_if(|kept| kept.logic.one_board_only || kept.logic.size != board.size());
         let Compiled { logic, fixed, mechanics } = match &mut self.compiled {
             Some(kept) => {
-                kept.follow_recipes(board);
+                follow_recipes(&kept.logic, board, &mut kept.fixed);
                 kept
             }
             empty => {
@@ -110,15 +110,14 @@ impl<'a> Compiler<'a> {
     }
 }
 
-impl Compiled {
-    fn follow_recipes(&mut self, board: &Board) {
-        let scene = Scene::default();
-        for (id, recipe) in &self.logic.recipes {
-            self.fixed[*id] = match recipe {
-                Cells::Showing(test) => test.cells(board),
-                _ => Evaluator::borrowing(board, &self.fixed).cells(recipe, &scene),
-            };
-        }
+/// Works out the fixed sets that depend on the glyphs.
+pub(super) fn follow_recipes(logic: &Logic, board: &Board, fixed: &mut [CellSet]) {
+    let scene = Scene::default();
+    for (id, recipe) in &logic.recipes {
+        fixed[*id] = match recipe {
+            Cells::Showing(test) => test.cells(board),
+            _ => Evaluator::borrowing(board, fixed).cells(recipe, &scene),
+        };
     }
 }
 

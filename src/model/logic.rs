@@ -42,6 +42,21 @@ impl Logic {
         self.recipe(set).is_some()
     }
 
+    /// Every term that is evaluated after the start.
+    pub fn terms(&self) -> Vec<super::TermRef<'_>> {
+        let mut terms = self.query.terms();
+        terms.push(self.goal.as_term());
+        terms.extend(self.prunes.iter().map(|rule| rule.condition.as_term()));
+        for rule in &self.moves {
+            terms.extend([rule.when.as_term(), rule.cost.as_term()]);
+            terms.extend(rule.set.iter().map(|(_, term)| term.as_term()));
+            if let Action::Jump { targets, .. } | Action::Pick(targets) = &rule.action {
+                terms.push(targets.as_term());
+            }
+        }
+        terms
+    }
+
     pub fn recipe(&self, set: FixedId) -> Option<&Cells> {
         let index = self.recipes.binary_search_by_key(&set, |recipe| recipe.0).ok()?;
         Some(&self.recipes[index].1)

@@ -16,6 +16,7 @@ mod placing;
 mod position;
 mod reach;
 mod rest;
+mod redraw;
 mod shares;
 mod starts;
 mod state;
@@ -37,6 +38,7 @@ pub use logic::{
 pub use mechanics::{Form, FormId, Mechanics, Placement};
 pub use position::{Position, Refusal, Undo};
 pub use rest::Rest;
+pub use redraw::redrawn;
 pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars};
 pub use symmetries::{Automorphism, Symmetries};

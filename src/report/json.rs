@@ -93,12 +93,7 @@ impl<'a, W: Write> Json<'a, W> {
     }
 
     fn stop(&mut self, query: &Query, limit: Limit, known: &Known) -> Result<()> {
-        let limit = match limit {
-            Limit::Time => "time",
-            Limit::Memory => "memory",
-            Limit::Interrupted => "interrupted",
-        };
-        self.text("\"status\":\"stopped\",\"limit\":", limit)?;
+        self.text("\"status\":\"stopped\",\"limit\":", limit_name(limit))?;
         self.number(",\"known\":{\"cost_at_least\":", known.cost_at_least)?;
         known.best_value.map_or(Ok(()), |best| self.number(",\"best_value\":", best))?;
         if matches!(query, Query::Every { .. }) {
@@ -204,5 +199,13 @@ impl<'a, W: Write> Json<'a, W> {
     #[inline]
     fn raw(&mut self, punctuation: &str) -> Result<()> {
         self.out.write_all(punctuation.as_bytes())
+    }
+}
+
+pub(super) fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "time",
+        Limit::Memory => "memory",
+        Limit::Interrupted => "interrupted",
     }
 }

@@ -2,6 +2,7 @@
 
 mod game;
 mod clues;
+mod analysis;
 mod json;
 mod picture;
 mod quiet;
@@ -10,6 +11,7 @@ mod text;
 
 pub use game::{Game, Key};
 pub use clues::clues;
+pub use analysis::Analysis;
 pub use json::Json;
 pub use picture::{Album, Exhibit, page, strip};
 pub use quiet::quiet;

@@ -10,6 +10,7 @@ mod path;
 mod plain;
 mod planner;
 mod replay;
+mod survey;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -18,3 +19,4 @@ pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
 pub use hints::Hints;
 pub use outcome::{Answer, Known, Outcome, Solution, Stats, Step, Verdict};
 pub use planner::{Choice, Sink, Solver};
+pub use survey::{Layouts, Reach, Survey, Surveyor};

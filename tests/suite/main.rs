@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "tests make files and run processes")]
 
+mod analyze;
 mod binary;
 mod boards;
 mod commands;

@@ -79,7 +79,7 @@ struct Exploration<'a> {
 impl Exploration<'_> {
     fn run(&mut self, starts: &Successors) -> Result<(), Halt> {
         let (width, budget) = (self.space.width(), self.budget);
-        let mut meter = budget.meter(4096);
+        let mut meter = budget.meter(self.space.pace());
         for index in 0..starts.len() {
             meter.pause()?;
             self.make_room(1)?;
@@ -102,7 +102,9 @@ impl Exploration<'_> {
                     ends.push((id, moves.len()));
                 }
                 if moves.keys.len() >= BATCH || place + 1 == level.len() {
-                    (0..moves.keys.len() / 16).try_for_each(|_| meter.pause())?;
+                    if moves.keys.len() > 16 * BATCH {
+                        budget.spend(0)?;
+                    }
                     if !self.follow(cost, &moves, &ends)? {
                         return Ok(());
                     }

@@ -1,16 +1,17 @@
 //! The engine for puzzles with several pieces or vars: a search of the graph of packed states.
 
+pub(super) mod chart;
 mod explore;
 mod layers;
-mod packed;
-mod paths;
+pub(super) mod packed;
+pub(super) mod paths;
 mod queries;
 mod referee;
-mod space;
+pub(super) mod space;
 mod store;
 mod stride;
 mod table;
-mod tabled;
+pub(super) mod tabled;
 
 use super::job::{Engine, Finding, Halt, Job};
 

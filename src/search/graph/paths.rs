@@ -47,7 +47,7 @@ pub(in crate::search) fn count_paths(
     let (mut store, mut marks) = (Store::new(width), Vec::new());
     let (mut untried, mut moves) = (starts, Successors::default());
     let (mut path, mut total) = (Vec::<Frame>::new(), BigUint::ZERO);
-    let mut meter = budget.meter(1024);
+    let mut meter = budget.meter(space.pace());
     loop {
         meter.pause()?;
         if untried.len() == path.last().map_or(0, |frame| frame.untried) {
@@ -135,6 +135,10 @@ pub(in crate::search) struct Cheapest<'a> {
 impl Space for Cheapest<'_> {
     fn width(&self) -> usize {
         self.space.width()
+    }
+
+    fn pace(&self) -> u32 {
+        self.space.pace()
     }
 
     fn pack(&mut self, state: &State) -> Vec<u64> {

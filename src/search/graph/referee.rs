@@ -4,8 +4,8 @@
 
 use crate::board::{Bits, Cell, CellSet, Offset, Words};
 use crate::model::{
-    Action, Cells, Evaluator, Model, MoveRule, Number, Placement, Reads, Refusal, Scene, Term,
-    TermRef, Truth, Value, VarSlot,
+    Cells, Evaluator, Model, MoveRule, Number, Placement, Reads, Refusal, Scene, Term, TermRef,
+    Truth, Value, VarSlot,
 };
 
 /// A move that the pieces and walls allow.
@@ -82,7 +82,7 @@ impl<'a, S: Bits> OnSets<'a, S> {
     fn with(model: &Model<'a>, evaluator: Evaluator<'a, S>) -> Self {
         let logic = model.logic;
         let (mut reads, mut is_named) = (Reads::empty(), vec![false; logic.kinds.len()]);
-        for term in terms(model) {
+        for term in logic.terms() {
             term.walk(&mut |term| {
                 reads |= term.reads_itself();
                 if let TermRef::Cells(Cells::Kinds(kinds)) = term {
@@ -299,20 +299,4 @@ fn set_of<S: Bits>(cells: impl Iterator<Item = Cell>) -> S {
     let mut set = S::default();
     cells.for_each(|cell| set.insert(cell));
     set
-}
-
-/// Every term that is evaluated after the start.
-fn terms<'a>(model: &Model<'a>) -> Vec<TermRef<'a>> {
-    let logic = model.logic;
-    let mut terms = logic.query.terms();
-    terms.push(logic.goal.as_term());
-    terms.extend(logic.prunes.iter().map(|rule| rule.condition.as_term()));
-    for rule in &logic.moves {
-        terms.extend([rule.when.as_term(), rule.cost.as_term()]);
-        terms.extend(rule.set.iter().map(|(_, term)| term.as_term()));
-        if let Action::Jump { targets, .. } | Action::Pick(targets) = &rule.action {
-            terms.push(targets.as_term());
-        }
-    }
-    terms
 }

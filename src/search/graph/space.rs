@@ -9,6 +9,8 @@ use crate::search::replay::{Effects, Hop, Route};
 /// States of a fixed number of words. Two states are the same exactly if their words are.
 pub(in crate::search) trait Space {
     fn width(&self) -> usize;
+    /// How many states are expanded in a millisecond, at a low guess.
+    fn pace(&self) -> u32;
     fn pack(&mut self, state: &State) -> Vec<u64>;
     fn unpack(&self, key: &[u64]) -> State;
     fn is_goal(&mut self, key: &[u64]) -> bool;

@@ -1,6 +1,8 @@
 //! A hash table of exact keys, by open addressing. A look-up is one multiplication and, as a rule,
 //! one cache line, which can be fetched ahead.
 
+use std::hint::black_box;
+
 use crate::board::Words;
 use crate::search::{Budget, Limit};
 
@@ -8,6 +10,12 @@ use crate::search::{Budget, Limit};
 pub(in crate::search) trait Key: Copy + Eq + Default {
     /// A number whose highest bits depend on the whole key.
     fn scatter(self) -> u64;
+
+    /// A number that is 0 only if the keys are equal.
+    #[inline(always)]
+    fn difference(self, other: Self) -> u64 {
+        (self != other).into()
+    }
 }
 
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -17,12 +25,22 @@ impl Key for u64 {
     fn scatter(self) -> u64 {
         (self ^ self >> 29).wrapping_mul(GOLDEN)
     }
+
+    #[inline(always)]
+    fn difference(self, other: Self) -> u64 {
+        self ^ other
+    }
 }
 
 impl<const N: usize> Key for Words<N> {
     #[inline(always)]
     fn scatter(self) -> u64 {
         self.0.iter().fold(0, |mixed, word| (mixed ^ word).scatter())
+    }
+
+    #[inline(always)]
+    fn difference(self, other: Self) -> u64 {
+        (self ^ other).0.iter().fold(0, |all, word| all | word)
     }
 }
 
@@ -143,6 +161,36 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         slot.0 = key;
         self.len += usize::from(is_new);
         (&mut slot.1, is_new)
+    }
+
+    /// Adds the keys, and tells of each, by its index, whether it was new. No branch depends on that.
+    #[inline(always)]
+    pub fn add_all(&mut self, keys: &[K], mut tell: impl FnMut(usize, bool)) {
+        const AHEAD: usize = 16;
+        let (mask, shift, mut added) = (self.slots.len() - 1, self.shift, 0);
+        if self.slots.len() * size_of::<(K, V)>() > 1 << 19 || keys.contains(&K::default()) {
+            keys.iter().take(AHEAD).for_each(|&key| self.prefetch(key));
+            for (index, &key) in keys.iter().enumerate() {
+                self.prefetch(keys.get(index + AHEAD).copied().unwrap_or(key));
+                tell(index, self.entry(key).1);
+            }
+            return;
+        }
+        let slots = &mut self.slots[..=mask];
+        for (index, &key) in keys.iter().enumerate() {
+            let mut at = (key.scatter() >> shift) as usize & mask;
+            // Hidden from the optimiser, which would make two unpredictable branches of it.
+            let is_taken = |other: K| {
+                black_box(other.difference(key).min(other.difference(K::default()))) != 0
+            };
+            while is_taken(slots[at].0) {
+                at = (at + 1) & mask;
+            }
+            let is_new = std::mem::replace(&mut slots[at].0, key) != key;
+            added += usize::from(is_new);
+            tell(index, is_new);
+        }
+        self.len += added;
     }
 
     #[inline(always)]

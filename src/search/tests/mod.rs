@@ -2,6 +2,7 @@
 
 mod cover;
 mod expressions;
+mod graph;
 mod layers;
 mod library;
 mod mixed;

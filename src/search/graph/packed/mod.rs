@@ -91,6 +91,10 @@ impl Space for Packed<'_> {
         self.rules.layout.width()
     }
 
+    fn pace(&self) -> u32 {
+        (1 << 16) / self.model.size().area().clamp(64, 1 << 12)
+    }
+
     fn pack(&mut self, state: &State) -> Vec<u64> {
         self.rules.layout.pack(state)
     }

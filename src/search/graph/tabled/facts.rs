@@ -16,6 +16,10 @@ pub(super) fn mask(key: &[u64]) -> Mask {
     Words(std::array::from_fn(|index| key.get(index).copied().unwrap_or(0)))
 }
 
+pub(super) fn narrowed<const W: usize>(key: &[u64]) -> Words<W> {
+    Words(std::array::from_fn(|index| key[index]))
+}
+
 fn first_facts(count: usize) -> Mask {
     Mask::from_set(&CellSet::range(0..count as u32))
 }

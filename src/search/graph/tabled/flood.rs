@@ -11,6 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x8};
 
 use super::menu::{Menu, ROW_MOVES, allowed};
+use super::mirrors::Mirrors;
 use super::sequels::Sequels;
 use crate::board::Words;
 use crate::search::graph::store::make_room;
@@ -31,6 +32,7 @@ pub(super) struct Node<const W: usize> {
 pub(super) struct Course<'a> {
     pub menu: &'a Menu,
     pub sequels: &'a Sequels,
+    pub mirrors: &'a Mirrors,
     pub budget: &'a Budget<'a>,
     /// What each move is taken to cost, if not its own cost.
     pub step: Option<u64>,
@@ -56,7 +58,9 @@ pub(super) struct Flood<const W: usize> {
     room: usize,
     /// States that may or may not be new.
     arrivals: Vec<Node<W>>,
-    /// Those that are not yet due, by cost.
+    /// What stands for each of some nodes in the table.
+    labels: Vec<Words<W>>,
+    /// Arrivals that are not yet due, by cost.
     waiting: BTreeMap<u64, Vec<Node<W>>>,
     /// Words of rows that are not zero, and the node and first move that each stands for.
     pending: Vec<[u64; WORDS]>,
@@ -91,15 +95,11 @@ impl<const W: usize> Flood<W> {
         self.nodes.len() - self.unexpanded.end
     }
 
-    /// Whether the state has been found lately.
-    pub fn has(&self, key: Words<W>) -> bool {
-        self.seen.get(key).is_some()
-    }
-
-    /// The first of some nodes whose state has been found lately.
-    pub fn first_known(&self, nodes: &[Node<W>]) -> Option<Words<W>> {
-        nodes.iter().for_each(|node| self.seen.prefetch(node.key));
-        nodes.iter().map(|node| node.key).find(|&key| self.has(key))
+    /// The label of the first of some nodes that has been found lately.
+    pub fn first_known(&self, course: &Course, nodes: &[Node<W>]) -> Option<Words<W>> {
+        let labels: Vec<_> = nodes.iter().map(|node| course.mirrors.label(node.key)).collect();
+        labels.iter().for_each(|&label| self.seen.prefetch(label));
+        labels.into_iter().find(|&label| self.seen.get(label).is_some())
     }
 
     /// The states from a node back to its start, if nodes are kept.
@@ -184,7 +184,7 @@ impl<const W: usize> Flood<W> {
                         ((place >> 32) as usize, place as u32 + word.trailing_zeros());
                     let key = nodes[from].key ^ Words(toggles[last as usize]);
                     *arrival = Node { key, parent: (batch.start + from) as u32, last };
-                    self.seen.prefetch(key);
+
                     (words[kept], places[kept]) = (word & (word - 1), place);
                     kept += usize::from(word & (word - 1) != 0);
                 }
@@ -201,11 +201,11 @@ impl<const W: usize> Flood<W> {
             self.renew(course, count)?;
         }
         let (arrivals, mut kept) = (&mut self.arrivals[..count], 0);
-        for index in 0..count {
-            let node = arrivals[index];
-            arrivals[kept] = node;
-            kept += usize::from(self.seen.entry(node.key).1);
-        }
+        label(arrivals, course.mirrors, &mut self.labels);
+        self.seen.add_all(&self.labels, |index, is_new| {
+            arrivals[kept] = arrivals[index];
+            kept += usize::from(is_new);
+        });
         if self.nodes.len() + kept >= u32::MAX as usize {
             return Err(Limit::Memory);
         }
@@ -227,13 +227,19 @@ impl<const W: usize> Flood<W> {
         }
         let needed = self.nodes.len() - first + more;
         self.room = self.seen.clear_for(needed, course.budget)?;
-        for (index, chunk) in self.nodes[first..].chunks(32).enumerate() {
-            if index % 4096 == 4095 {
+        for (index, chunk) in self.nodes[first..].chunks(256).enumerate() {
+            if index % 256 == 255 {
                 course.budget.spend(0)?;
             }
-            chunk.iter().for_each(|node| self.seen.prefetch(node.key));
-            chunk.iter().for_each(|node| _ = self.seen.entry(node.key));
+            label(chunk, course.mirrors, &mut self.labels);
+            self.seen.add_all(&self.labels, |_, _| {});
         }
         Ok(())
     }
+}
+
+#[inline]
+fn label<const W: usize>(nodes: &[Node<W>], mirrors: &Mirrors, labels: &mut Vec<Words<W>>) {
+    labels.clear();
+    labels.extend(nodes.iter().map(|node| mirrors.label(node.key)));
 }

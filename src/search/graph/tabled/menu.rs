@@ -120,7 +120,7 @@ pub(super) fn allowed<S: Simd>(
 }
 
 /// The first `count` moves of a row, or all.
-pub(super) fn first_moves(count: usize) -> Words<8> {
+fn first_moves(count: usize) -> Words<8> {
     let word = |index: usize| !(!0u64).unbounded_shl(count.saturating_sub(64 * index) as u32);
     Words(std::array::from_fn(word))
 }

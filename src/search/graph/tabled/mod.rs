@@ -1,11 +1,13 @@
 //! The space of a puzzle that is small enough for all its moves to be listed beforehand. A state
 //! is then a set of facts, and a move toggles some of them.
 
+mod chart;
 mod condition;
 mod facts;
 mod flood;
 mod listing;
 mod menu;
+mod mirrors;
 mod search;
 mod sequels;
 
@@ -18,6 +20,7 @@ use fearless_simd::{Level, dispatch, u64x8};
 use flood::{Course, Flood};
 use listing::{FORESEEABLE, Lister, is_foreseeable};
 use menu::{Menu, ROW_MOVES, allowed};
+use mirrors::Mirrors;
 use sequels::Sequels;
 
 use super::queries::asks_for_cost;
@@ -98,10 +101,12 @@ impl<'a> Tabled<'a> {
     pub(super) fn answer(&mut self, job: &mut Job, floods: &mut Floods) -> Finding {
         let starts = starts(&job.model, job.budget, self)?;
         let step = if asks_for_cost(&job.model.logic.query) { self.even_cost() } else { Some(1) };
-        let (menu, sequels) = (Rc::clone(&self.menu), self.sequels(step));
+        let mirrors = &Mirrors::new(&self.model, &self.facts, self.width());
+        let (menu, sequels) = (Rc::clone(&self.menu), self.sequels(step, mirrors));
         let course = Course {
             menu: &menu,
             sequels: &sequels,
+            mirrors,
             budget: job.budget,
             step,
             keeps_nodes: job.wants_routes(),
@@ -109,6 +114,9 @@ impl<'a> Tabled<'a> {
         job.using(if step.is_some() { "breadth-first flood" } else { "cheapest-first flood" });
         if self.may_reorder(step) {
             job.using("one order for moves that commute");
+        }
+        if !mirrors.is_empty() {
+            job.using("mirror images as one state");
         }
         match menu.width {
             1 => search::answer(job, self, &course, &mut floods.0, &starts),
@@ -128,8 +136,8 @@ impl<'a> Tabled<'a> {
             && (step.is_some() || self.menu.moves.iter().all(|listed| listed.cost > 0))
     }
 
-    fn sequels(&self, step: Option<u64>) -> Sequels {
-        Sequels::new(&self.model, &self.facts, &self.menu, self.may_reorder(step))
+    fn sequels(&self, step: Option<u64>, mirrors: &Mirrors) -> Sequels {
+        Sequels::new(&self.model, &self.facts, &self.menu, mirrors, self.may_reorder(step))
     }
 
     /// Whether the prune rules leave a state that a listed move leads to.
@@ -141,6 +149,10 @@ impl<'a> Tabled<'a> {
 impl Space for Tabled<'_> {
     fn width(&self) -> usize {
         self.menu.width
+    }
+
+    fn pace(&self) -> u32 {
+        2048
     }
 
     fn pack(&mut self, state: &State) -> Vec<u64> {

@@ -1,7 +1,7 @@
 //! Answers the queries that need only one way to each goal, by flooding.
 
 use super::Tabled;
-use super::facts::{Mask, mask};
+use super::facts::{Mask, mask, narrowed};
 use super::flood::{Course, Flood};
 use crate::board::{Bits, Words};
 use crate::model::Query;
@@ -10,10 +10,6 @@ use crate::search::graph::queries::asks_for_cost;
 use crate::search::graph::space::{Space, Successors, route};
 use crate::search::job::{Finding, Halt, Job};
 use crate::search::plain::Chooser;
-
-pub(super) fn narrowed<const W: usize>(key: &[u64]) -> Words<W> {
-    Words(std::array::from_fn(|index| key[index]))
-}
 
 pub(super) fn answer<const W: usize>(
     job: &mut Job,
@@ -80,7 +76,7 @@ fn meet<const W: usize>(
     let (model, mut backward) = (job.model, Flood::default());
     backward.begin(course, std::iter::once(goal))?;
     let mut meter = course.budget.meter(1 << 14);
-    let mut middle = Some(goal).filter(|&goal| forward.has(goal));
+    let mut middle = forward.first_known(course, &backward.nodes);
     let (mut near, mut far) = (&mut *forward, &mut backward);
     let middle = loop {
         if let Some(middle) = middle {
@@ -94,15 +90,22 @@ fn meet<const W: usize>(
             course.budget.prove(near.cost + far.cost);
         }
         meter.add((near.nodes.len() - first) as u64)?;
-        middle = far.first_known(&near.nodes[first..]);
+        middle = far.first_known(course, &near.nodes[first..]);
     };
     job.emit(|| {
         let way_back = |flood: &Flood<W>| -> Vec<_> {
-            let index = flood.nodes.iter().rposition(|node| node.key == middle);
+            let index =
+                flood.nodes.iter().rposition(|node| course.mirrors.label(node.key) == middle);
             flood.way_back(index.expect("both sides have the middle")).collect()
         };
-        let keys =
-            way_back(forward).into_iter().rev().chain(way_back(&backward).into_iter().skip(1));
+        let (first_half, mut second_half) = (way_back(forward), way_back(&backward));
+        // The sides may have met in images of each other. The goal is its own image.
+        let images = |key| course.mirrors.images(key);
+        if let Some(index) = images(second_half[0]).position(|image| image == first_half[0]) {
+            second_half =
+                second_half.into_iter().filter_map(|key| images(key).nth(index)).collect();
+        }
+        let keys = first_half.iter().rev().chain(&second_half[1..]);
         route(&model, keys.map(|key| space.unpack(&key.0)))
     })?;
     Ok(Some(if asks_for_cost(&model.logic.query) {

@@ -3,15 +3,16 @@
 //! Let `a` lead cheapest from `p` to `s`, and `b` from `s` to `t`. Then `b` is skipped if
 //!
 //! - it undoes `a`, or the two are one slide or wander: `t` is reached from `p` for no more; or
-//! - `b` is listed before `a`, and neither changes a fact that the other asks about. Then `b` and
+//! - `b` ranks below `a`, and neither changes a fact that the other asks about. Then `b` and
 //!   `a`, in that order, lead to `t` as cheaply. So of all the moves that end a cheapest way to
-//!   `t`, the one listed last is never skipped. This needs every move to cost something, and the
-//!   state between them to exist.
+//!   `t`, the highest is never skipped. This needs every move to cost something, the state between
+//!   them to exist, and mirror images of a move to have one rank.
 
-use super::facts::{Facts, Mask};
+use super::facts::{Facts, Mask, mask};
 use super::listing::Listed;
-use super::menu::{Menu, MoveSets, ROW_MOVES, first_moves};
-use crate::board::{Bits, Words};
+use super::menu::{Menu, MoveSets, ROW_MOVES};
+use super::mirrors::Mirrors;
+use crate::board::{Bits, Offset, Words};
 use crate::model::Model;
 
 pub(super) struct Sequels {
@@ -22,23 +23,18 @@ pub(super) struct Sequels {
 }
 
 impl Sequels {
-    pub fn new(model: &Model, facts: &Facts, menu: &Menu, may_reorder: bool) -> Self {
+    pub fn new(
+        model: &Model,
+        facts: &Facts,
+        menu: &Menu,
+        mirrors: &Mirrors,
+        may_reorder: bool,
+    ) -> Self {
         let moves = &menu.moves;
         let toggling = MoveSets::by_fact(64 * menu.width, moves, |listed| listed.toggles);
         let mut skipped = MoveSets::empty(moves.len() + 1, moves.len());
-        for page in (0..menu.pages()).filter(|_| may_reorder) {
-            let (needing, barring, toggling) =
-                (menu.needing.page(page), menu.barring.page(page), toggling.page(page));
-            for (index, (listed, row)) in moves.iter().zip(skipped.page_mut(page)).enumerate() {
-                let mut swappable: Words<8> = first_moves(index.saturating_sub(page * ROW_MOVES));
-                for fact in listed.toggles.cells() {
-                    swappable -= needing[fact as usize].0 | barring[fact as usize].0;
-                }
-                for fact in (listed.needs | listed.bars).cells() {
-                    swappable -= toggling[fact as usize].0;
-                }
-                row.0 = swappable;
-            }
+        if may_reorder {
+            skip_swappable(menu, &toggling, mirrors, &mut skipped);
         }
         let rivals: Vec<Mask> =
             (0..facts.all.len() as u32).map(|fact| facts.rivals(model, fact)).collect();
@@ -50,9 +46,12 @@ impl Sequels {
                 (first.needs - first.toggles) | (known_false & first.toggles) | given(first, facts);
             let false_after = (known_false - first.toggles) | (first.needs & first.toggles);
             let mut is_undone = false;
-            // Both a move's undoing and the rest of its journey toggle the fact that it gives.
-            let given = (first.toggles - first.needs).first().or(first.toggles.first());
-            for next in toggling.members(given.unwrap_or(0) as usize) {
+            // Both a move's undoing and the rest of its journey need what it gives.
+            let sequels = match given(first, facts).first() {
+                Some(fact) => menu.needing.members(fact as usize),
+                None => toggling.members(first.toggles.first().unwrap_or(0) as usize),
+            };
+            for next in sequels {
                 let second = &moves[next];
                 let undoes = second.toggles == first.toggles;
                 is_undone |= undoes
@@ -68,6 +67,36 @@ impl Sequels {
     }
 }
 
+fn skip_swappable(menu: &Menu, toggling: &MoveSets, mirrors: &Mirrors, skipped: &mut MoveSets) {
+    let rank = |(listed, index): (&Listed, usize)| {
+        let label =
+            (!mirrors.is_empty()).then(|| mirrors.label_of_mask(listed.toggles, menu.width));
+        (label.unwrap_or(mask(&[index as u64])), index)
+    };
+    let mut ranked: Vec<_> = menu.moves.iter().zip(0..).map(rank).collect();
+    ranked.sort_unstable();
+    for page in 0..menu.pages() {
+        let (needing, barring, toggling) =
+            (menu.needing.page(page), menu.barring.page(page), toggling.page(page));
+        let (mut earlier, rows) = (Words::<8>::default(), skipped.page_mut(page));
+        for equals in ranked.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, index) in equals {
+                let (listed, mut swappable) = (&menu.moves[index], earlier);
+                for fact in listed.toggles.cells() {
+                    swappable -= needing[fact as usize].0 | barring[fact as usize].0;
+                }
+                for fact in (listed.needs | listed.bars).cells() {
+                    swappable -= toggling[fact as usize].0;
+                }
+                rows[index].0 = swappable;
+            }
+            for (_, index) in equals.iter().filter(|(_, index)| index / ROW_MOVES == page) {
+                earlier.insert((index % ROW_MOVES) as u32);
+            }
+        }
+    }
+}
+
 /// The placements and values that a move makes true.
 fn given(listed: &Listed, facts: &Facts) -> Mask {
     (listed.toggles - listed.needs) & facts.exclusive
@@ -75,6 +104,6 @@ fn given(listed: &Listed, facts: &Facts) -> Mask {
 
 fn are_one_journey(first: &Listed, second: &Listed) -> bool {
     let (Some(a), Some(b)) = (first.journey, second.journey) else { return false };
-    let is_in_line = |((i, one), (j, other))| i == j || one + other == crate::board::Offset::ZERO;
+    let is_in_line = |((i, one), (j, other))| i == j || one + other == Offset::ZERO;
     first.rule == second.rule && a.to == b.from && a.line.zip(b.line).is_none_or(is_in_line)
 }

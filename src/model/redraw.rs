@@ -1,0 +1,201 @@
+//! Writes a state as a board on which the same rules start from it.
+//!
+//! Each cell gets a glyph that puts it in the right fixed sets. The result is then compiled, and
+//! counts only if its start is that state and no set that a rule reads has changed.
+
+use indexmap::IndexSet;
+
+use super::compiler::follow_recipes;
+use super::logic::Manner;
+use super::placing::Placed;
+use super::{
+    Cells, FixedId, GlyphTest, Model, Placement, Position, Reads, State, Term, TermRef, VarSlot,
+};
+use crate::board::read::{self, Style};
+use crate::board::{Bits, Board, Cell, CellSet, Offset, Size};
+use crate::diagnostic::{Origin, Span};
+
+const MOST_CELLS: u32 = 1 << 14;
+const MOST_GLYPHS: usize = 512;
+
+/// The text of a grid, and how it is read. That is `style`, if the glyphs can be written in it.
+pub fn redrawn(model: &Model, state: &State, style: Style) -> Option<(String, Style)> {
+    let (logic, size) = (model.logic, model.size());
+    let reads_glyphs =
+        logic.terms().iter().any(|term| term.reads().intersects(Reads::GLYPHS | Reads::SPELLED));
+    if size.area() > MOST_CELLS
+        || logic.one_board_only
+        || reads_glyphs
+        || !logic.supplies.is_empty()
+    {
+        return None;
+    }
+    let kept = sets_in_rules(model);
+    let glyphs = choose(model, state, &wanted_sets(model, state, &kept)?)?;
+    let shows_them = |board: &Board| {
+        board.size() == size
+            && glyphs.iter().zip(0..).all(|(glyph, cell)| board.glyph(cell) == glyph)
+    };
+    let forms = [(style, ""), (style, " "), (Style::List, "")]
+        .into_iter()
+        .map(|(style, gap)| (written(&glyphs, size, style, gap), style));
+    let mut read = forms
+        .filter(|(text, style)| *style == Style::List || !text.contains("\"\"\""))
+        .filter_map(|(text, style)| Some((parsed(&text, style).filter(shows_them)?, text, style)));
+    let (board, text, style) = read.next()?;
+    starts_from(model, &board, state, &kept).then_some((text, style))
+}
+
+fn written(glyphs: &[String], size: Size, style: Style, gap: &str) -> String {
+    let rows = glyphs.chunks(size.width as usize);
+    if style == Style::List {
+        return serde_json::json!(rows.collect::<Vec<_>>()).to_string();
+    }
+    let widest = glyphs.iter().map(|glyph| glyph.chars().count()).max().unwrap_or(0) * gap.len();
+    let row = |row: &[String]| {
+        row.iter().map(|glyph| format!("{glyph:>widest$}")).collect::<Vec<_>>().join(gap)
+    };
+    rows.map(row).collect::<Vec<_>>().join("\n")
+}
+
+fn parsed(text: &str, style: Style) -> Option<Board> {
+    read::parse(text, style, Span::new(Origin::Board, 0..text.len())).ok()
+}
+
+fn fixed_sets(model: &Model, board: &Board) -> Vec<CellSet> {
+    let mut fixed = model.fixed.to_vec();
+    follow_recipes(model.logic, board, &mut fixed);
+    fixed
+}
+
+/// The fixed sets that moves, prune rules and goals depend on.
+fn sets_in_rules(model: &Model) -> IndexSet<FixedId> {
+    let mut sets = IndexSet::from([model.logic.walls]);
+    for term in model.logic.terms() {
+        term.walk(&mut |term| {
+            if let TermRef::Cells(Cells::Fixed(id)) = term {
+                sets.insert(*id);
+            }
+        });
+    }
+    sets
+}
+
+/// What some fixed sets have to be on the new board.
+fn wanted_sets(
+    model: &Model,
+    state: &State,
+    kept: &IndexSet<FixedId>,
+) -> Option<Vec<(FixedId, CellSet)>> {
+    let (logic, size) = (model.logic, model.size());
+    let mut wanted: Vec<_> =
+        logic.placings.iter().map(|placing| (placing.cells, CellSet::default())).collect();
+    for &piece in &state.pieces {
+        let shape = model.shape(piece);
+        let mut placings = logic.placings.iter().zip(&mut wanted);
+        let (placing, (_, cells)) = placings.find(|(placing, (_, cells))| {
+            let has_shape = placing
+                .drawing
+                .as_ref()
+                .map_or(placing.manner != Manner::Each || shape.area() == 1, |drawn| {
+                    drawn.0 == *shape
+                });
+            placing.kind == model.kind(piece)
+                && has_shape
+                && (placing.manner != Manner::One || cells.is_empty())
+        })?;
+        match &placing.drawing {
+            Some((_, anchor)) => cells.insert(size.step(piece.anchor, -*anchor)?),
+            None => cells.extend(model.cells(piece)),
+        }
+    }
+    for var in &logic.vars {
+        if let (VarSlot::Cells { index }, Term::Cells(Cells::Fixed(id))) = (var.slot, &var.first) {
+            wanted.push((*id, state.vars.sets[index].clone()));
+        }
+    }
+    wanted.extend(kept.iter().map(|&id| (id, model.fixed[id].clone())));
+    Some(wanted)
+}
+
+/// The glyphs of the board, the commonest first, and then those that the rules name.
+fn palette(model: &Model) -> IndexSet<String> {
+    let mut counts = indexmap::IndexMap::<&str, usize>::new();
+    (0..model.size().area())
+        .for_each(|cell| *counts.entry(model.board.glyph(cell)).or_default() += 1);
+    counts.sort_by(|_, a, _, b| b.cmp(a));
+    let mut glyphs: IndexSet<String> = counts.into_keys().map(String::from).collect();
+    for (_, recipe) in &model.logic.recipes {
+        match recipe {
+            Cells::Showing(GlyphTest::Text(text)) => _ = glyphs.insert(text.to_string()),
+            Cells::Showing(GlyphTest::Numbers(low, high)) => {
+                glyphs.extend((*low..=*high).take(32).map(|number| number.to_string()))
+            }
+            Cells::Showing(GlyphTest::Characters(low, high)) => {
+                glyphs.extend((*low..=*high).take(32).map(String::from))
+            }
+            _ => {}
+        }
+    }
+    glyphs.insert(".".into());
+    glyphs.truncate(MOST_GLYPHS);
+    glyphs
+}
+
+/// A glyph for each cell.
+fn choose(model: &Model, state: &State, wanted: &[(FixedId, CellSet)]) -> Option<Vec<String>> {
+    let (logic, size, palette) = (model.logic, model.size(), palette(model));
+    let (covered, everywhere) = (model.covered(&state.pieces), size.everywhere());
+    // Where each glyph would do, judged by a board that shows nothing else.
+    let fitting = palette.iter().map(|glyph| {
+        let glyphs = vec![glyph.clone(); size.area() as usize];
+        let fixed =
+            fixed_sets(model, &parsed(&written(&glyphs, size, Style::List, ""), Style::List)?);
+        let known = logic.floor.map(|(floor, _)| fixed[floor].union(model.walls()).union(&covered));
+        let known = known.unwrap_or_else(|| everywhere.clone());
+        Some(wanted.iter().fold(known, |fits, (id, cells)| fits.minus(&fixed[*id].xor(cells))))
+    });
+    let fitting: Vec<CellSet> = fitting.map(Option::unwrap_or_default).collect();
+    let (mut chosen, mut uses) = (vec![None; size.area() as usize], vec![0; palette.len()]);
+    let is_grouped = |piece: &&Placement| {
+        logic
+            .placings
+            .iter()
+            .any(|placing| placing.kind == model.kind(**piece) && placing.manner == Manner::Groups)
+    };
+    for &piece in state.pieces.iter().filter(is_grouped) {
+        let near = |cell| Offset::ORTHOGONAL.into_iter().filter_map(move |by| size.step(cell, by));
+        let touches = |glyph| {
+            model.cells(piece).flat_map(near).any(|cell| chosen[cell as usize] == Some(glyph))
+        };
+        let suits = |&glyph: &usize| {
+            model.cells(piece).all(|cell| fitting[glyph].contains(cell)) && !touches(glyph)
+        };
+        let glyph =
+            (0..palette.len()).filter(suits).min_by_key(|&glyph| (uses[glyph], &palette[glyph]))?;
+        uses[glyph] += 1;
+        model.cells(piece).for_each(|cell| chosen[cell as usize] = Some(glyph));
+    }
+    let glyph = |cell: Cell| {
+        let own = palette.get_index_of(model.board.glyph(cell));
+        let mut options = chosen[cell as usize].into_iter().chain(own).chain(0..palette.len());
+        options.find(|&glyph| fitting[glyph].contains(cell)).map(|glyph| palette[glyph].clone())
+    };
+    (0..size.area()).map(glyph).collect()
+}
+
+fn starts_from(model: &Model, board: &Board, state: &State, kept: &IndexSet<FixedId>) -> bool {
+    let (fixed, mut placed) = (fixed_sets(model, board), Placed::default());
+    if placed.place(model.logic, board, &fixed).is_err()
+        || kept.iter().any(|&id| fixed[id] != model.fixed[id])
+    {
+        return false;
+    }
+    let renumbered = placed.pieces.iter().map(|piece| {
+        let form = model.mechanics.forms.get_index_of(&placed.forms[piece.form as usize])?;
+        Some(Placement { form: form as u32, ..*piece })
+    });
+    let Some(pieces) = renumbered.collect::<Option<Vec<_>>>() else { return false };
+    let mut position = Position::new(&Model { board, fixed: &fixed, pieces: &pieces, ..*model });
+    position.start(&pieces).is_ok() && position.state() == *state
+}

@@ -1,0 +1,149 @@
+//! A survey of a puzzle, for people and programs.
+
+mod page;
+
+use serde_json::{Value, json};
+
+use super::story::words::grouped;
+use crate::board::Bits;
+use crate::board::read::Style;
+use crate::diagnostic::printable;
+use crate::model::{Model, State, redrawn};
+use crate::search::{Layouts, Reach, Survey};
+
+pub struct Analysis<'a> {
+    pub model: &'a Model<'a>,
+    pub survey: &'a Survey,
+    pub level: Option<&'a str>,
+    /// How the file's own grid is written.
+    pub style: Style,
+}
+
+const COLUMN: usize = 12;
+
+impl Analysis<'_> {
+    /// The head of the table that has a row for each board.
+    pub fn header(has_moves: bool) -> String {
+        let titles: &[&str] = if has_moves {
+            &["states", "cost", "shortest", "dead ends", "hardest"]
+        } else {
+            &["solutions", "differ in"]
+        };
+        row(titles, "level")
+    }
+
+    /// The row of a board that has no survey.
+    pub fn blank_row(has_moves: bool, reason: &str, level: Option<&str>) -> String {
+        row(&[reason, "", "", "", ""][..if has_moves { 5 } else { 2 }], level.unwrap_or_default())
+    }
+
+    pub fn row(&self) -> String {
+        let or_dash = |number: Option<String>| number.unwrap_or_else(|| "-".into());
+        let cells = match self.survey {
+            Survey::Moves(reach) => vec![
+                grouped(reach.states()),
+                or_dash(reach.cost.map(grouped)),
+                or_dash(reach.shortest_solutions.as_ref().map(grouped)),
+                grouped(reach.dead_ends),
+                or_dash(reach.hardest.as_ref().map(|hardest| grouped(hardest.0))),
+            ],
+            Survey::Layouts(Layouts { count, differing, is_exact, .. }) => {
+                vec![grouped(count), grouped(differing.count()) + if *is_exact { "" } else { "+" }]
+            }
+            Survey::Stopped(..) => {
+                return Self::blank_row(!self.model.logic.moves.is_empty(), "stopped", self.level);
+            }
+        };
+        row(&cells, self.level.unwrap_or_default())
+    }
+
+    /// The number of states or, without moves, of solutions.
+    pub fn number(&self) -> String {
+        match self.survey {
+            Survey::Moves(reach) => format!("{}\n", reach.states()),
+            Survey::Layouts(layouts) => format!("{}\n", layouts.count),
+            Survey::Stopped(..) => "?\n".into(),
+        }
+    }
+
+    pub fn json(&self) -> String {
+        let status = if self.survey.is_solvable() { "solved" } else { "unsolvable" };
+        let mut object = match self.survey {
+            Survey::Moves(reach) => json!({
+                "level": self.level,
+                "status": status,
+                "states": reach.states(),
+                "depths": reach.depths,
+                "goals": reach.goals,
+                "dead_ends": reach.dead_ends,
+                "cost": reach.cost,
+                "shortest_solutions": reach.shortest_solutions.as_ref().map(ToString::to_string),
+                "hardest": reach.hardest.as_ref().map(|(cost, state)| self.hardest_json(*cost, state)),
+                "never_fired": { "moves": self.idle_moves(reach), "prunes": self.idle_prunes(reach) },
+            }),
+            Survey::Layouts(Layouts { count, differing, is_exact, .. }) => json!({
+                "level": self.level,
+                "status": status,
+                "count": count.to_string(),
+                "differing": self.cells_json(differing.cells()),
+                "differing_is_exact": is_exact,
+            }),
+            Survey::Stopped(limit, states) => {
+                let limit = super::json::limit_name(*limit);
+                json!({ "level": self.level, "status": "stopped", "limit": limit, "states_seen": states })
+            }
+        };
+        if let Value::Object(keys) = &mut object {
+            keys.retain(|_, value| !value.is_null());
+        }
+        format!("{object}\n")
+    }
+
+    fn hardest_json(&self, cost: u64, state: &State) -> Value {
+        let model = self.model;
+        let pieces = state.pieces.iter().map(|&piece| {
+            json!({ "kind": model.logic.kinds[model.kind(piece)].name, "cells": self.cells_json(model.cells(piece)) })
+        });
+        let mut hardest = json!({ "cost": cost, "pieces": pieces.collect::<Value>() });
+        if let Some((board, _)) = redrawn(model, state, self.style) {
+            hardest["board"] = board.into();
+        }
+        hardest
+    }
+
+    fn cells_json(&self, cells: impl Iterator<Item = u32>) -> Value {
+        cells
+            .map(|cell| self.model.size().position(cell))
+            .map(|at| json!([at.row, at.column]))
+            .collect()
+    }
+
+    fn idle_moves(&self, reach: &Reach) -> Vec<String> {
+        let names: Vec<_> = self.model.logic.moves.iter().map(|rule| &rule.name[..]).collect();
+        told_apart(&names, &reach.idle_moves)
+    }
+
+    fn idle_prunes(&self, reach: &Reach) -> Vec<String> {
+        let names: Vec<_> = self.model.logic.prunes.iter().map(|rule| &rule.name[..]).collect();
+        told_apart(&names, &reach.idle_prunes)
+    }
+}
+
+/// Some of the names. One that several rules have says which of them is meant.
+fn told_apart(names: &[&str], indices: &[usize]) -> Vec<String> {
+    let name = |&index: &usize| {
+        let count = |names_before: &[&str]| {
+            names_before.iter().filter(|name| **name == names[index]).count()
+        };
+        match count(names) {
+            1 => names[index].into(),
+            all => format!("{} ({} of {all})", names[index], count(&names[..=index])),
+        }
+    };
+    indices.iter().map(name).collect()
+}
+
+fn row(cells: &[impl AsRef<str>], level: &str) -> String {
+    let cells: Vec<_> = cells.iter().map(|cell| format!("{:>COLUMN$}", cell.as_ref())).collect();
+    format!("{}  {}\n", cells.join(" "), printable(level))
+}
