@@ -23,7 +23,7 @@ fn finds_the_published_numbers_of_states() {
         [&tiles["states"], &tiles["dead_ends"], &tiles["hardest"]["cost"]],
         [181_440, 0, 31]
     );
-    assert_eq!([&tiles["depths"][1], &tiles["depths"][31]], [3, 1]);
+    assert_eq!(tiles["depths"].as_array().unwrap()[..4], [1, 3, 5, 10]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::report::story::words::{self, counted, grouped};
 use crate::report::story::{Ground, Stage};
 use crate::report::text::block::{Block, Ink, Look};
 use crate::report::text::sketch::{Sketch, Tile};
-use crate::report::text::{boards, heading};
+use crate::report::text::boards;
 use crate::search::{Known, Layouts, Reach, Survey, Verdict};
 
 /// A longer histogram has several depths in a row, unless all is asked for.
@@ -19,7 +19,7 @@ const LONGEST_BAR: usize = 40;
 impl Analysis<'_> {
     pub fn page(&self, look: Look) -> String {
         let logic = self.model.logic;
-        let title = heading(logic.title.as_deref(), self.level);
+        let title = words::heading(logic.title.as_deref(), self.level);
         let mut page = title.map(|title| look.paragraph(&title, Ink::Accent)).unwrap_or_default();
         match self.survey {
             Survey::Moves(reach) => {
