@@ -1,0 +1,175 @@
+//! Builds a pattern database: the least that a group of tiles must pay to get home.
+//!
+//! The other tiles are anonymous and move for nothing, so no entry is too large, and the entries
+//! of disjoint groups may be added. The search runs backwards, in order of cost, over a row of
+//! orders of the tiles for each node of the [`Occupancies`]. A move maps one row to another, which
+//! keeps the work within the cache.
+
+use super::layout::Layout;
+use super::occupancy::{MAX_TILES, Occupancies};
+use crate::board::Bits;
+use crate::search::{Limit, Meter};
+
+/// The entry of a placement from which the group cannot get home for less, if at all.
+const FAR: u8 = u8::MAX;
+
+/// Which member of the group stands on the spot of each rank.
+type Order = [u8; MAX_TILES];
+
+/// Builds the databases of the groups of one size.
+pub(super) struct Builder<'a> {
+    layout: &'a Layout,
+    size: usize,
+    graph: Occupancies,
+    orders: Vec<Order>,
+    /// By a tile's rank before and after a move, the order before for each order after.
+    reorderings: Vec<Vec<u16>>,
+    /// By node and order.
+    costs: Vec<u8>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(layout: &'a Layout, size: usize) -> Self {
+        let mut orders = vec![Order::default()];
+        for rank in 0..size {
+            let extend = |order: Order| {
+                let unused = (0..size as u8).filter(move |member| !order[..rank].contains(member));
+                unused.map(move |member| std::array::from_fn(|at| if at == rank { member } else { order[at] }))
+            };
+            orders = orders.into_iter().flat_map(extend).collect();
+        }
+        let reordering = |ranks: usize| {
+            let (before, after) = (ranks / size, ranks % size);
+            let earlier = orders.iter().copied().map(|mut order| {
+                if before < after {
+                    order[before..=after].rotate_right(1);
+                } else {
+                    order[after..=before].rotate_left(1);
+                }
+                let key = u64::from_be_bytes;
+                let wide = |order: &Order| key(std::array::from_fn(|at| *order.get(at).unwrap_or(&0)));
+                orders.partition_point(|other| wide(other) < wide(&order)) as u16
+            });
+            earlier.collect()
+        };
+        let reorderings = (0..size * size).map(reordering).collect();
+        let graph = Occupancies::new(layout, size);
+        Self { layout, size, graph, orders, reorderings, costs: Vec::new() }
+    }
+
+    /// Fills a table that is indexed by the members' spots as digits, the first the lowest.
+    pub fn fill(&mut self, group: &[u8], table: &mut [u8], meter: &mut Meter) -> Result<(), Limit> {
+        let pending = self.seed(group);
+        self.spread(group, pending, meter)?;
+        let weights: Vec<u32> =
+            (0..self.size as u32).map(|digit| (self.layout.spots() as u32).pow(digit)).collect();
+        let by_rank = |rank| self.orders.iter().map(|o| weights[usize::from(o[rank])]).collect();
+        let weights: Vec<Vec<u32>> = (0..self.size).map(by_rank).collect();
+        let width = self.orders.len();
+        let (mut least, mut indices) = (vec![0; width], vec![0; width]);
+        for (index, standing) in self.graph.standings.iter().enumerate() {
+            least.fill(FAR);
+            for node in self.graph.nodes_of(index) {
+                let row = &self.costs[node * width..][..width];
+                least.iter_mut().zip(row).for_each(|(least, &cost)| *least = cost.min(*least));
+            }
+            indices.fill(0);
+            for (weights, &spot) in weights.iter().zip(standing) {
+                let terms = indices.iter_mut().zip(weights);
+                terms.for_each(|(index, weight)| *index += weight * u32::from(spot));
+            }
+            indices.iter().zip(&least).for_each(|(&index, &cost)| table[index as usize] = cost);
+            meter.pause()?;
+        }
+        Ok(())
+    }
+
+    /// Gives the goals a cost of 0. For each node, returns the costs that its row may hold.
+    fn seed(&mut self, group: &[u8]) -> Vec<Levels> {
+        let width = self.orders.len();
+        self.costs.clear();
+        self.costs.resize(self.graph.nodes() * width, FAR);
+        let mut pending = vec![Levels::default(); self.graph.nodes()];
+        let home = |member: u8| &self.layout.homes[usize::from(group[usize::from(member)])];
+        let homes = (0..self.size as u8).fold(Levels::default(), |all, member| all | *home(member));
+        let vacant = self.layout.vacant_at_goal();
+        for (index, standing) in self.graph.standings.iter().enumerate() {
+            let standing = &standing[..self.size];
+            if !standing.iter().all(|&spot| homes.contains(spot.into())) {
+                continue;
+            }
+            for (column, order) in self.orders.iter().enumerate() {
+                if standing.iter().zip(order).all(|(&spot, &m)| home(m).contains(spot.into())) {
+                    for node in vacant.cells().filter_map(|gap| self.graph.node(index, gap as u8)) {
+                        self.costs[node * width + column] = 0;
+                        pending[node].insert(0);
+                    }
+                }
+            }
+        }
+        pending
+    }
+
+    fn spread(&mut self, group: &[u8], mut pending: Vec<Levels>, meter: &mut Meter) -> Result<(), Limit> {
+        let width = self.orders.len();
+        let prices: Vec<_> = (0..self.layout.edges.len()).map(|edge| self.prices(group, edge)).collect();
+        let (mut front, mut some, mut last) = (Vec::new(), Vec::new(), 0);
+        for level in 0..FAR {
+            if level > last {
+                break;
+            }
+            for node in 0..pending.len() {
+                if !pending[node].contains(level.into()) {
+                    continue;
+                }
+                positions_of(level, &self.costs[node * width..][..width], &mut front);
+                if front.is_empty() {
+                    continue;
+                }
+                for arrival in self.graph.arrivals(node) {
+                    let ([before, after], source) = (arrival.ranks.map(usize::from), arrival.source as usize);
+                    let earlier = &self.reorderings[before * self.size + after];
+                    let row = &mut self.costs[source * width..][..width];
+                    for &(price, members) in &prices[usize::from(arrival.edge)] {
+                        let movers = if members.count_ones() as usize == self.size {
+                            &front
+                        } else {
+                            let pays = |&&o: &&u16| members >> self.orders[usize::from(o)][after] & 1 == 1;
+                            some.clear();
+                            some.extend(front.iter().filter(pays));
+                            &some
+                        };
+                        let cost = level.saturating_add(price);
+                        for &order in movers {
+                            let known = &mut row[usize::from(earlier[usize::from(order)])];
+                            *known = cost.min(*known);
+                        }
+                        pending[source].insert(cost.into());
+                        last = last.max(cost);
+                    }
+                }
+                meter.pause()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The different costs of an edge, each with a bit for every member that pays it.
+    fn prices(&self, group: &[u8], edge: usize) -> Vec<(u8, u8)> {
+        let price = |member: usize| self.layout.costs_on(edge)[usize::from(group[member])];
+        let paying = |cost| (0..self.size).filter(|&m| price(m) == cost).map(|m| 1 << m).sum();
+        let allowed = (0..self.size).map(price).filter(|&cost| cost > 0);
+        let mut prices: Vec<(u8, u8)> = allowed.map(|cost| (cost, paying(cost))).collect();
+        prices.sort_unstable();
+        prices.dedup();
+        prices
+    }
+}
+
+/// A set of costs.
+type Levels = crate::board::Words<4>;
+
+fn positions_of(value: u8, row: &[u8], found: &mut Vec<u16>) {
+    found.clear();
+    found.extend(memchr::memchr_iter(value, row).map(|at| at as u16));
+}

@@ -1,0 +1,75 @@
+//! Divides the tiles into groups. Any division is sound; tiles whose homes lie close together get
+//! in each other's way the most, so those are put together.
+
+use super::layout::Layout;
+use crate::board::Bits;
+
+/// Groups of `size` tiles, and one of the rest. A tile that may end anywhere is in none.
+pub(super) fn partition(layout: &Layout, size: usize) -> Vec<Vec<u8>> {
+    let is_placed = |&tile: &u8| (layout.homes[usize::from(tile)].count() as usize) < layout.spots();
+    let mut tiles: Vec<u8> = (0..layout.tiles() as u8).filter(is_placed).collect();
+    if size > 1 {
+        let affinity = affinities(layout);
+        let mut best = (0, tiles.clone());
+        for _ in 0..tiles.len().min(size * size) {
+            let mut tried = tiles.clone();
+            let score = improve(&mut tried, size, &affinity);
+            if score > best.0 {
+                best = (score, tried);
+            }
+            tiles.rotate_left(1);
+        }
+        tiles = best.1;
+    }
+    tiles.chunks(size).map(<[u8]>::to_vec).collect()
+}
+
+/// For each two tiles, how much it is worth to have them in one group.
+fn affinities(layout: &Layout) -> Vec<Vec<u64>> {
+    let spot = |tile: usize| layout.homes[tile].first().unwrap_or(0) as usize;
+    let gap = layout.distances_from(layout.vacant_at_goal().first().unwrap_or(0) as usize);
+    let knob = |name: &str, default: u64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
+    let (far, near, two) = (knob("FAR", 1), knob("NEAR", 0), knob("TWO", 3));
+    let row = |a: usize| {
+        let distances = layout.distances_from(spot(a));
+        let affinity = |b: usize| {
+            let depth = |tile| u64::from(gap[spot(tile)].unwrap_or(0));
+            let closeness = match distances[spot(b)] {
+                _ if a == b => 0,
+                _ if layout.forms[a] == layout.forms[b] => 20,
+                Some(..=1) => 10,
+                Some(2) => two,
+                Some(3) => 1,
+                _ => 0,
+            };
+            closeness * (100 + far * (depth(a) + depth(b))) + if a != b && depth(a) + depth(b) == 2 { near } else { 0 }
+        };
+        (0..layout.tiles()).map(affinity).collect()
+    };
+    (0..layout.tiles()).map(row).collect()
+}
+
+/// Swaps tiles between groups while that gains, and returns the affinity within the groups.
+fn improve(tiles: &mut [u8], size: usize, affinity: &[Vec<u64>]) -> u64 {
+    let bond = |tiles: &[u8], at: usize| -> u64 {
+        let group = tiles[at / size * size..].iter().take(size);
+        group.map(|&other| affinity[usize::from(tiles[at])][usize::from(other)]).sum()
+    };
+    loop {
+        let mut gained = false;
+        for a in 0..tiles.len() {
+            for b in 0..a / size * size {
+                let before = bond(tiles, a) + bond(tiles, b);
+                tiles.swap(a, b);
+                if bond(tiles, a) + bond(tiles, b) > before {
+                    gained = true;
+                } else {
+                    tiles.swap(a, b);
+                }
+            }
+        }
+        if !gained {
+            return (0..tiles.len()).map(|at| bond(tiles, at)).sum();
+        }
+    }
+}
