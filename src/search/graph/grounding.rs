@@ -143,7 +143,12 @@ impl<'a> Grounding<'a> {
         self.priced(grounded, transition.rule, step)
     }
 
-    fn priced(&mut self, mut found: Grounded, rule: usize, step: Option<Offset>) -> Option<Grounded> {
+    fn priced(
+        &mut self,
+        mut found: Grounded,
+        rule: usize,
+        step: Option<Offset>,
+    ) -> Option<Grounded> {
         let (model, scene, evaluator) = (self.model, &mut self.scene, &self.evaluator);
         let rule = &model.logic.moves[rule];
         if !rule.reads.is_empty() || !self.move_prunes.is_empty() {

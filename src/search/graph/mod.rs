@@ -1,10 +1,14 @@
 //! The engine for puzzles with several pieces or vars: a search of the graph of packed states.
 
+mod arithmetic;
 pub(super) mod chart;
 mod explore;
+mod grounding;
 mod layers;
 pub(super) mod packed;
 pub(super) mod paths;
+mod permutation;
+mod pushing;
 mod queries;
 mod referee;
 pub(super) mod space;
@@ -19,9 +23,7 @@ use super::job::{Engine, Finding, Halt, Job};
 #[derive(Default)]
 pub(super) struct Graph {
     floods: tabled::Floods,
-    // pushing
-
-    // permutation
+    permutation: permutation::Permutation,
 }
 
 impl Engine for Graph {
@@ -35,9 +37,8 @@ impl Engine for Graph {
         }
         let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] = &mut [
             &mut layers::solve,
-            // pushing
-
-            // permutation
+            &mut pushing::solve,
+            &mut |job| self.permutation.solve(job),
         ];
         for method in methods {
             match method(job) {

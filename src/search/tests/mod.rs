@@ -9,6 +9,8 @@ mod mixed;
 mod path;
 mod robot;
 mod sweep;
+mod permutation;
+mod pushing;
 mod symmetries;
 
 use std::collections::BTreeSet;

@@ -5,6 +5,9 @@
 //! orders of the tiles for each node of the [`Occupancies`]. A move maps one row to another, which
 //! keeps the work within the cache.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
 use super::layout::Layout;
 use super::occupancy::{MAX_TILES, Occupancies};
 use crate::board::Bits;
@@ -34,7 +37,9 @@ impl<'a> Builder<'a> {
         for rank in 0..size {
             let extend = |order: Order| {
                 let unused = (0..size as u8).filter(move |member| !order[..rank].contains(member));
-                unused.map(move |member| std::array::from_fn(|at| if at == rank { member } else { order[at] }))
+                unused.map(move |member| {
+                    std::array::from_fn(|at| if at == rank { member } else { order[at] })
+                })
             };
             orders = orders.into_iter().flat_map(extend).collect();
         }
@@ -47,7 +52,8 @@ impl<'a> Builder<'a> {
                     order[after..=before].rotate_left(1);
                 }
                 let key = u64::from_be_bytes;
-                let wide = |order: &Order| key(std::array::from_fn(|at| *order.get(at).unwrap_or(&0)));
+                let wide =
+                    |order: &Order| key(std::array::from_fn(|at| *order.get(at).unwrap_or(&0)));
                 orders.partition_point(|other| wide(other) < wide(&order)) as u16
             });
             earlier.collect()
@@ -60,7 +66,7 @@ impl<'a> Builder<'a> {
     /// Fills a table that is indexed by the members' spots as digits, the first the lowest.
     pub fn fill(&mut self, group: &[u8], table: &mut [u8], meter: &mut Meter) -> Result<(), Limit> {
         let pending = self.seed(group);
-        self.spread(group, pending, meter)?;
+        dispatch!(Level::new(), simd => self.spread(simd, group, pending, meter))?;
         let weights: Vec<u32> =
             (0..self.size as u32).map(|digit| (self.layout.spots() as u32).pow(digit)).collect();
         let by_rank = |rank| self.orders.iter().map(|o| weights[usize::from(o[rank])]).collect();
@@ -110,10 +116,19 @@ impl<'a> Builder<'a> {
         pending
     }
 
-    fn spread(&mut self, group: &[u8], mut pending: Vec<Levels>, meter: &mut Meter) -> Result<(), Limit> {
+    #[inline(always)]
+    fn spread<S: Simd>(
+        &mut self,
+        simd: S,
+        group: &[u8],
+        mut pending: Vec<Levels>,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
         let width = self.orders.len();
-        let prices: Vec<_> = (0..self.layout.edges.len()).map(|edge| self.prices(group, edge)).collect();
+        let prices: Vec<_> =
+            (0..self.layout.edges.len()).map(|edge| self.prices(group, edge)).collect();
         let (mut front, mut some, mut last) = (Vec::new(), Vec::new(), 0);
+        let (mut padded, everyone) = (vec![FAR; width.next_multiple_of(64)], (1 << self.size) - 1);
         for level in 0..FAR {
             if level > last {
                 break;
@@ -122,30 +137,49 @@ impl<'a> Builder<'a> {
                 if !pending[node].contains(level.into()) {
                     continue;
                 }
-                positions_of(level, &self.costs[node * width..][..width], &mut front);
+                padded[..width].copy_from_slice(&self.costs[node * width..][..width]);
+                front.clear();
+                for (block, costs) in padded.as_chunks::<64>().0.iter().enumerate() {
+                    let mut equal = u8x64::from_slice(simd, costs).simd_eq(level).to_bitmask();
+                    front.extend((0..equal.count_ones()).map(|_| {
+                        let order = 64 * block as u16 + equal.trailing_zeros() as u16;
+                        equal &= equal - 1;
+                        order
+                    }));
+                }
                 if front.is_empty() {
                     continue;
                 }
                 for arrival in self.graph.arrivals(node) {
-                    let ([before, after], source) = (arrival.ranks.map(usize::from), arrival.source as usize);
-                    let earlier = &self.reorderings[before * self.size + after];
+                    let ([before, after], source) =
+                        (arrival.ranks.map(usize::from), arrival.source as usize);
+                    let earlier = &self.reorderings[before * self.size + after][..];
                     let row = &mut self.costs[source * width..][..width];
                     for &(price, members) in &prices[usize::from(arrival.edge)] {
-                        let movers = if members.count_ones() as usize == self.size {
+                        let cost = level.saturating_add(price);
+                        pending[source].insert(cost.into());
+                        last = last.max(cost);
+                        let is_common = members == everyone;
+                        if is_common && before == after {
+                            let offers = row.iter_mut().zip(&padded);
+                            offers.for_each(|(known, own)| {
+                                *known = own.saturating_add(price).min(*known)
+                            });
+                            continue;
+                        }
+                        let movers = if is_common {
                             &front
                         } else {
-                            let pays = |&&o: &&u16| members >> self.orders[usize::from(o)][after] & 1 == 1;
+                            let pays =
+                                |&&o: &&u16| members >> self.orders[usize::from(o)][after] & 1 == 1;
                             some.clear();
                             some.extend(front.iter().filter(pays));
                             &some
                         };
-                        let cost = level.saturating_add(price);
                         for &order in movers {
                             let known = &mut row[usize::from(earlier[usize::from(order)])];
-                            *known = cost.min(*known);
+                            *known = std::hint::select_unpredictable(cost < *known, cost, *known);
                         }
-                        pending[source].insert(cost.into());
-                        last = last.max(cost);
                     }
                 }
                 meter.pause()?;
@@ -168,8 +202,3 @@ impl<'a> Builder<'a> {
 
 /// A set of costs.
 type Levels = crate::board::Words<4>;
-
-fn positions_of(value: u8, row: &[u8], found: &mut Vec<u16>) {
-    found.clear();
-    found.extend(memchr::memchr_iter(value, row).map(|at| at as u16));
-}

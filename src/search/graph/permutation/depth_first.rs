@@ -43,7 +43,9 @@ impl Onward {
     fn list(&self, lasts: impl Iterator<Item = u16>, trials: &mut [Trial]) -> usize {
         let mut count = 0;
         for (parent, last) in (0..).zip(lasts) {
-            for (edges, length) in &self.blocks[usize::from(last) * self.blocks_each..][..self.blocks_each] {
+            for (edges, length) in
+                &self.blocks[usize::from(last) * self.blocks_each..][..self.blocks_each]
+            {
                 trials[count..count + 4].copy_from_slice(&edges.map(|edge| [parent, edge]));
                 count += usize::from(*length);
             }

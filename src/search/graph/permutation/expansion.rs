@@ -35,9 +35,13 @@ impl<const N: usize, const P: usize> Node<N, P> {
 pub(super) type Trial = [u16; 2];
 
 #[derive(Clone, Copy, Default)]
-struct Survivor {
+struct Outcome {
     trial: Trial,
+    /// The new index of the moving tile's group.
     parts: [u32; 2],
+    /// Where its entry is, and then the entry.
+    places: [u32; 2],
+    /// The sums of the other entries.
     estimates: [u16; 2],
     spent: u32,
 }
@@ -54,7 +58,8 @@ pub(super) struct Expander<'a, const N: usize, const P: usize> {
     patterns: &'a Patterns,
     edges: Vec<Edge>,
     digits: [[Digit; 2]; N],
-    survivors: Vec<Survivor>,
+    outcomes: Vec<Outcome>,
+    kept: Vec<u32>,
     /// The least total that was found to be over the bound.
     pub least_excess: u32,
 }
@@ -62,13 +67,23 @@ pub(super) struct Expander<'a, const N: usize, const P: usize> {
 impl<'a, const N: usize, const P: usize> Expander<'a, N, P> {
     pub fn new(layout: &'a Layout, patterns: &'a Patterns) -> Self {
         let edge = |&ends: &[u8; 2]| {
-            let turn = |end: u8| patterns.mirror.as_ref().map_or(end, |spots| spots[usize::from(end)]);
+            let turn =
+                |end: u8| patterns.mirror.as_ref().map_or(end, |spots| spots[usize::from(end)]);
             let shifts = [ends, ends.map(turn)].map(|[from, to]| i16::from(to) - i16::from(from));
             Edge { ends, shifts }
         };
         let edges = layout.edges.iter().map(edge).collect();
-        let digits = std::array::from_fn(|tile| patterns.digits.get(tile).copied().unwrap_or_default());
-        Self { layout, patterns, edges, digits, survivors: Vec::new(), least_excess: BARRED }
+        let digits =
+            std::array::from_fn(|tile| patterns.digits.get(tile).copied().unwrap_or_default());
+        Self {
+            layout,
+            patterns,
+            edges,
+            digits,
+            outcomes: Vec::new(),
+            kept: Vec::new(),
+            least_excess: BARRED,
+        }
     }
 
     pub fn start(&self, tiles: &[u8]) -> Node<N, P> {
@@ -103,8 +118,9 @@ impl<'a, const N: usize, const P: usize> Expander<'a, N, P> {
         bound: u32,
         children: &mut Vec<Node<N, P>>,
     ) {
-        if self.survivors.len() < trials.len() {
-            self.survivors.resize(trials.len(), Survivor::default());
+        if self.outcomes.len() < trials.len() {
+            self.outcomes.resize(trials.len(), Outcome::default());
+            self.kept.resize(trials.len(), 0);
         }
         if self.patterns.mirror.is_some() {
             self.expand_in::<2>(batch, first, trials, bound, children);
@@ -121,40 +137,53 @@ impl<'a, const N: usize, const P: usize> Expander<'a, N, P> {
         bound: u32,
         children: &mut Vec<Node<N, P>>,
     ) {
-        let (entries, costs, tiles) = (&self.patterns.entries[..], &self.layout.costs[..], self.layout.tiles());
-        let (edges, survivors) = (&self.edges[..], &mut self.survivors[..]);
-        let (mut kept, mut least_excess) = (0, u32::MAX);
-        for &trial in trials {
+        let (entries, costs, tiles) =
+            (&self.patterns.entries[..], &self.layout.costs[..], self.layout.tiles());
+        let (edges, outcomes) = (&self.edges[..], &mut self.outcomes[..trials.len()]);
+        for (&trial, outcome) in trials.iter().zip(&mut *outcomes) {
             let [parent, edge] = trial.map(usize::from);
             let (node, Edge { ends, shifts }) = (&batch[parent], edges[edge]);
             let tile = usize::from(node.tiles[usize::from(ends[0]) % N]);
             let cost = u32::from(costs[edge * tiles + tile]);
-            let spent = node.spent + if cost == 0 { BARRED } else { cost };
-            let mut child = Survivor { trial, spent, ..Survivor::default() };
+            (outcome.trial, outcome.spent) =
+                (trial, node.spent + if cost == 0 { BARRED } else { cost });
             for view in 0..VIEWS {
                 let Digit { part, weight, table } = self.digits[tile % N][view];
                 let old = node.parts[part as usize % P];
                 let index = (old & INDEX).wrapping_add(weight.wrapping_mul(shifts[view] as u32));
-                let entry = entries[(table + index) as usize];
-                child.parts[view] = index | u32::from(entry) << INDEX_BITS;
-                child.estimates[view] = node.estimates[view] - (old >> INDEX_BITS) as u16 + u16::from(entry);
+                (outcome.parts[view], outcome.places[view]) = (index, table + index);
+                outcome.estimates[view] = node.estimates[view] - (old >> INDEX_BITS) as u16;
             }
-            let total = spent + u32::from(child.estimates[0].max(child.estimates[1]));
-            survivors[kept] = child;
-            kept += usize::from(total <= bound);
+        }
+        for outcome in &mut *outcomes {
+            for place in &mut outcome.places[..VIEWS] {
+                *place = entries[*place as usize].into();
+            }
+        }
+        let (kept, mut count, mut least_excess) = (&mut self.kept[..], 0, BARRED);
+        for (index, outcome) in outcomes.iter().enumerate() {
+            let estimates =
+                (0..VIEWS).map(|view| u32::from(outcome.estimates[view]) + outcome.places[view]);
+            let total = outcome.spent + estimates.fold(0, u32::max);
+            kept[count] = index as u32;
+            count += usize::from(total <= bound);
             least_excess = least_excess.min(total.wrapping_sub(bound + 1));
         }
-        self.least_excess = self.least_excess.min(least_excess.min(BARRED) + bound + 1);
+        self.least_excess = self.least_excess.min(least_excess + bound + 1);
+        let survivors = kept[..count].iter().map(|&index| &outcomes[index as usize]);
         let old = children.len();
-        children.extend(survivors[..kept].iter().map(|child| batch[usize::from(child.trial[0])]));
-        for (node, child) in children[old..].iter_mut().zip(&*survivors) {
-            let [from, to] = edges[usize::from(child.trial[1])].ends.map(|end| usize::from(end) % N);
+        children.extend(survivors.clone().map(|child| batch[usize::from(child.trial[0])]));
+        for (node, child) in children[old..].iter_mut().zip(survivors) {
+            let [from, to] =
+                edges[usize::from(child.trial[1])].ends.map(|end| usize::from(end) % N);
             let tile = std::mem::replace(&mut node.tiles[from], GAP);
             node.tiles[to] = tile;
             for view in 0..VIEWS {
-                node.parts[self.digits[usize::from(tile) % N][view].part as usize % P] = child.parts[view];
+                let part = self.digits[usize::from(tile) % N][view].part as usize % P;
+                node.parts[part] = child.parts[view] | child.places[view] << INDEX_BITS;
+                node.estimates[view] = child.estimates[view] + child.places[view] as u16;
             }
-            (node.estimates, node.spent) = (child.estimates, child.spent);
+            node.spent = child.spent;
             (node.parent, node.edge) = (first + u32::from(child.trial[0]), child.trial[1]);
         }
     }

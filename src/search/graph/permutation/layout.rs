@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use crate::board::{Bits, Cell, Size, Symmetry, Words};
 use crate::model::{FormId, Gait, Model};
+use crate::search::graph::arithmetic::common_unit;
 use crate::search::graph::grounding::{Demand, Grounding};
 
 /// A set of spots. A spot is the rank of a cell among those that are not walls.
@@ -15,7 +16,7 @@ const MAX_SPOTS: usize = 256;
 const MAX_EDGES: usize = 1 << 13;
 
 /// All that a board has but the order of its tiles. Tiles are numbered in the order of their forms.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Layout {
     pub size: Size,
     /// The cell of each spot.
@@ -45,7 +46,11 @@ impl Layout {
         spots as usize <= MAX_SPOTS
             && (1..=tiles / 2).contains(&gaps)
             && model.logic.moves.iter().all(|rule| steps_once(rule.gait()))
-            && model.mechanics.transitions.iter().all(|t| t.removes.len() == 1 && t.needs.len() == 1)
+            && model
+                .mechanics
+                .transitions
+                .iter()
+                .all(|t| t.removes.len() == 1 && t.needs.len() == 1)
     }
 
     pub fn new(model: &Model, grounding: &mut Grounding) -> Result<Self, &'static str> {
@@ -58,7 +63,7 @@ impl Layout {
             return Err("the goal places too few of the pieces");
         }
         let steps = steps(model, grounding, &cells, &forms)?;
-        let unit = steps.iter().fold(0, |unit, step| greatest_common_divisor(unit, step.2));
+        let unit = common_unit(steps.iter().map(|step| step.2));
         let mut edges: Vec<[u8; 2]> = steps.iter().map(|step| step.0).collect();
         edges.dedup();
         if edges.len() > MAX_EDGES || steps.iter().any(|step| step.2 == 0 || step.2 / unit > 16) {
@@ -81,7 +86,18 @@ impl Layout {
         let neighbours = joined.into_iter().map(Vec::from_iter).collect();
         let is_complete = goal_is_homes && grounding.state_prunes.is_empty();
         let size = model.size();
-        Ok(Self { size, cells, forms, homes, edges, costs, unit, neighbours, entering, is_complete })
+        Ok(Self {
+            size,
+            cells,
+            forms,
+            homes,
+            edges,
+            costs,
+            unit,
+            neighbours,
+            entering,
+            is_complete,
+        })
     }
 
     pub fn spots(&self) -> usize {
@@ -147,7 +163,8 @@ impl Layout {
         for home in &self.homes {
             let mut turned = Spots::default();
             home.cells().for_each(|spot| turned.insert(spots[spot as usize].into()));
-            let fits = |&tile: &u8| self.homes[usize::from(tile)] == turned && !tiles.contains(&tile);
+            let fits =
+                |&tile: &u8| self.homes[usize::from(tile)] == turned && !tiles.contains(&tile);
             tiles.push((0..self.tiles() as u8).find(fits)?);
         }
         for (edge, ends) in self.edges.iter().enumerate() {
@@ -185,7 +202,8 @@ fn homes(model: &Model, cells: &[Cell], forms: &[FormId]) -> (Vec<Spots>, bool) 
             Some(demand) if demand.least == demand.pieces => {
                 let of_kind = |form| demand.kinds.contains(&model.mechanics.form(form).kind);
                 for (home, _) in homes.iter_mut().zip(forms).filter(|(_, form)| of_kind(**form)) {
-                    let outside = (0..).zip(cells).filter(|(_, cell)| !demand.region.contains(**cell));
+                    let outside =
+                        (0..).zip(cells).filter(|(_, cell)| !demand.region.contains(**cell));
                     outside.for_each(|(spot, _)| home.remove(spot));
                 }
             }
@@ -207,7 +225,8 @@ fn steps(
         for (from, &anchor) in cells.iter().enumerate() {
             grounding.moves_of(crate::model::Placement { anchor, form }, |step| {
                 let to = cells.partition_point(|&cell| cell < step.needs[0]);
-                are_steps &= matches!(step.added[..], [new] if (new.anchor, new.form) == (cells[to], form));
+                are_steps &=
+                    matches!(step.added[..], [new] if (new.anchor, new.form) == (cells[to], form));
                 steps.push(([from as u8, to as u8], tile, step.cost));
             });
         }
@@ -217,11 +236,4 @@ fn steps(
     }
     steps.sort_unstable();
     Ok(steps)
-}
-
-fn greatest_common_divisor(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

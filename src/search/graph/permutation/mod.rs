@@ -1,7 +1,7 @@
 //! Finds cheapest solutions where one-cell tiles step into a few gaps and the goal says where they
 //! must stand. The board is any graph that the walls and moves give.
 
-mod cheapest_first;
+mod best_first;
 mod database;
 mod depth_first;
 mod expansion;
@@ -24,6 +24,9 @@ use crate::model::{Cells, FixedId, FormId, Model, Placement, Query, Reads, TermR
 use crate::search::job::{Finding, Halt, Job};
 use crate::search::replay::{Hop, Route};
 use crate::search::{Answer, Limit};
+
+/// How much more the estimate counts than the cost so far, when any solution will do.
+const GREED: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Permutation {
@@ -59,12 +62,14 @@ impl Basis {
         }
         let varying = named.into_iter().filter(|&set| logic.varies(set));
         let reads_glyphs = terms.iter().any(|term| term.reads().contains(Reads::GLYPHS));
-        let sets = (!reads_glyphs).then(|| varying.map(|id| (id, model.fixed[id].clone())).collect());
+        let sets =
+            (!reads_glyphs).then(|| varying.map(|id| (id, model.fixed[id].clone())).collect());
         Self { mechanics: model.mechanics.id, forms: layout::forms(model), sets }
     }
 
     fn is_shared_by(&self, model: &Model) -> bool {
-        let are_same = |sets: &Vec<(FixedId, CellSet)>| sets.iter().all(|(id, set)| model.fixed[*id] == *set);
+        let are_same =
+            |sets: &Vec<(FixedId, CellSet)>| sets.iter().all(|(id, set)| model.fixed[*id] == *set);
         self.mechanics == model.mechanics.id
             && self.sets.as_ref().is_some_and(are_same)
             && self.forms == layout::forms(model)
@@ -91,10 +96,19 @@ impl Permutation {
             Some(true) if !wants_cost && !job.wants_routes() => return Ok(Some(Answer::Exists)),
             _ => {}
         }
-        let predicates = is_solvable.is_none().then_some(&mut grounding);
-        let Some((cost, edges)) = deepen(job, &shelf, &start, predicates)? else { return Ok(None) };
+        let found = if wants_cost {
+            deepen(job, &shelf, &start, is_solvable.is_none().then_some(&mut grounding), 0)?
+        } else {
+            // A greedy solution depends on the tables, so they must not depend on other boards.
+            deepen(job, &Shelf::new(layout.clone()), &start, Some(&mut grounding), GREED)?
+        };
+        let Some((cost, edges)) = found else { return Ok(None) };
         job.emit(|| route(&model, layout, start, &edges))?;
-        Ok(Some(if wants_cost { Answer::Cost(u64::from(cost) * layout.unit) } else { Answer::Exists }))
+        Ok(Some(if wants_cost {
+            Answer::Cost(u64::from(cost) * layout.unit)
+        } else {
+            Answer::Exists
+        }))
     }
 
     fn shelf(&mut self, model: &Model, grounding: &mut Grounding) -> Result<Arc<Shelf>, Halt> {
@@ -112,12 +126,18 @@ fn deepen(
     shelf: &Shelf,
     start: &[u8],
     mut grounding: Option<&mut Grounding>,
+    greed: u32,
 ) -> Result<Option<(u32, Vec<u16>)>, Limit> {
     job.using("additive pattern databases");
-    job.using(if grounding.is_some() { "bounded cheapest-first search" } else { "IDA*" });
+    job.using(match (&grounding, greed) {
+        (None, _) => "IDA*",
+        (_, 0) => "bounded cheapest-first search",
+        _ => "greedy search",
+    });
     let (layout, budget) = (&shelf.layout, job.budget);
     let meter = &mut budget.meter(1 << 14);
-    let (mut bound, mut last_work, mut leap) = (0, 0, 0);
+    let (mut bound, mut last_work, mut leap) =
+        (if greed == 0 { 0 } else { expansion::BARRED / 2 }, 0, 0);
     loop {
         let (patterns, allowance) = shelf.patterns(budget)?;
         let mut pass = Pass { layout, patterns: &patterns, start, bound, allowance, meter };
@@ -126,7 +146,12 @@ fn deepen(
             ($spots:literal, $parts:literal) => {
                 match &mut grounding {
                     None => depth_first::search::<$spots, $parts>(&mut pass),
-                    Some(rules) => cheapest_first::search::<$spots, $parts>(&mut pass, (rules, goal), budget),
+                    Some(rules) => best_first::search::<$spots, $parts>(
+                        &mut pass,
+                        (rules, goal),
+                        greed,
+                        budget,
+                    ),
                 }
             };
         }

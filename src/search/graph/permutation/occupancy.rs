@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use super::layout::Layout;
+use crate::search::graph::arithmetic::binomial;
 
 /// The most tiles in a pattern.
 pub(super) const MAX_TILES: usize = 6;
@@ -113,10 +114,6 @@ pub(super) fn label(layout: &Layout, taken: &[u8], labels: &mut [u8]) -> u8 {
         }
     }
     regions
-}
-
-pub(super) fn binomial(n: usize, k: usize) -> usize {
-    (0..k).fold(1, |product, i| product * n.saturating_sub(i) / (i + 1))
 }
 
 /// In the order of the combinatorial number system.

@@ -35,7 +35,10 @@ impl Parity {
         Some(Self {
             is_only_goal: layout.homes.iter().all(|home| home.count() == 1),
             has_both_parities: (0..layout.tiles()).any(swaps),
-            is_only_invariant: layout.is_complete && is_free && !is_exception && is_biconnected(layout),
+            is_only_invariant: layout.is_complete
+                && is_free
+                && !is_exception
+                && is_biconnected(layout),
             colours: layout.edges.iter().all(alternates).then_some(colours),
             goal,
         })
@@ -53,7 +56,8 @@ impl Parity {
     fn agrees(&self, start: &[u8]) -> bool {
         let Some(colours) = &self.colours else { return true };
         let home = |tile: u8| usize::from(self.goal[usize::from(tile).min(self.goal.len() - 1)]);
-        let inversions = |at: usize| start[..at].iter().filter(|&&t| home(t) > home(start[at])).count();
+        let inversions =
+            |at: usize| start[..at].iter().filter(|&&t| home(t) > home(start[at])).count();
         let is_odd = (0..start.len()).map(inversions).sum::<usize>() % 2 == 1;
         let gap = start.iter().position(|&tile| tile == GAP).expect("there is a gap");
         is_odd == (colours[gap] != colours[home(GAP)])

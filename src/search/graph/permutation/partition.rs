@@ -6,7 +6,8 @@ use crate::board::Bits;
 
 /// Groups of `size` tiles, and one of the rest. A tile that may end anywhere is in none.
 pub(super) fn partition(layout: &Layout, size: usize) -> Vec<Vec<u8>> {
-    let is_placed = |&tile: &u8| (layout.homes[usize::from(tile)].count() as usize) < layout.spots();
+    let is_placed =
+        |&tile: &u8| (layout.homes[usize::from(tile)].count() as usize) < layout.spots();
     let mut tiles: Vec<u8> = (0..layout.tiles() as u8).filter(is_placed).collect();
     if size > 1 {
         let affinity = affinities(layout);
@@ -24,12 +25,11 @@ pub(super) fn partition(layout: &Layout, size: usize) -> Vec<Vec<u8>> {
     tiles.chunks(size).map(<[u8]>::to_vec).collect()
 }
 
-/// For each two tiles, how much it is worth to have them in one group.
+/// For each two tiles, how much it is worth to have them in one group. The last moves of every
+/// solution are near the gap's home, so tiles there count for more, above all its neighbours.
 fn affinities(layout: &Layout) -> Vec<Vec<u64>> {
     let spot = |tile: usize| layout.homes[tile].first().unwrap_or(0) as usize;
     let gap = layout.distances_from(layout.vacant_at_goal().first().unwrap_or(0) as usize);
-    let knob = |name: &str, default: u64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let (far, near, two) = (knob("FAR", 1), knob("NEAR", 0), knob("TWO", 3));
     let row = |a: usize| {
         let distances = layout.distances_from(spot(a));
         let affinity = |b: usize| {
@@ -38,11 +38,13 @@ fn affinities(layout: &Layout) -> Vec<Vec<u64>> {
                 _ if a == b => 0,
                 _ if layout.forms[a] == layout.forms[b] => 20,
                 Some(..=1) => 10,
-                Some(2) => two,
+                Some(2) => 3,
                 Some(3) => 1,
                 _ => 0,
             };
-            closeness * (100 + far * (depth(a) + depth(b))) + if a != b && depth(a) + depth(b) == 2 { near } else { 0 }
+            let depths = depth(a) + depth(b);
+            let last_move = if a != b && depths == 2 { 10 } else { 0 };
+            (closeness + last_move) * (20 - depths.min(18))
         };
         (0..layout.tiles()).map(affinity).collect()
     };

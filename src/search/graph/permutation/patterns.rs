@@ -5,9 +5,10 @@
 
 use super::database::Builder;
 use super::layout::{Image, Layout};
-use super::occupancy::{MAX_TILES, binomial};
+use super::occupancy::MAX_TILES;
 use super::partition::partition;
 use crate::board::Symmetry;
+use crate::search::graph::arithmetic::binomial;
 use crate::search::{Budget, Limit};
 
 /// An index into one table leaves the top byte of a word for its entry.
@@ -48,7 +49,6 @@ impl Patterns {
 
     pub fn new(layout: &Layout, size: usize, budget: &Budget) -> Result<Self, Limit> {
         let groups = partition(layout, size);
-        if std::env::var("SHOW").is_ok() { eprintln!("{groups:?} {}", budget.progress().states); }
         let length = |group: &Vec<u8>| layout.spots().pow(group.len() as u32);
         let total = groups.iter().map(length).sum();
         budget.reserve(total + length(&groups[0]))?;

@@ -19,13 +19,17 @@ pub(super) struct Shelf {
 static IN_USE: Mutex<Vec<Weak<Shelf>>> = Mutex::new(Vec::new());
 
 impl Shelf {
+    pub fn new(layout: Layout) -> Self {
+        Self { parity: Parity::new(&layout), layout, patterns: None.into(), work: 0.into() }
+    }
+
+    /// The shelf that all threads use for this layout.
     pub fn of(layout: Layout) -> Arc<Self> {
         let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
         in_use.retain(|shelf| shelf.strong_count() > 0);
         let known = in_use.iter().filter_map(Weak::upgrade).find(|shelf| shelf.layout == layout);
         known.unwrap_or_else(|| {
-            let parity = Parity::new(&layout);
-            let shelf = Arc::new(Self { layout, parity, patterns: None.into(), work: 0.into() });
+            let shelf = Arc::new(Self::new(layout));
             in_use.push(Arc::downgrade(&shelf));
             shelf
         })
