@@ -55,6 +55,9 @@ fn hopeless(model: &Model, goal: &Goal) -> Option<Diagnostic> {
         let warning = Diagnostic::warning("goal-never-holds", "this goal can never hold");
         return Some(warning.label(goal.span, "it is false whatever the state"));
     }
+    if let Some(warning) = goal.condition.conjuncts().iter().find_map(|part| too_few(model, part)) {
+        return Some(warning.label(goal.span, "needs more cells than the pieces have"));
+    }
     let missing = goal.condition.conjuncts().iter().find_map(|part| {
         let tally = Tally::of(part)?;
         let region = tally.region?;
@@ -75,4 +78,21 @@ fn hopeless(model: &Model, goal: &Goal) -> Option<Diagnostic> {
     })?;
     let message = format!("this goal asks for {missing}, which no cell shows");
     Some(Diagnostic::warning("goal-glyph-absent", message).label(goal.span, "not on this board"))
+}
+
+/// A condition that asks some pieces to cover more cells than they have.
+fn too_few(model: &Model, condition: &Truth) -> Option<Diagnostic> {
+    let tally = Tally::of(condition).filter(|tally| tally.counts_missing)?;
+    let Cells::Kinds(kinds) = &tally.subject else { return None };
+    let can_grow = model.logic.supplies.iter().any(|supply| kinds.contains(&supply.kind))
+        || model.logic.moves.iter().any(|rule| matches!(rule.action, Action::Picture(_)));
+    let own = model.pieces.iter().filter(|&&piece| kinds.contains(&model.kind(piece)));
+    let area: usize = own.map(|&piece| model.shape(piece).area()).sum();
+    let needed = tally.bounds(model).0;
+    (!can_grow && needed > area as i64).then(|| {
+        let message =
+            format!("this goal asks for {needed} cells to be covered by pieces that have {area}");
+        Diagnostic::warning("goal-never-holds", message)
+            .help("`==` wants every one of the cells; `in` and `meets` are content with some")
+    })
 }

@@ -13,7 +13,8 @@ impl Stumble<'_> {
         if self.expected.is_empty() {
             return nesting::too_deep(self.rest.first().map_or(self.within, |token| token.span));
         }
-        (self.bare_hash().or_else(|| self.wrong_quotes()).or_else(|| self.foreign_mark()))
+        (self.bare_hash().or_else(|| self.wrong_quotes()).or_else(|| self.foreign_form()))
+            .or_else(|| self.foreign_mark())
             .or_else(|| self.reserved_word())
             .or_else(|| self.unbalanced())
             .or_else(|| self.misspelt())

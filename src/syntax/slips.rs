@@ -46,6 +46,36 @@ impl Stumble<'_> {
         )
     }
 
+    /// Forms that other languages have, and that this one says another way.
+    pub fn foreign_form(&self) -> Option<Diagnostic> {
+        let found = self.rest.first()?;
+        let read: Vec<&str> = self.read.iter().map(|token| token.text).collect();
+        let has = |word: &str| read.contains(&word);
+        let counts_a_list = read.windows(4).any(|run| matches!(run, ["count", "(", _, "in"]));
+        let (message, help) = match (&read[..], found.text) {
+            (["move", .., "and", _], "=") if has("set") => {
+                ("`and` does not join assignments", "put a comma between them: `set a = 1, b = 2`")
+            }
+            (["move", _, "[", _, "in", .., "]"], ":") => (
+                "a move cannot be a family",
+                "write a `move` for each case, or choose a cell with `pick`",
+            ),
+            (_, ":") if counts_a_list && self.expects(Rule::close_round) => {
+                ("`count` takes no condition", "write `sum x in LIST: if CONDITION then 1 else 0`")
+            }
+            (_, "where" | "if" | "with") if self.expects(Rule::colon) && has("in") => (
+                "a quantifier takes no filter",
+                "put it in the body: `any x in LIST: FILTER and ...`, or `all x in LIST: not FILTER or ...`",
+            ),
+            _ => return None,
+        };
+        Some(
+            Diagnostic::error("unexpected", message)
+                .label(found.span, "not expected here")
+                .help(help),
+        )
+    }
+
     pub fn wrong_quotes(&self) -> Option<Diagnostic> {
         let found = self.rest.first()?;
         let owner = self.read.last().map_or("", |token| token.text);

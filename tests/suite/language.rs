@@ -5,9 +5,9 @@ use crate::binary::{Folder, puzzle, solve};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[test]
-fn the_puzzles_written_as_tests_pass_on_every_engine() {
-    for engine in ["auto", "plain"] {
-        let run = puzzle(&["test", &format!("{ROOT}/tests/language"), "--engine", engine]);
+fn the_puzzles_written_as_tests_pass() {
+    for (folder, engine) in [("language", "auto"), ("language", "plain"), ("newcomer", "auto")] {
+        let run = puzzle(&["test", &format!("{ROOT}/tests/{folder}"), "--engine", engine]);
         assert!(run.status == 0 && run.stdout.contains(" 0 failed"), "{run:#?}");
     }
 }
@@ -55,4 +55,15 @@ fn no_solution_comes_with_clues() {
     let torn = "grid 1 by 2 piece p at (0, 0) move p step right goal p == (0, 0) goal p == (0, 1)";
     says(solve(torn, &[]), "each goal holds in some, but never all at once");
     says(solve("grid 1 by 1 piece p anywhere times 2", &[]), "The rules allow no start.");
+}
+
+#[test]
+fn a_goal_that_needs_more_cells_than_the_piece_has_is_warned_of() {
+    let rules = "grid 1 by 3 piece p at (0, 0) move p step right goal p";
+    let run = solve(&format!("{rules} == (0, 1) | (0, 2)"), &[]);
+    assert!(
+        run.stderr.contains("asks for 2 cells to be covered by pieces that have 1"),
+        "{run:#?}"
+    );
+    assert_eq!(solve(&format!("{rules} in (0, 1) | (0, 2)"), &[]).stderr, "");
 }
