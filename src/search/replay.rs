@@ -82,14 +82,14 @@ pub(super) fn replay(model: &Model, route: Route) -> Result<Solution, &'static s
         return Err("its start is not one that the rules allow");
     }
     let start = position.state();
-    let mut history = HashSet::with_capacity(route.hops.len() + 1);
-    history.insert(fingerprint(&position));
+    let mut history = Vec::with_capacity(route.hops.len() + 1);
+    history.push(fingerprint(&position));
     let mut steps = Vec::with_capacity(route.hops.len());
     let mut candidates = Vec::new();
     for mut hop in route.hops {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
-        position.for_each_candidate(&mut |candidate| {
+        position.for_each_candidate(hop.added.first().copied(), &mut |candidate| {
             if hop.matches(&candidate) {
                 candidates.push(candidate);
             }
@@ -99,9 +99,12 @@ pub(super) fn replay(model: &Model, route: Route) -> Result<Solution, &'static s
         let slots =
             model.logic.moves[played.rule].set.iter().map(|(var, _)| model.logic.vars[*var].slot);
         steps.push(Step { set: slots.map(|slot| position.vars().get(slot)).collect(), played });
-        if !history.insert(fingerprint(&position)) {
-            return Err("it repeats a state");
-        }
+        history.push(fingerprint(&position));
+    }
+    // In a loop of their own, the misses of the cache overlap.
+    let mut distinct = HashSet::with_capacity(history.len());
+    if !history.iter().all(|state| distinct.insert(state)) {
+        return Err("it repeats a state");
     }
     if !position.is_goal() {
         return Err("it does not end at a goal");

@@ -11,16 +11,17 @@ impl Position<'_> {
     /// Piece by piece in reading order, then the moves that start from no piece.
     pub fn candidates(&mut self) -> Vec<Move> {
         let mut all = Vec::new();
-        self.for_each_candidate(&mut |candidate| all.push(candidate));
+        self.for_each_candidate(None, &mut |candidate| all.push(candidate));
         all
     }
 
-    pub fn for_each_candidate(&mut self, found: &mut dyn FnMut(Move)) {
+    /// If a piece is `wanted`, candidates that do not add it may be left out.
+    pub fn for_each_candidate(&mut self, wanted: Option<Placement>, found: &mut dyn FnMut(Move)) {
         let (model, pieces) = (self.model, self.pieces.clone());
         // A lone piece is never in its own way.
         let alone = pieces.len() == 1 && model.mechanics.arising.is_empty();
         let occupied = if alone { CellSet::default() } else { model.covered(&pieces) };
-        let mut finder = Finder { model, pieces: &pieces, occupied, found };
+        let mut finder = Finder { model, pieces: &pieces, occupied, wanted, found };
         for &piece in &pieces {
             finder.leaving(piece);
         }
@@ -57,6 +58,7 @@ struct Finder<'a> {
     model: Model<'a>,
     pieces: &'a [Placement],
     occupied: CellSet,
+    wanted: Option<Placement>,
     found: &'a mut dyn FnMut(Move),
 }
 
@@ -136,9 +138,20 @@ impl Finder<'_> {
     }
 
     fn once(&mut self, index: usize, origin: Cell) {
-        let at = self.model.size().position(origin);
+        let (size, transition) = (self.model.size(), &self.model.mechanics.transitions[index]);
+        let piece = |part: &Part| Placement {
+            anchor: origin.wrapping_add(size.stride(part.at) as u32),
+            form: part.form,
+        };
+        if self
+            .wanted
+            .is_some_and(|wanted| transition.adds.iter().all(|part| piece(part) != wanted))
+        {
+            return;
+        }
+        let at = size.position(origin);
         if let Some(added) = self.landing(index, at)
-            && let Some(removed) = self.placed(&self.model.mechanics.transitions[index].removes, at)
+            && let Some(removed) = self.placed(&transition.removes, at)
             && removed.iter().all(|piece| self.pieces.binary_search(piece).is_ok())
         {
             self.offer_transition(index, origin, [removed, added.clone()], &added);
@@ -153,7 +166,10 @@ impl Finder<'_> {
         let stops: Vec<_> =
             std::iter::successors(Some(piece), |&at| self.step(index, at)).collect();
         let first = if gait == Gait::Slide { 1 } else { (stops.len() - 1).max(1) };
-        for last in first..stops.len() {
+        let wanted = self.wanted;
+        for last in
+            (first..stops.len()).filter(|&last| wanted.is_none_or(|piece| piece == stops[last]))
+        {
             let sides = [smallvec![piece], smallvec![stops[last]]];
             self.offer_transition(index, stops[last - 1].anchor, sides, &stops[1..=last]);
         }

@@ -60,7 +60,7 @@ impl Course {
         let (ahead, behind) = (goals.low - starts.high, starts.low - goals.high);
         let way = |ahead: i32, behind: i32| i32::from(ahead > 0) - i32::from(behind > 0);
         let (row, column) = (way(ahead.row, behind.row), way(ahead.column, behind.column));
-        let bounds = [(row, 0), (0, column), (row, column)].map(|(row, column)| {
+        let bounds = [(row, 0), (0, column), (row, column), (0, 0)].map(|(row, column)| {
             let index = self.schedule(Offset::new(row, column));
             let slope = &self.schedules[index].slope;
             (index, (ends.lowest_goal(slope) - ends.highest_start(slope)) / slope.scale)
@@ -76,24 +76,18 @@ impl Course {
             Ends { starts, goals: network.goals.iter().map(|&goal| extents[goal]).collect() };
         let goals = ends.goals.iter().copied().fold(Extent::EMPTY, Extent::hull);
         let seeks_one = matches!(model.logic.query, Query::Any | Query::Shortest);
-        let schedule = if seeks_one && !goals.is_empty() {
-            self.steepest(&ends, goals)
-        } else {
-            self.schedule(Offset::ZERO)
-        };
-        let schedule = &self.schedules[schedule];
+        let flat = self.schedule(Offset::ZERO);
+        let steepest =
+            if seeks_one && !goals.is_empty() { self.steepest(&ends, goals) } else { flat };
+        let [schedule, flat] = [steepest, flat].map(|index| &self.schedules[index]);
         let terrain = Terrain { model: &model, plan: &self.plan, budget, goals };
-        job.using("bit planes, flooded a tile at a time");
-        if schedule.slope.direction != Offset::ZERO {
-            job.using("a lower bound from progress towards the goals");
-        }
-        let mut search = Search { terrain, schedule, flood, top: 0 };
-        search.begin(&ends, job.wants_routes());
+        let fallback =
+            Some(flat).filter(|flat| flat.uniform().is_some() && schedule.uniform().is_none());
+        let mut search = Search { terrain, ends, schedule, fallback, flood, top: 0, lowest: 0 };
+        search.begin(job);
         let mut chooser = Chooser::default();
         let searched = match model.logic.query {
-            Query::Shortest => {
-                search.cheapest(job, &mut chooser, ends.lowest_goal(&schedule.slope))
-            }
+            Query::Shortest => search.cheapest(job, &mut chooser),
             _ => search.each_goal(job, &mut chooser),
         };
         chooser.finish(job, searched)
@@ -102,22 +96,53 @@ impl Course {
 
 struct Search<'a> {
     terrain: Terrain<'a>,
+    ends: Ends<'a>,
     schedule: &'a Schedule,
+    /// A breadth-first search to begin again with, should the slope be of little use.
+    fallback: Option<&'a Schedule>,
     flood: &'a mut Flood,
     /// The height of the starts of level 0. A state's cost, scaled, is its level and its height
     /// above this.
     top: i64,
+    /// No goal is lower.
+    lowest: i64,
 }
 
 impl Search<'_> {
-    fn begin(&mut self, ends: &Ends, remembers: bool) {
+    fn begin(&mut self, job: &mut Job) {
         let slope = &self.schedule.slope;
-        self.top = ends.highest_start(slope);
+        job.using(match self.schedule.uniform() {
+            Some(_) => "bit planes, breadth first",
+            None => "bit planes, flooded a tile at a time",
+        });
+        if slope.direction != Offset::ZERO {
+            job.using("a lower bound from progress towards the goals");
+        }
+        (self.top, self.lowest) = (self.ends.highest_start(slope), self.ends.lowest_goal(slope));
         self.flood.starts.clear();
         let level = |start| (self.top - slope.height(start)) as u64;
-        self.flood.starts.extend(ends.starts.iter().map(|&start| (level(start), start)));
+        self.flood.starts.extend(self.ends.starts.iter().map(|&start| (level(start), start)));
         self.flood.starts.sort_unstable();
-        self.flood.reset(&self.terrain, self.schedule, remembers);
+        self.flood.reset(&self.terrain, self.schedule, job.wants_routes());
+    }
+
+    /// Searches on for a while, and says whether anything is left below the level `limit`.
+    fn advance(&mut self, job: &mut Job, limit: u64) -> Result<bool, Halt> {
+        let Some(fallback) = self.fallback else {
+            return Ok(self.flood.advance(&self.terrain, self.schedule, limit)?);
+        };
+        // By then the bound has proved poor, or the floods have cost more than the fallback would.
+        let patience = (self.lowest - self.top).max(0) as u64 / 4 + 1;
+        let goes_on = self.flood.advance(&self.terrain, self.schedule, patience)?;
+        if !self.flood.goals.is_empty() {
+            self.fallback = None;
+        } else if self.flood.level == u64::MAX {
+            return Ok(false);
+        } else if !goes_on || self.flood.visits > 8 * self.flood.tiles.possible() {
+            (self.schedule, self.fallback) = (fallback, None);
+            self.begin(job);
+        }
+        Ok(true)
     }
 
     /// The cost of a state of the present level at some height, rounded down.
@@ -126,11 +151,11 @@ impl Search<'_> {
     }
 
     /// Goals come by level, not by cost, so the search goes on while a later level could still hold
-    /// a cheaper one. `lowest` is the height below which there is no goal.
-    fn cheapest(&mut self, job: &mut Job, chooser: &mut Chooser, lowest: i64) -> Result<(), Halt> {
-        let slope = &self.schedule.slope;
+    /// a cheaper one.
+    fn cheapest(&mut self, job: &mut Job, chooser: &mut Chooser) -> Result<(), Halt> {
         let (mut best, mut limit) = (None::<(u64, Node, u64)>, u64::MAX);
-        while self.flood.advance(&self.terrain, self.schedule, limit)? {
+        while self.advance(job, limit)? {
+            let (slope, lowest) = (&self.schedule.slope, self.lowest);
             job.budget.prove(self.cost(lowest));
             let Some(goal) = self.flood.goals.drain(..).min_by_key(|&goal| slope.height(goal))
             else {
@@ -157,9 +182,10 @@ impl Search<'_> {
 
     fn each_goal(&mut self, job: &mut Job, chooser: &mut Chooser) -> Result<(), Halt> {
         let model = self.terrain.model;
-        let mut position = Position::new(model);
-        while self.flood.advance(&self.terrain, self.schedule, u64::MAX)? {
+        let (mut position, mut meter) = (Position::new(model), job.budget.meter(1024));
+        while self.advance(job, u64::MAX)? {
             for goal in std::mem::take(&mut self.flood.goals) {
+                meter.pause()?;
                 let pieces = [self.terrain.plan.network.placement(model, goal)][..].into();
                 position.load(&State { pieces, vars: self.vars(goal), ..State::default() });
                 let route = || self.route(goal, self.flood.level);

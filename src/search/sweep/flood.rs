@@ -10,13 +10,16 @@ use fearless_simd::{Level, dispatch, u32x16};
 
 use super::history::History;
 use super::network::Node;
-use super::plan::{Bundle, Plan, Schedule};
+use super::plan::Schedule;
+use super::ripple::Ripple;
+use super::strokes::Copies;
 use super::tiles::{Terrain, TileId, Tiles};
-use super::window::{ROWS, Window, any, lowered, raised, ways};
+use super::window::{ROWS, Window, any};
+use crate::board::Offset;
 use crate::search::Limit;
 
-/// The budget is asked after this many windows have been worked on.
-const PERIOD: usize = 1 << 15;
+/// The budget is asked after about this many strokes.
+pub const PERIOD: usize = 1 << 15;
 
 /// Places of one tile and plane that are reached at a later level.
 struct Arrival {
@@ -39,11 +42,16 @@ pub struct Flood {
     pub goals: Vec<Node>,
     /// A queue for each toll, which is therefore in order of level.
     later: Vec<VecDeque<Arrival>>,
-    /// The tiles with waiting places, from the foot of the slope, so that few are flooded twice.
-    due: BinaryHeap<Reverse<(i32, TileId)>>,
-    /// For each plane, what the present tile has gained; and the copies that strokes read.
+    /// The tiles with waiting places, by [`rank`], so that few are flooded twice in a level.
+    due: BinaryHeap<Reverse<i64>>,
+    /// The tiles at which something has just arrived, and whether it was new.
+    offered: Vec<(TileId, bool)>,
+    /// For each plane, what the present tile has gained.
     gained: Vec<Window>,
-    copies: Vec<Window>,
+    pub(super) copies: Copies,
+    pub(super) ripple: Ripple,
+    /// How many times a tile has been flooded.
+    pub visits: usize,
 }
 
 impl Flood {
@@ -52,13 +60,14 @@ impl Flood {
         let plan = terrain.plan;
         self.tiles.reset(terrain);
         self.history.reset(remembers);
-        (self.level, self.started) = (0, 0);
+        (self.level, self.started, self.visits) = (0, 0, 0);
+        self.ripple.reset();
         self.goals.clear();
         self.later.iter_mut().for_each(VecDeque::clear);
         self.later.resize_with(schedule.tolled.len(), VecDeque::new);
         self.due.clear();
         self.gained.resize(plan.planes(), Window::EMPTY);
-        self.copies.resize(plan.planes() * plan.copies(), Window::EMPTY);
+        self.copies.reset(&plan.tiling, plan.planes());
     }
 
     /// Searches until it has reached some goals, or has done a millisecond's work. Returns `false`
@@ -69,7 +78,14 @@ impl Flood {
         schedule: &Schedule,
         limit: u64,
     ) -> Result<bool, Limit> {
-        dispatch!(Level::new(), simd => self.advance_with(simd, terrain, schedule, limit))
+        match schedule.uniform() {
+            _ if self.level >= limit => {}
+            Some(edges) => self.ripple(terrain, edges)?,
+            None => {
+                dispatch!(Level::new(), simd => self.advance_with(simd, terrain, schedule, limit))?
+            }
+        }
+        Ok(self.level < limit)
     }
 
     #[inline(always)]
@@ -79,19 +95,24 @@ impl Flood {
         terrain: &Terrain,
         schedule: &Schedule,
         limit: u64,
-    ) -> Result<bool, Limit> {
-        let (mut states, mut work) = (u32x16::splat(simd, 0), 0);
-        while self.level < limit && self.goals.is_empty() && work < PERIOD {
+    ) -> Result<(), Limit> {
+        let (mut states, pause) =
+            (u32x16::splat(simd, 0), self.visits + terrain.plan.visits_for(PERIOD));
+        while self.level < limit && self.goals.is_empty() && self.visits < pause {
             match self.due.pop() {
-                Some(Reverse((_, tile))) => {
-                    states += self.take_up(simd, terrain, schedule, tile)?
+                Some(Reverse(key)) => {
+                    states += self.take_up(simd, terrain, schedule, key as TileId)?
                 }
                 None => self.next_level(simd, terrain, schedule)?,
             }
-            work += terrain.plan.network.edges.len() + 1;
         }
         terrain.budget.record(states.reduce_sum().into());
-        Ok(self.level < limit)
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn make_due(&mut self, schedule: &Schedule, tile: TileId) {
+        self.due.push(rank(schedule, tile, self.tiles.list[tile as usize].at));
     }
 
     /// Moves on to the next level at which anything arrives, or to `u64::MAX`.
@@ -108,39 +129,28 @@ impl Flood {
         self.level = level;
         while let Some(&(_, node)) = self.starts.get(self.started).filter(|start| start.0 == level)
         {
-            let (tile, at) = terrain.plan.tiling.locate(node.at);
-            let (tile, mut places) = (self.tiles.obtain(terrain, tile)?, Window::EMPTY);
-            places.insert(at);
-            self.offer(terrain.plan, schedule, tile, node.plane, places.get(simd));
+            if let Some(tile) = self.tiles.sow(terrain, node)? {
+                self.make_due(schedule, tile);
+            }
             self.started += 1;
         }
-        for queue in 0..self.later.len() {
-            while let Some(next) = self.later[queue].pop_front_if(|next| next.level == level) {
-                let places = u32x16::load_array(simd, next.places);
-                self.offer(terrain.plan, schedule, next.tile, next.plane as usize, places);
+        // Without a test of what it has just read, this loop's misses of the cache overlap.
+        for queue in &mut self.later {
+            while let Some(next) = queue.pop_front_if(|next| next.level == level) {
+                let tile = &mut self.tiles.list[next.tile as usize];
+                let windows = &mut self.tiles.windows[tile.first + next.plane as usize..];
+                let new = u32x16::load_array(simd, next.places) & windows[0].get(simd);
+                let waiting = &mut windows[terrain.plan.waiting()];
+                waiting.set(waiting.get(simd) | new);
+                self.offered.push((next.tile, any(new)));
+            }
+        }
+        while let Some((tile, is_new)) = self.offered.pop() {
+            if is_new && !std::mem::replace(&mut self.tiles.list[tile as usize].is_due, true) {
+                self.make_due(schedule, tile);
             }
         }
         Ok(())
-    }
-
-    /// Has those of the places that are new taken up within this level.
-    #[inline(always)]
-    fn offer<S: Simd>(
-        &mut self,
-        plan: &Plan,
-        schedule: &Schedule,
-        id: TileId,
-        plane: usize,
-        places: u32x16<S>,
-    ) {
-        let tile = &mut self.tiles.list[id as usize];
-        let new = places & self.tiles.windows[tile.first + plane].get(places.simd);
-        let waiting = &mut self.tiles.windows[tile.first + plan.waiting() + plane];
-        waiting.set(waiting.get(places.simd) | new);
-        if !tile.is_due && any(new) {
-            tile.is_due = true;
-            self.due.push(Reverse((schedule.slope.progress(tile.at) as i32, id)));
-        }
     }
 
     /// Returns how many states were reached in each row.
@@ -155,18 +165,29 @@ impl Flood {
         let (plan, zero) = (terrain.plan, u32x16::splat(simd, 0));
         self.tiles.list[id as usize].is_due = false;
         let tile = self.tiles.list[id as usize];
-        let (windows, goals) = self.tiles.windows[tile.first..].split_at_mut(plan.tile_length());
-        let (windows, waiting) = windows.split_at_mut(plan.waiting());
+        self.visits += 1;
+        let all = &mut self.tiles.windows[tile.first..];
+        let (windows, waiting) = all.split_at_mut(plan.waiting());
         self.history.note(simd, id, self.level, &windows[..plan.planes()]);
         for ((open, waiting), gained) in windows.iter_mut().zip(waiting).zip(&mut self.gained) {
             *gained = std::mem::take(waiting);
-            open.set(open.get(simd) ^ gained.get(simd));
+            open.set(open.get(simd) & !gained.get(simd));
         }
+        let core = plan.tiling.core.get(simd);
+        let mut free = &schedule.free.bundles[..];
+        if let (Some(dense), Some(reach)) = (&schedule.free.dense, all.first_chunk_mut()) {
+            match plan.planes() {
+                1 => dense.close::<S, 1>(core, reach, &mut self.gained),
+                _ => dense.close::<S, 2>(core, reach, &mut self.gained),
+            }
+            free = &[];
+        }
+        let windows = all;
         loop {
-            spread(simd, plan, &self.gained, &mut self.copies);
+            self.copies.spread(simd, &plan.tiling, &self.gained);
             let mut changed = zero;
-            for bundle in &schedule.free {
-                let new = ends(simd, bundle, &self.copies, windows);
+            for bundle in free {
+                let new = self.copies.ends(simd, bundle, windows);
                 let (open, gained) = (&mut windows[bundle.to], &mut self.gained[bundle.to]);
                 open.set(open.get(simd) ^ new);
                 gained.set(gained.get(simd) | new);
@@ -176,9 +197,9 @@ impl Flood {
                 break;
             }
         }
-        for ((toll, bundles), queue) in schedule.tolled.iter().zip(&mut self.later) {
-            for bundle in bundles {
-                let new = ends(simd, bundle, &self.copies, windows);
+        for ((toll, edges), queue) in schedule.tolled.iter().zip(&mut self.later) {
+            for bundle in &edges.bundles {
+                let new = self.copies.ends(simd, bundle, windows);
                 if any(new) {
                     let (level, plane) = (self.level + toll, bundle.to as u32);
                     queue.push_back(Arrival { level, tile: id, plane, places: new.to_array() });
@@ -186,65 +207,21 @@ impl Flood {
             }
         }
         if tile.has_goals {
-            note_goals(plan, tile.at, &self.gained, goals, &mut self.goals);
+            tile.note_goals(plan, &self.gained, windows, &mut self.goals);
         }
-        let mut states = zero;
-        for plane in 0..plan.planes() {
-            let gained = self.gained[plane].get(simd);
-            let own = gained & plan.tiling.core.get(simd);
-            states += own.count_ones();
-            if any(gained ^ own) {
-                for way in ways(plan.tiling.owners(gained)) {
-                    let owner = self.tiles.obtain(terrain, tile.at + way)?;
-                    self.offer(plan, schedule, owner, plane, plan.tiling.handed(gained, way));
-                }
-            }
+        let (mut states, mut spilt) = (zero, zero);
+        for gained in &self.gained {
+            states += (gained.get(simd) & core).count_ones();
+            spilt |= gained.get(simd) & !core;
         }
+        let due = |id, at| self.due.push(rank(schedule, id, at));
+        self.tiles.hand_over(simd, terrain, (id, plan.tiling.parts(spilt)), &self.gained, due)?;
         Ok(states)
     }
 }
 
-fn note_goals(
-    plan: &Plan,
-    tile: crate::board::Offset,
-    gained: &[Window],
-    goals: &[Window],
-    found: &mut Vec<Node>,
-) {
-    let corner = plan.tiling.corner(tile);
-    for (plane, (gained, goals)) in gained.iter().zip(goals).enumerate() {
-        let reached = Window(std::array::from_fn(|row| gained.0[row] & goals.0[row]));
-        if reached != Window::EMPTY {
-            found.extend(reached.places().map(|at| Node { plane, at: corner + at }));
-        }
-    }
-}
-
-/// Makes the copies of the core of each plane's front that strokes read.
+/// Orders tiles from the foot of the slope, and holds the tile's id in its low bits.
 #[inline(always)]
-fn spread<S: Simd>(simd: S, plan: &Plan, fronts: &[Window], copies: &mut [Window]) {
-    let (core, margin) = (plan.tiling.core.get(simd), plan.tiling.margin);
-    for (plane, front) in fronts.iter().enumerate() {
-        let middle = plane * plan.copies() + margin.row as usize;
-        let mut above = (front.get(simd) & core) >> margin.column as u32;
-        let mut below = above;
-        copies[middle].set(above);
-        for rows in 1..=margin.row as usize {
-            (above, below) = (raised(above), lowered(below));
-            copies[middle - rows].set(above);
-            copies[middle + rows].set(below);
-        }
-    }
-}
-
-/// The places not yet reached that a bundle's edges lead to.
-#[inline(always)]
-fn ends<S: Simd>(simd: S, bundle: &Bundle, copies: &[Window], tile: &[Window]) -> u32x16<S> {
-    let mut ends = u32x16::splat(simd, 0);
-    for stroke in &bundle.strokes {
-        let moved =
-            copies[stroke.source as usize].get(simd) << u32x16::splat(simd, stroke.rightwards);
-        ends |= moved & tile[stroke.guard as usize].get(simd);
-    }
-    ends & tile[bundle.to].get(simd)
+fn rank(schedule: &Schedule, id: TileId, at: Offset) -> Reverse<i64> {
+    Reverse(schedule.slope.progress(at) << TileId::BITS | i64::from(id))
 }

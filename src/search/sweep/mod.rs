@@ -3,15 +3,19 @@
 
 mod cases;
 mod course;
+mod dense;
 mod flood;
 mod guard;
 mod history;
 mod network;
 mod plan;
 mod retrace;
+mod ripple;
 mod slope;
 mod stencil;
+mod strokes;
 mod tiles;
+mod tiling;
 mod window;
 
 use indexmap::IndexSet;
@@ -22,7 +26,7 @@ use self::network::{Network, Node, Plane, middle};
 use self::plan::Plan;
 use super::job::{Engine, Finding, Halt, Job};
 use crate::board::Bits;
-use crate::model::{Action, Among, Model, Placement, Position, Query, VarSlot};
+use crate::model::{Action, Among, Model, Placement, Position, Query, Transition, VarSlot};
 
 /// What a course was compiled for: the mechanics, the fare, and the planes of the starts.
 type Purpose = (u64, Option<u64>, Vec<Plane>);
@@ -71,7 +75,7 @@ fn obstacle(model: &Model) -> Option<&'static str> {
         ([], [supply]) => (supply.least, supply.most) == (1, 1),
         (pieces, supplies) => pieces.len() == 1 && supplies.is_empty(),
     };
-    let keeps_one = |step: &crate::model::Transition| {
+    let keeps_one = |step: &Transition| {
         step.removes.len() > 1 || (step.removes.len(), step.adds.len()) == (1, 1)
     };
     if logic.moves.is_empty() {

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::guard::{ALWAYS, Guard};
+use super::dense;
+use super::guard::{ALWAYS, Guard, NEVER};
 use super::network::{Edge, Network};
 use super::slope::Slope;
 use super::stencil::Stencil;
-use super::window::Tiling;
+use super::strokes::Strokes;
+use super::tiling::Tiling;
 use crate::board::Offset;
 
 /// A tile is a run of windows: for each plane, the places that exist and have not been reached;
@@ -17,42 +19,40 @@ use crate::board::Offset;
 pub struct Plan {
     pub network: Network,
     pub tiling: Tiling,
-    /// The guards of the edges, other than `ALWAYS`.
+    /// The guards of the edges, other than `ALWAYS`; with `NEVER` if the edges can be dense.
     guards: IndexSet<Guard>,
     /// Decides the first two parts of a tile, and the last.
     pub terrain: Stencil,
     pub goals: Stencil,
 }
 
-/// One edge, as an operation on windows.
-#[derive(Clone, Copy)]
-pub struct Stroke {
-    /// An index into the copies of the front: for each plane, one moved by each number of rows,
-    /// and all moved left by the margin.
-    pub source: u32,
-    pub rightwards: u32,
-    /// An index into the tile.
-    pub guard: u32,
-}
-
-/// The edges that lead to one plane at one toll.
-pub struct Bundle {
-    pub to: usize,
-    pub strokes: Vec<Stroke>,
-}
-
 /// The edges by their tolls on one slope.
 pub struct Schedule {
     pub slope: Slope,
-    pub free: Vec<Bundle>,
-    pub tolled: Vec<(u64, Vec<Bundle>)>,
+    pub free: Strokes,
+    pub tolled: Vec<(u64, Strokes)>,
+}
+
+impl Schedule {
+    /// The edges and their toll, if a search of them is breadth first.
+    pub fn uniform(&self) -> Option<&(u64, Strokes)> {
+        let is_flat = self.slope.direction == Offset::ZERO;
+        self.tolled
+            .first()
+            .filter(|_| is_flat && self.tolled.len() == 1 && self.free.bundles.is_empty())
+    }
 }
 
 impl Plan {
     pub fn new(network: Network) -> Option<Self> {
         let tiling = Tiling::new(network.edges.keys().map(|edge| edge.by))?;
-        let guards: IndexSet<Guard> =
+        let mut guards: IndexSet<Guard> =
             network.edges.values().copied().filter(|&guard| guard != ALWAYS).collect();
+        let is_small =
+            network.planes.len() <= dense::MAX_PLANES && guards.len() <= dense::MAX_GUARDS;
+        if is_small && tiling.margin == Offset::new(1, 1) {
+            guards.insert(NEVER);
+        }
         let terrain: Vec<Guard> = network.exists.iter().chain(&guards).copied().collect();
         let [terrain, goals] =
             [&terrain, &network.goals].map(|wanted| Stencil::new(&network.guards, wanted));
@@ -76,10 +76,9 @@ impl Plan {
         self.waiting() + self.planes()
     }
 
-    /// How many copies of each plane's front there are.
-    #[inline(always)]
-    pub fn copies(&self) -> usize {
-        2 * self.tiling.margin.row as usize + 1
+    /// How many visits to tiles take about as long as so many strokes.
+    pub fn visits_for(&self, strokes: usize) -> usize {
+        strokes.div_ceil(self.network.edges.len() + self.planes() + 8)
     }
 
     /// Where in a tile an edge's guard is, unless it always holds.
@@ -89,23 +88,16 @@ impl Plan {
 
     pub fn schedule(&self, direction: Offset) -> Schedule {
         let slope = Slope::new(&self.network, direction);
-        let mut tolls = BTreeMap::<u64, BTreeMap<usize, Vec<Stroke>>>::new();
+        let mut tolls = BTreeMap::<u64, Vec<_>>::new();
         for edge in self.network.edges.keys() {
-            let by = edge.by + self.tiling.margin;
-            let stroke = Stroke {
-                source: (edge.from * self.copies()) as u32 + by.row as u32,
-                rightwards: by.column as u32,
-                // Every edge is narrowed to the places not yet reached in any case.
-                guard: self.guard_of(edge).unwrap_or(edge.to) as u32,
-            };
-            let toll = slope.toll(edge) as u64;
-            tolls.entry(toll).or_default().entry(edge.to).or_default().push(stroke);
+            // Every edge is narrowed to the places not yet reached in any case.
+            let guard = self.guard_of(edge).unwrap_or(edge.to);
+            tolls.entry(slope.toll(edge) as u64).or_default().push((*edge, guard));
         }
-        let bundles = |planes: BTreeMap<_, _>| {
-            planes.into_iter().map(|(to, strokes)| Bundle { to, strokes }).collect()
-        };
-        let free = tolls.remove(&0).map_or_else(Vec::new, bundles);
-        let tolled = tolls.into_iter().map(|(toll, planes)| (toll, bundles(planes))).collect();
+        let never = self.guards.get_index_of(&NEVER).map(|index| (self.planes() + index) as u8);
+        let strokes = |edges: Vec<_>| Strokes::new(&edges, &self.tiling, never);
+        let free = strokes(tolls.remove(&0).unwrap_or_default());
+        let tolled = tolls.into_iter().map(|(toll, edges)| (toll, strokes(edges))).collect();
         Schedule { slope, free, tolled }
     }
 }

@@ -110,6 +110,6 @@ impl<'a> Tracer<'a> {
     fn level(&self, (tile, at): (TileId, Offset), plane: usize) -> Option<u64> {
         let Flood { tiles, history, .. } = self.flood;
         let unreached = tiles.windows[tiles.list[tile as usize].first + plane].has(at);
-        (!unreached).then(|| history.level(tile, self.terrain.plan.planes(), plane, at))?
+        (!unreached).then(|| history.level(tile, plane, at))?
     }
 }

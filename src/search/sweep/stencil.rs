@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u32x16, u64x8};
 use indexmap::IndexMap;
 
-use super::guard::{Formula, Guard, Guards, Layer};
+use super::guard::{Extent, Formula, Guard, Guards, Layer};
 use super::window::{ROWS, Window};
 use crate::board::Offset;
 use crate::model::Model;
@@ -58,7 +58,7 @@ impl Stencil {
             gates.push((index, gate));
         }
         let reads = blocks.into_iter().map(|((layer, _), probes)| {
-            let extent: super::guard::Extent = probes.iter().map(|probe| probe.1).collect();
+            let extent: Extent = probes.iter().map(|probe| probe.1).collect();
             let probes = probes.into_iter().map(|(index, at)| (index, at - extent.low)).collect();
             let rows = ROWS + (extent.high.row - extent.low.row) as usize;
             Read { layer, corner: extent.low, rows, probes }
@@ -67,7 +67,7 @@ impl Stencil {
         Self { reads: reads.collect(), gates, outputs, needed }
     }
 
-    /// Appends to `out` where each wanted guard holds in the window whose top left is `corner`.
+    /// Writes to `out` where each wanted guard holds in the window whose top left is `corner`.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &self,
@@ -75,7 +75,7 @@ impl Stencil {
         (model, guards): (&Model, &Guards),
         corner: Offset,
         values: &mut Vec<Window>,
-        out: &mut Vec<Window>,
+        out: &mut [Window],
     ) {
         if values.len() < self.needed.len() {
             values.resize(self.needed.len(), Window::EMPTY);
@@ -98,7 +98,9 @@ impl Stencil {
             };
             values[index].set(bits);
         }
-        out.extend(self.outputs.iter().map(|&index| values[index]));
+        for (out, &index) in out.iter_mut().zip(&self.outputs) {
+            *out = values[index];
+        }
     }
 }
 

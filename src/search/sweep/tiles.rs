@@ -1,9 +1,13 @@
 //! The tiles of one board, each made when the search first comes to it.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
 
+use super::dense::Reach;
 use super::guard::Extent;
+use super::network::Node;
 use super::plan::Plan;
+use super::tiling::Parts;
 use super::window::{COLUMNS, ROWS, Window, any};
 use crate::board::Offset;
 use crate::model::Model;
@@ -14,6 +18,8 @@ const AMPLE: usize = 1 << 21;
 
 /// An index into the tiles, in the order of their making.
 pub type TileId = u32;
+
+const SPARE: usize = size_of::<Reach>() / size_of::<Window>();
 
 const UNMADE: TileId = TileId::MAX;
 
@@ -28,11 +34,34 @@ pub struct Tile {
     pub is_due: bool,
 }
 
+impl Tile {
+    /// Adds to `found` the goals among the `reached` places of each plane. `windows` are the tile's.
+    pub fn note_goals(
+        &self,
+        plan: &Plan,
+        reached: &[Window],
+        windows: &[Window],
+        found: &mut Vec<Node>,
+    ) {
+        let corner = plan.tiling.corner(self.at);
+        for (plane, (reached, goals)) in
+            reached.iter().zip(&windows[plan.tile_length()..]).enumerate()
+        {
+            let both = Window(std::array::from_fn(|row| reached.0[row] & goals.0[row]));
+            if both != Window::EMPTY {
+                found.extend(both.places().map(|at| Node { plane, at: corner + at }));
+            }
+        }
+    }
+}
+
 /// Keeps its memory from board to board.
 #[derive(Default)]
 pub struct Tiles {
     pub list: Vec<Tile>,
+    /// Those of the tiles, which are the first `used`, and then at least a [`Reach`] more.
     pub windows: Vec<Window>,
+    used: usize,
     ids: Vec<TileId>,
     across: i32,
     scratch: Vec<Window>,
@@ -57,9 +86,27 @@ impl Tiles {
         self.ids.clear();
         self.ids.resize(((last.row + 1) * self.across) as usize, UNMADE);
         self.list.clear();
-        self.windows.clear();
-        let most = self.ids.len() * (terrain.plan.tile_length() + terrain.plan.planes());
-        self.windows.try_reserve(most.min(AMPLE)).ok();
+        self.used = 0;
+        let most = self.ids.len() * (terrain.plan.tile_length() + terrain.plan.planes()) + SPARE;
+        self.windows.try_reserve(most.min(AMPLE).saturating_sub(self.windows.len())).ok();
+    }
+
+    /// How many tiles the board has, made or not.
+    pub fn possible(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// Has a node wait to be taken up, unless it has been reached. Returns its tile if that has
+    /// now become due.
+    pub fn sow(&mut self, terrain: &Terrain, node: Node) -> Result<Option<TileId>, Limit> {
+        let (tile, at) = terrain.plan.tiling.locate(node.at);
+        let id = self.obtain(terrain, tile)?;
+        let tile = &mut self.list[id as usize];
+        if !self.windows[tile.first + node.plane].has(at) {
+            return Ok(None);
+        }
+        self.windows[tile.first + terrain.plan.waiting() + node.plane].insert(at);
+        Ok((!std::mem::replace(&mut tile.is_due, true)).then_some(id))
     }
 
     /// The tile in this row and column, if it has been made.
@@ -73,12 +120,49 @@ impl Tiles {
         self.find(at).map_or_else(|| self.make(terrain, at), Ok)
     }
 
+    /// Has the owners of a tile's margin take up what has spilt into some `parts` of it, for which
+    /// there is a window for each plane. `due` hears of those that become due.
+    #[inline(always)]
+    pub fn hand_over<S: Simd>(
+        &mut self,
+        simd: S,
+        terrain: &Terrain,
+        (giver, parts): (TileId, Parts),
+        spills: &[Window],
+        mut due: impl FnMut(TileId, Offset),
+    ) -> Result<(), Limit> {
+        let (tiling, waiting) = (&terrain.plan.tiling, terrain.plan.waiting());
+        let (giver, core) = (self.list[giver as usize], tiling.core.get(simd));
+        for neighbour in tiling.owners(parts) {
+            let id = self.obtain(terrain, giver.at + neighbour.step)?;
+            let (owner, windows) = (&mut self.list[id as usize], &mut self.windows[..]);
+            let mut new = u32x16::splat(simd, 0);
+            for (plane, spill) in spills.iter().enumerate() {
+                // The giver's core falls in the owner's margin, and need not be spilt back to it.
+                let reached = !windows[giver.first + plane].get(simd);
+                let told = tiling.shared((reached & core) | (spill.get(simd) & !core), neighbour);
+                let open = windows[owner.first + plane].get(simd);
+                windows[owner.first + plane].set(open & (core | !told));
+                let waiting = &mut windows[owner.first + waiting + plane];
+                waiting.set(waiting.get(simd) | (told & core & open));
+                new |= told & core & open;
+            }
+            if !owner.is_due && any(new) {
+                owner.is_due = true;
+                due(id, owner.at);
+            }
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn make(&mut self, terrain: &Terrain, at: Offset) -> Result<TileId, Limit> {
-        let (first, id) = (self.windows.len(), self.list.len() as TileId);
-        if first + terrain.plan.tile_length() + terrain.plan.planes() > self.windows.capacity() {
+        let (first, id) = (self.used, self.list.len() as TileId);
+        let length = first + terrain.plan.tile_length() + terrain.plan.planes() + SPARE;
+        if length > self.windows.capacity() {
             terrain.budget.reserve(first * size_of::<Window>())?;
         }
+        self.windows.resize(length.max(self.windows.len()), Window::EMPTY);
         let has_goals = dispatch!(Level::new(), simd => self.fill(simd, terrain, at));
         self.list.push(Tile { at, first, has_goals, is_due: false });
         self.ids[(at.row * self.across + at.column) as usize] = id;
@@ -90,23 +174,23 @@ impl Tiles {
     fn fill<S: Simd>(&mut self, simd: S, terrain: &Terrain, at: Offset) -> bool {
         let Terrain { model, plan, .. } = *terrain;
         let (board, corner) = ((model, &plan.network.guards), plan.tiling.corner(at));
-        let end = self.windows.len() + plan.tile_length();
-        plan.terrain.apply(simd, board, corner, &mut self.scratch, &mut self.windows);
-        self.windows.resize(end, Window::EMPTY);
+        let (tile, goals) = self.windows[self.used..].split_at_mut(plan.tile_length());
+        let goals = &mut goals[..plan.planes()];
+        self.used += tile.len();
+        plan.terrain.apply(simd, board, corner, &mut self.scratch, tile);
+        tile[plan.waiting()..].fill(Window::EMPTY);
         let window =
             Extent { low: corner, high: corner + Offset::new(ROWS as i32, COLUMNS as i32) };
         if window.overlap(terrain.goals).is_empty() {
             return false;
         }
-        plan.goals.apply(simd, board, corner, &mut self.scratch, &mut self.windows);
+        plan.goals.apply(simd, board, corner, &mut self.scratch, goals);
         let mut has_goals = false;
-        for goals in &mut self.windows[end..] {
+        for goals in goals {
             goals.set(goals.get(simd) & plan.tiling.core.get(simd));
             has_goals |= any(goals.get(simd));
         }
-        if !has_goals {
-            self.windows.truncate(end);
-        }
+        self.used += if has_goals { plan.planes() } else { 0 };
         has_goals
     }
 }

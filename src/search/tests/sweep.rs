@@ -174,13 +174,13 @@ fn methods_tried(
 #[test]
 fn agrees_on_small_boards_with_many_clauses() {
     let tried = methods_tried(1, 300, (8, 9), 0.5);
-    assert!(tried.values().filter(|&&times| times >= 30).count() >= 2, "{tried:?}");
+    assert!(tried.values().filter(|&&times| times >= 10).count() >= 3, "{tried:?}");
 }
 
 #[test]
 fn agrees_on_boards_of_several_tiles() {
     let tried = methods_tried(2, 60, (34, 70), 0.15);
-    assert!(tried.values().filter(|&&times| times >= 10).count() >= 2, "{tried:?}");
+    assert!(tried.values().filter(|&&times| times >= 5).count() >= 3, "{tried:?}");
 }
 
 #[test]
