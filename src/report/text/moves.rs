@@ -174,7 +174,7 @@ fn destinations(opening: &Stage, rule: usize, look: Look) -> Option<Block> {
     })?;
     let stage = opening.restarted(&position.state());
     let mut sketch = Sketch::of_stage(&stage, &Ground::new(&stage), &[]);
-    position.for_each_candidate(&mut |candidate| {
+    position.for_each_candidate(None, &mut |candidate| {
         let end = candidate.added.first().map(|piece| piece.anchor).or(candidate.picked());
         if let Some(cell) = end.filter(|_| candidate.rule == rule) {
             *sketch.tile(cell) = Tile::new("○", Ink::Accent);
