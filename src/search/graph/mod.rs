@@ -5,6 +5,7 @@ pub(super) mod chart;
 mod explore;
 mod grounding;
 mod layers;
+mod numbering;
 pub(super) mod packed;
 pub(super) mod paths;
 mod permutation;
@@ -48,11 +49,7 @@ impl Engine for Graph {
         }
         if let Some(mut space) = tabled::Tabled::new(&job.model) {
             job.using("a table of all moves");
-            return if queries::suits_a_flood(&job.model) {
-                space.answer(job, &mut self.floods)
-            } else {
-                queries::answer(job, &mut space)
-            };
+            return space.solve(job, &mut self.floods);
         }
         let mut space = packed::Packed::new(&job.model).map_err(Halt::Declined)?;
         job.using("packed states");

@@ -14,7 +14,7 @@ use crate::search::job::Halt;
 
 /// Hears of each solution as its states, or else only of how many more have been found.
 pub(in crate::search) enum Listener<'a> {
-    Each(&'a mut dyn FnMut(&mut dyn Iterator<Item = State>) -> Result<(), Halt>),
+    Each(&'a mut dyn FnMut(&mut dyn DoubleEndedIterator<Item = State>) -> Result<(), Halt>),
     Tally(&'a mut u64),
 }
 
@@ -130,6 +130,8 @@ pub(in crate::search) struct Cheapest<'a> {
     /// move lowers this by more than its cost, so a cheapest solution's moves each lower it by
     /// exactly that.
     pub left_to_pay: &'a dyn Fn(&[u64]) -> Option<u64>,
+    /// Whether solutions are followed from their goals, and so end wherever nothing is left to pay.
+    pub is_backwards: bool,
 }
 
 impl Space for Cheapest<'_> {
@@ -150,7 +152,7 @@ impl Space for Cheapest<'_> {
     }
 
     fn is_goal(&mut self, key: &[u64]) -> bool {
-        (self.left_to_pay)(key) == Some(0) && self.space.is_goal(key)
+        (self.left_to_pay)(key) == Some(0) && (self.is_backwards || self.space.is_goal(key))
     }
 
     fn measure(&mut self, key: &[u64]) -> Vec<Value> {

@@ -15,7 +15,7 @@ pub(super) fn answer(job: &mut Job, space: &mut dyn Space) -> Finding {
     match model.logic.query {
         Query::Every { among: Among::All | Among::UpToSymmetry, .. } => {
             job.using("depth-first count that remembers states on no cycle");
-            count(job, space, starts, None)
+            count(job, space, starts, None, false)
         }
         Query::Every { among: Among::Shortest, .. } => {
             job.using("count of the ways through cheapest states");
@@ -24,7 +24,13 @@ pub(super) fn answer(job: &mut Job, space: &mut dyn Space) -> Finding {
             let Some(least) = goals.least else { return Ok(None) };
             let left_to_pay =
                 |key: &[u64]| least.checked_sub(found.costs[found.store.find(key)? as usize]);
-            count(job, &mut Cheapest { space, left_to_pay: &left_to_pay }, starts, Some(least))
+            count(
+                job,
+                &mut Cheapest { space, left_to_pay: &left_to_pay, is_backwards: false },
+                starts,
+                Some(least),
+                false,
+            )
         }
         _ => {
             job.using(match order {
@@ -66,13 +72,22 @@ fn order(model: &Model) -> Order {
     }
 }
 
-fn count(job: &mut Job, space: &mut dyn Space, starts: Successors, cost: Option<u64>) -> Finding {
+/// If `is_backwards`, the paths that are counted lead from the goals to the starts.
+pub(super) fn count(
+    job: &mut Job,
+    space: &mut dyn Space,
+    starts: Successors,
+    cost: Option<u64>,
+    is_backwards: bool,
+) -> Finding {
     let (model, budget) = (job.model, job.budget);
     let (mut tally, wants_routes) = (0, job.wants_routes());
     let count = if wants_routes {
-        let mut emit = |states: &mut dyn Iterator<Item = State>| {
+        let mut emit = |states: &mut dyn DoubleEndedIterator<Item = State>| {
             tally += 1;
-            job.emit(|| route(&model, states))
+            job.emit(
+                || if is_backwards { route(&model, states.rev()) } else { route(&model, states) },
+            )
         };
         count_paths(space, starts, budget, Listener::Each(&mut emit))
     } else {

@@ -19,6 +19,8 @@ pub(super) struct Candidate<'a> {
     pub picked: Option<Cell>,
     /// The direction of a step or a slide.
     pub heading: Option<Offset>,
+    /// Whether the `when` clause is left for later.
+    pub skips_when: bool,
 }
 
 /// What a move does to the vars. The trail counts as the last set.
@@ -270,7 +272,10 @@ impl<S: Bits> Referee for OnSets<'_, S> {
         let (logic, Candidate { removed, added, .. }) = (self.model.logic, *candidate);
         let rule = &logic.moves[candidate.rule];
         self.describe(candidate, rule.reads | self.prunes_read);
-        if !matches!(rule.when, Truth::Constant(true)) && !self.holds(&rule.when) {
+        if !candidate.skips_when
+            && !matches!(rule.when, Truth::Constant(true))
+            && !self.holds(&rule.when)
+        {
             return Err(Refusal::When);
         }
         let cost = match &rule.cost {

@@ -171,7 +171,7 @@ fn summary(
     let shortest_solutions = if can_be_free && cost.is_some() {
         None
     } else {
-        let cheapest = &mut Cheapest { space, left_to_pay: &left_to_pay };
+        let cheapest = &mut Cheapest { space, left_to_pay: &left_to_pay, is_backwards: false };
         Some(count_paths(cheapest, best, budget, Listener::Tally(&mut 0))?)
     };
     let idle = |fired: Vec<bool>| (0..fired.len()).filter(|&rule| !fired[rule]).collect();

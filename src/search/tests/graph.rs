@@ -29,7 +29,7 @@ fn grid(random: &mut Rng, height: usize, width: usize) -> String {
     {
         *cell = '#';
     }
-    let padding = "#".repeat([0, 0, 0, 0, 0, 0, 25, 140][random.usize(..8)]);
+    let padding = "#".repeat([0, 0, 0, 0, 0, 25, 140, 1030][random.usize(..8)]);
     let rows: Vec<_> = cells.chunks(width).map(|row| String::from_iter(row) + &padding).collect();
     format!("grid \"\"\"\n{}\n\"\"\"\nwall '#'", rows.join("\n"))
 }
@@ -56,19 +56,19 @@ fn blocks(random: &mut Rng) -> String {
         lines.push(one_of(
             random,
             " ;  ;  ;  ;  ;  ; cost 2 ; cost 0 ; cost 1 + count(from & a) ; cost 1 + count(to & row(0)) ; \
-             cost count(to & row(1)) ; when not to meets (0, 1) ; when not from meets near(a)",
+             cost count(to & row(1)) ; when not to meets (0, 1) ; when not from meets near(a) ; when to meets around(a) | edge ; when ahead meets a | b",
         ));
         if has_var {
             lines.push(one_of(
                 random,
-                "set n = (n + 1) % 3 ; set n = 2 - n ; set n = n + count(to & row(0)) ;  ",
+                "set n = (n + 1) % 3 ; set n = 2 - n ; set n = n + 1 ; when n < 2 ; cost 1 + n ; set n = n + count(to & row(0)) ;  ",
             ));
         }
     }
     if has_var {
         lines.push(one_of(
             random,
-            "var n in 0..2 = 0 ; var n in 0..2 = 0 goal n == 2 ; var n in 0..2 = 1 prune n == 0",
+            "var n in 0..2 = 0 ; var n in 0..2 = 0 goal n == 2 ; var n in 0..2 = 1 prune n == 0 ; var n in 0..2 = 0 prune n == 1 and a meets row(1)",
         ));
     }
     let (row, last) = (height - 1, width - 1);
@@ -79,7 +79,7 @@ fn blocks(random: &mut Rng) -> String {
     )));
     lines.push(one_of(
         random,
-        " ;  ;  ;  ;  ; prune b meets (1, 1) ; prune count(b & row(1)) > 2 ; prune to meets (0, 0) ; \
+        " ;  ;  ;  ;  ; prune b meets (1, 1) ; prune count(b & row(1)) > 2 ; prune a meets near(b & row(0)) ; prune count(b & column(0)) == 1 ; prune to meets (0, 0) ; \
          prune any p in pieces(b): p in around(a) & row(0) ; prune revisit ; prune from meets near(a) & row(0)",
     ));
     lines.join("\n")
@@ -134,6 +134,7 @@ fn every_method_agrees_with_the_plain_engine() {
         "one order for moves that commute",
         "mirror images as one state",
         "search from both ends",
+        "count of the ways back from the nearest goals",
         "packed states",
         "breadth-first search",
         "cheapest-first search",

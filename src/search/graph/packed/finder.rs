@@ -177,8 +177,8 @@ impl<'a> Finder<'a> {
             removed,
             added,
             stood,
-            picked: None,
             heading: stride.heading,
+            ..Candidate::default()
         });
     }
 

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::numbering::{Numbering, possible_cells};
 use crate::board::{Bits, Cell};
 use crate::model::{FormId, KindId, Model, Part, Placement, State};
+use crate::search::graph::numbering::{Numbering, possible_cells};
 
 /// Some bits of one word.
 #[derive(Clone, Copy)]

@@ -3,14 +3,12 @@
 
 mod finder;
 mod layout;
-mod numbering;
 
 use std::slice::from_ref;
 
 use finder::{Finder, Taker};
 use layout::Layout;
 pub(super) use layout::most_pieces;
-pub(super) use numbering::possible_cells;
 
 use super::referee::{Candidate, Changes, Referee, referee};
 use super::space::{Fired, Space, Successors};

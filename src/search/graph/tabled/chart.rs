@@ -6,11 +6,12 @@ use std::rc::Rc;
 use super::facts::narrowed;
 use super::flood::{Course, Flood};
 use super::mirrors::Mirrors;
+use super::shortest::distances;
 use super::{Floods, Tabled};
 use crate::search::Budget;
 use crate::search::graph::chart::Chart;
 use crate::search::graph::space::{Space, Successors};
-use crate::search::graph::table::Table;
+
 use crate::search::job::Halt;
 
 impl Tabled<'_> {
@@ -21,15 +22,23 @@ impl Tabled<'_> {
         budget: &Budget,
         floods: &mut Floods,
     ) -> Option<Result<Chart, Halt>> {
+        self.with_two_way_course(budget, |space, course| match course.menu.width {
+            1 => space.flood_both_ways(course, &mut floods.0, starts),
+            2 => space.flood_both_ways(course, &mut floods.1, starts),
+            _ => space.flood_both_ways(course, &mut floods.2, starts),
+        })
+    }
+
+    /// Works with a course that keeps every state, if all moves cost the same and can be undone.
+    pub(super) fn with_two_way_course<T>(
+        &mut self,
+        budget: &Budget,
+        work: impl FnOnce(&mut Self, &Course) -> T,
+    ) -> Option<T> {
         let (step, menu, mirrors) =
             (Some(self.even_cost()?), Rc::clone(&self.menu), &Mirrors::default());
         let sequels = &Some(self.sequels(step, mirrors)).filter(|sequels| sequels.is_reversible)?;
-        let course = Course { menu: &menu, sequels, mirrors, budget, step, keeps_nodes: true };
-        Some(match menu.width {
-            1 => self.flood_both_ways(&course, &mut floods.0, starts),
-            2 => self.flood_both_ways(&course, &mut floods.1, starts),
-            _ => self.flood_both_ways(&course, &mut floods.2, starts),
-        })
+        Some(work(self, &Course { menu: &menu, sequels, mirrors, budget, step, keeps_nodes: true }))
     }
 
     fn flood_both_ways<const W: usize>(
@@ -50,24 +59,22 @@ impl Tabled<'_> {
         let levels = self.levels(flood, course, false)?;
         let farthest = flood.nodes.last().map(|node| ((levels.len() as u64 - 1) * step, node.key));
         // Only the levels as far as the first with a start can lie on a shortest solution.
-        let (mut near, mut nodes) = (Table::<_, u32>::default(), &flood.nodes[..]);
-        for (&count, level) in levels.iter().zip(0..) {
-            let these = nodes.split_off(..count as usize).unwrap_or_default();
-            near.make_room(these.len(), course.budget)?;
-            these.iter().for_each(|node| *near.entry(node.key).0 = level);
-            course.budget.spend(0)?;
-            if starts.keys.chunks_exact(W).any(|key| near.get(narrowed(key)).is_some()) {
-                break;
-            }
-        }
+        let mut starts: Vec<_> = starts.keys.chunks_exact(W).map(narrowed::<W>).collect();
+        starts.sort_unstable();
+        let nearest = flood.nodes.iter().position(|node| starts.binary_search(&node.key).is_ok());
+        let mut ends = levels.iter().scan(0, |end, count| {
+            *end += count;
+            Some(*end as usize)
+        });
+        let count =
+            nearest.and_then(|index| ends.position(|end| index < end)).map_or(0, |level| level + 1);
+        let left_to_pay = distances(flood, &levels[..count], course)?;
         Ok(Chart {
             depths,
             goals: goals.len() as u64,
             solvable: flood.nodes.len() as u64,
             hardest: farthest.map(|(cost, key)| (cost, self.unpack(&key.0))),
-            left_to_pay: Box::new(move |key| {
-                near.get(narrowed(key)).map(|level| u64::from(level) * step)
-            }),
+            left_to_pay: Box::new(left_to_pay),
         })
     }
 

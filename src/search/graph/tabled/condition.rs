@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::facts::{Fact, Facts, Mask};
 use crate::board::Bits;
-use crate::model::{Cells, KindId, Model, Number, Reads, Tally, TermRef, Truth};
+use crate::model::{Cells, KindId, Model, Reads, Tally, Truth};
 use crate::search::graph::packed::most_pieces;
 use crate::search::graph::referee::Referee;
 
@@ -14,6 +14,8 @@ pub(super) struct Condition {
     pub none_of: Mask,
     pub all_of: Mask,
     sums: Vec<Sum>,
+    /// Which settings of the dial it allows; empty if it does not care.
+    settings: Vec<bool>,
     /// Left to the referee.
     rest: Vec<Truth>,
 }
@@ -33,20 +35,11 @@ impl Condition {
                 Tally::of(part).and_then(|tally| sum(&tally, model, facts, &most))
             {
                 condition.add(sum, is_single);
-            } else if let (Reads::NUMBER_VARS, &[index]) =
-                (part.reads(), &numbers_read([part.as_term()])[..])
-            {
-                let (_, low, high) = facts.numbers[index];
-                let mut good = Mask::default();
-                for value in low..=high {
-                    referee.numbers()[index] = value;
-                    if referee.holds(part) {
-                        good.insert(facts.of_number(index, value));
-                    }
-                }
-                condition.none_of |= facts.values(index) - good;
-                if good.count() == 1 {
-                    condition.all_of |= good;
+            } else if part.reads() == Reads::NUMBER_VARS {
+                condition.settings.resize(facts.dial.settings, true);
+                for (setting, is_good) in condition.settings.iter_mut().enumerate() {
+                    facts.dial.write(setting, referee.numbers());
+                    *is_good &= referee.holds(part);
                 }
             } else {
                 condition.rest.push(part.clone());
@@ -75,7 +68,20 @@ impl Condition {
 
     /// Whether it asks for no more than that some facts are false.
     pub fn only_forbids(&self) -> bool {
-        self.all_of.is_empty() && self.sums.is_empty() && self.rest.is_empty()
+        self.all_of.is_empty()
+            && self.sums.is_empty()
+            && self.settings.is_empty()
+            && self.rest.is_empty()
+    }
+
+    /// The facts that it may depend on.
+    pub fn watched(&self, model: &Model, facts: &Facts) -> Mask {
+        let weighed = self.sums.iter().flat_map(|sum| &sum.weights);
+        let mut watched = weighed.fold(self.none_of | self.all_of, |all, (_, facts)| all | *facts);
+        if !self.settings.is_empty() {
+            watched |= facts.dial.digits();
+        }
+        self.rest.iter().fold(watched, |all, part| all | facts.read_by(model, part))
     }
 
     /// Facts of which it needs at least one, if there are such.
@@ -93,6 +99,7 @@ impl Condition {
         };
         if key.meets(&self.none_of)
             || !self.all_of.is_subset(&key)
+            || self.settings.get(facts.dial.get(&key.0)) == Some(&false)
             || !self.sums.iter().all(is_within)
         {
             return false;
@@ -144,19 +151,4 @@ fn sum(tally: &Tally, model: &Model, facts: &Facts, most: &[usize]) -> Option<(S
         .filter(|&kind| is_named(kind))
         .fold(0, |all, kind| most[kind].saturating_add(all));
     Some((sum, pieces <= 1))
-}
-
-/// The indices of the numbers that some terms read, each once.
-pub(super) fn numbers_read<'a>(terms: impl IntoIterator<Item = TermRef<'a>>) -> Vec<usize> {
-    let mut indices = Vec::new();
-    for term in terms {
-        term.walk(&mut |term| {
-            if let TermRef::Number(Number::Var(index)) | TermRef::Truth(Truth::Var(index)) = term
-                && !indices.contains(index)
-            {
-                indices.push(*index);
-            }
-        });
-    }
-    indices
 }

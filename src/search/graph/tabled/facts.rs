@@ -1,15 +1,19 @@
-//! Gives a bit to everything that can be true of a state: a piece lies somewhere, a var has a
-//! value, a var holds a cell. A placement has one only if a piece could get there on its own.
+//! Gives a bit to everything that can be true of a state: a piece lies somewhere, a var holds a
+//! cell. A placement has one only if a piece could get there on its own.
 
+use smallvec::SmallVec;
+
+use super::dial::Dial;
 use crate::board::{Bits, Cell, CellSet, Words};
-use crate::model::{Action, KindId, Model, Placement, Reads, State};
-use crate::search::graph::packed::possible_cells;
+use crate::model::{Action, Cells, KindId, Model, Placement, Reads, State, TermRef, Truth};
+use crate::search::graph::numbering::{Numbering, possible_cells};
 use crate::search::graph::referee::Referee;
 use crate::search::graph::stride::Stride;
 
-/// A set of facts, or of cells.
+/// A set of facts, or of open cells by their numbers.
 pub(super) type Mask = Words<4>;
 const MOST: usize = 256;
+const MOST_CELLS: u32 = 2048;
 const ABSENT: u16 = u16::MAX;
 
 pub(super) fn mask(key: &[u64]) -> Mask {
@@ -20,15 +24,15 @@ pub(super) fn narrowed<const W: usize>(key: &[u64]) -> Words<W> {
     Words(std::array::from_fn(|index| key[index]))
 }
 
-fn first_facts(count: usize) -> Mask {
-    Mask::from_set(&CellSet::range(0..count as u32))
-}
-
 #[derive(Clone, Copy)]
 pub(super) enum Fact {
     Piece(Placement),
-    Number { index: usize, value: i64 },
-    Holds { set: usize, cell: Cell },
+    /// A bit of the dial, or one left unused before it.
+    Digit,
+    Holds {
+        set: usize,
+        cell: Cell,
+    },
 }
 
 pub(super) struct Facts {
@@ -37,10 +41,9 @@ pub(super) struct Facts {
     pub pieces: Vec<Placement>,
     /// For each cell, the placements that cover it.
     pub covering: Vec<Mask>,
-    /// For each var that holds a number, its first fact and its range.
-    pub numbers: Vec<(u32, i64, i64)>,
-    /// The placements and the values of numbers: what a move gives, if it toggles it unasked.
-    pub exclusive: Mask,
+    /// The cells that are no walls.
+    open: Numbering,
+    pub dial: Dial,
     set_count: usize,
     /// The fact of each cell: as the anchor of each form, then as a member of each set.
     indices: Vec<u16>,
@@ -57,22 +60,18 @@ impl Facts {
             all: Vec::with_capacity(64),
             pieces: Vec::with_capacity(64),
             covering: vec![Mask::default(); area],
-            numbers: Vec::new(),
-            exclusive: Mask::default(),
+            open: Numbering::new(&model.size().everywhere().minus(model.walls()), area as u32),
+            dial: Dial::new(model, 0)?,
             set_count: sets.len(),
             indices: vec![ABSENT; (forms + sets.len()) * area],
             area,
             forms,
         };
         facts.find_placements(model, strides, referee)?;
-        for var in &model.logic.vars {
-            let Some((low, high)) = var.slot.range() else { continue };
-            let index = facts.numbers.len();
-            facts.numbers.push((facts.all.len() as u32, low, high));
-            (low..=high)
-                .try_for_each(|value| facts.add(Fact::Number { index, value }).map(drop))?;
+        facts.dial = Dial::new(model, facts.all.len())?;
+        while facts.all.len() < facts.dial.end() {
+            facts.add(Fact::Digit)?;
         }
-        facts.exclusive = first_facts(facts.all.len());
         for (set, cells) in sets.iter().enumerate() {
             for cell in cells.cells() {
                 facts.indices[(forms + set) * area + cell as usize] =
@@ -83,9 +82,16 @@ impl Facts {
     }
 
     pub fn suits(model: &Model) -> bool {
-        let sizes =
-            [model.size().area() as usize, model.mechanics.forms.len(), model.logic.vars.len()];
-        sizes.iter().all(|&size| size <= MOST) && model.mechanics.transitions.len() <= 4 * MOST
+        let (area, Model { logic, mechanics, .. }) = (model.size().area(), model);
+        let counts = || {
+            [
+                (area - model.walls().count()) as usize,
+                mechanics.forms.len(),
+                logic.vars.len(),
+                mechanics.transitions.len() / 4,
+            ]
+        };
+        area <= MOST_CELLS && counts().iter().all(|&count| count <= MOST)
     }
 
     fn add(&mut self, fact: Fact) -> Option<u16> {
@@ -205,32 +211,32 @@ impl Facts {
         self.index(self.forms + set, cell)
     }
 
-    pub fn of_number(&self, index: usize, value: i64) -> u32 {
-        let (first, low, _) = self.numbers[index];
-        first + value.abs_diff(low) as u32
+    /// None of the cells may be a wall.
+    #[inline]
+    pub fn open_cells(&self, cells: impl Iterator<Item = Cell>) -> Mask {
+        let mut set = Mask::default();
+        cells.for_each(|cell| set.insert(self.open.rank(cell) as u32));
+        set
+    }
+
+    /// The placements that cover any of some open cells.
+    #[inline]
+    pub fn covering_any(&self, open: Mask) -> Mask {
+        open.cells().fold(Mask::default(), |all, rank| {
+            all | self.covering[self.open.cell(rank as usize) as usize]
+        })
     }
 
     pub fn placements(&self) -> Mask {
-        first_facts(self.pieces.len())
-    }
-
-    /// All values of a var that holds a number.
-    pub fn values(&self, index: usize) -> Mask {
-        let (_, low, high) = self.numbers[index];
-        (low..=high)
-            .fold(Mask::default(), |all, value| all | Mask::single(self.of_number(index, value)))
+        Mask::from_set(&CellSet::range(0..self.pieces.len() as u32))
     }
 
     /// The facts that cannot be true together with this one.
     pub fn rivals(&self, model: &Model, fact: u32) -> Mask {
-        let family = match self.all[fact as usize] {
-            Fact::Piece(piece) => model
-                .cells(piece)
-                .fold(Mask::default(), |all, cell| all | self.covering[cell as usize]),
-            Fact::Number { index, .. } => self.values(index),
-            Fact::Holds { .. } => Mask::default(),
-        };
-        family - Mask::single(fact)
+        let cells =
+            self.pieces.get(fact as usize).into_iter().flat_map(|&piece| model.cells(piece));
+        cells.fold(Mask::default(), |all, cell| all | self.covering[cell as usize])
+            - Mask::single(fact)
     }
 
     pub fn of_kinds(
@@ -241,11 +247,23 @@ impl Facts {
         self.pieces.iter().copied().zip(0..).filter(move |&(piece, _)| is_wanted(model.kind(piece)))
     }
 
+    /// The facts that a condition may depend on.
+    pub fn read_by(&self, model: &Model, condition: &Truth) -> Mask {
+        let mut read = Mask::default();
+        condition.as_term().walk(&mut |term| match term {
+            TermRef::Cells(Cells::Kinds(kinds)) => self
+                .of_kinds(model, |kind| kinds.contains(&kind))
+                .for_each(|(_, fact)| read.insert(fact)),
+            _ if term.reads_itself() == Reads::NUMBER_VARS => read |= self.dial.digits(),
+            _ if (Reads::GLYPHS | Reads::MOVE).contains(term.reads_itself()) => {}
+            _ => read = Words([!0; 4]),
+        });
+        read
+    }
+
     pub fn pack(&self, state: &State) -> Mask {
         let mut key = self.of_pieces(&state.pieces).expect("a start's pieces have facts");
-        for (index, &value) in state.vars.numbers.iter().enumerate() {
-            key.insert(self.of_number(index, value));
-        }
+        self.dial.set(&mut key.0, self.dial.setting(&state.vars.numbers));
         for (set, cells) in state.vars.sets.iter().enumerate() {
             cells
                 .cells()
@@ -261,25 +279,21 @@ impl Facts {
         for fact in key.cells() {
             match self.all[fact as usize] {
                 Fact::Piece(piece) => state.pieces.push(piece),
-                Fact::Number { value, .. } => state.vars.numbers.push(value),
+                Fact::Digit => {}
                 Fact::Holds { set, cell } => state.vars.sets[set].insert(cell),
             }
         }
         state.pieces.sort_unstable();
+        self.dial.write(self.dial.get(&key.0), &mut state.vars.numbers);
         state
     }
 
     pub fn show(&self, key: Mask, referee: &mut dyn Referee) {
-        let mut pieces = smallvec::SmallVec::<[Placement; 32]>::new();
-        let mut cells = smallvec::SmallVec::<[Cell; 32]>::new();
-        for fact in key.cells() {
-            match self.all[fact as usize] {
-                Fact::Piece(piece) => pieces.push(piece),
-                Fact::Number { index, value } => referee.numbers()[index] = value,
-                Fact::Holds { .. } => break,
-            }
-        }
+        let pieces: SmallVec<[Placement; 32]> =
+            key.cells().map_while(|fact| self.pieces.get(fact as usize).copied()).collect();
+        let mut cells = SmallVec::<[Cell; 32]>::new();
         referee.see_pieces(&pieces);
+        self.dial.write(self.dial.get(&key.0), referee.numbers());
         for wanted in 0..self.set_count {
             cells.clear();
             cells.extend(key.cells().filter_map(|fact| match self.all[fact as usize] {

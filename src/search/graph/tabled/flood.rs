@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u64x8};
+use fearless_simd::{dispatch, u64x8};
 
 use super::menu::{Menu, ROW_MOVES, allowed};
-use super::mirrors::Mirrors;
+use super::mirrors::{Mirrors, image, least};
 use super::sequels::Sequels;
 use crate::board::Words;
 use crate::search::graph::store::make_room;
@@ -112,7 +112,12 @@ impl<const W: usize> Flood<W> {
 
     /// Finds some more nodes, perhaps none, and returns the index of the first; or `None` when all
     /// have been found. The caller may remove any of them.
-    pub fn advance(&mut self, course: &Course) -> Result<Option<usize>, Limit> {
+    /// `passes` is asked about guarded moves, by index, that lead from a state to one not yet seen.
+    pub fn advance(
+        &mut self,
+        course: &Course,
+        passes: &mut dyn FnMut(usize, Words<W>) -> bool,
+    ) -> Result<Option<usize>, Limit> {
         if self.unexpanded.is_empty() {
             self.levels = [self.levels[1], self.unexpanded.end];
             self.unexpanded = self.unexpanded.end..self.nodes.len();
@@ -125,7 +130,19 @@ impl<const W: usize> Flood<W> {
         }
         let batch = self.unexpanded.start..self.unexpanded.end.min(self.unexpanded.start + BATCH);
         self.unexpanded.start = batch.end;
-        let count = dispatch!(Level::new(), simd => self.expand(simd, course, batch.clone()));
+        let mut count =
+            dispatch!(course.menu.level, simd => self.expand(simd, course, batch.clone()));
+        if course.menu.uses_dial() {
+            count = retain(&mut self.arrivals[..count], |node| {
+                course.menu.turn(node.last as usize, &mut node.key.0)
+            });
+        }
+        if !course.menu.guards.is_empty() {
+            count = retain(&mut self.arrivals[..count], |node| {
+                let is_new = self.seen.get(course.mirrors.label(node.key)).is_none();
+                is_new && passes(node.last as usize, self.nodes[node.parent as usize].key)
+            });
+        }
         if course.step.is_some() {
             return self.admit(course, count).map(Some);
         }
@@ -241,5 +258,26 @@ impl<const W: usize> Flood<W> {
 #[inline]
 fn label<const W: usize>(nodes: &[Node<W>], mirrors: &Mirrors, labels: &mut Vec<Words<W>>) {
     labels.clear();
-    labels.extend(nodes.iter().map(|node| mirrors.label(node.key)));
+    labels.extend(nodes.iter().map(|node| node.key));
+    for mirror in mirrors.each() {
+        for (label, node) in labels.iter_mut().zip(nodes) {
+            *label = least(*label, image(mirror, node.key));
+        }
+    }
+}
+
+/// Moves the nodes that are kept to the front, without a branch, and says how many they are.
+#[inline(always)]
+pub(super) fn retain<const W: usize>(
+    nodes: &mut [Node<W>],
+    mut keeps: impl FnMut(&mut Node<W>) -> bool,
+) -> usize {
+    let mut kept = 0;
+    for index in 0..nodes.len() {
+        let mut node = nodes[index];
+        let is_kept = keeps(&mut node);
+        nodes[kept] = node;
+        kept += usize::from(is_kept);
+    }
+    kept
 }

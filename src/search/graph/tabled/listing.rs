@@ -1,20 +1,26 @@
 //! Lists every move that could ever be made, by the facts that it needs and those that it changes.
 //!
-//! Clauses are judged here, once, for each value of the numbers that they read. A slide is listed
+//! Clauses are judged here, once, for each setting of the dial. A slide is listed
 //! for each length, and a wander for each way that needs no more free cells than there are.
 
 use std::slice::from_ref;
 
-use super::condition::numbers_read;
+use indexmap::IndexSet;
+
+use super::dial::{REFUSED, Turn};
 use super::facts::{Facts, Mask};
+use super::guards::{Case, Guard};
 use crate::board::{Bits, Offset};
 use crate::model::{Action, Cells, Gait, Model, MoveRule, Placement, Reads, Term, VarSlot};
 use crate::search::graph::referee::{Candidate, Changes, Referee};
 use crate::search::graph::stride::Stride;
 
-const MOST_MOVES: usize = 2048;
-/// The most cases that are looked at, whether or not they turn out to be moves.
-const MOST_CASES: usize = 8 * MOST_MOVES;
+/// The most moves in a list; a longer one pays only where there are many pieces to arrange.
+const MOST_MOVES: [usize; 2] = [2048, 8192];
+const MANY_PIECES: usize = 6;
+/// The most ways of one piece's wander, and the most work in judging clauses.
+const MOST_WAYS: usize = 512;
+const MOST_CASES: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Listed {
@@ -23,6 +29,10 @@ pub(super) struct Listed {
     pub toggles: Mask,
     pub cost: u64,
     pub rule: usize,
+    /// An index into the turns. The first leaves the dial as it is.
+    pub turn: usize,
+    /// An index into the guards.
+    pub guard: Option<usize>,
     pub journey: Option<Journey>,
 }
 
@@ -36,10 +46,20 @@ pub(super) struct Journey {
     pub line: Option<(usize, Offset)>,
 }
 
+/// How a slide or a wander ends.
+#[derive(Clone, Copy)]
+enum Ending {
+    /// There is none, or the grid and the walls stop it.
+    Fixed,
+    Chosen(Option<Journey>),
+    /// One of these placements must be in its way.
+    StoppedBy(Mask),
+}
+
 /// What may be read by a term that is judged beforehand.
 pub(super) const FORESEEABLE: Reads = Reads::MOVE.union(Reads::NUMBER_VARS).union(Reads::GLYPHS);
 
-/// Whether the rule's moves depend on the state only through free cells and numbers.
+/// Whether what the rule's moves cost and do depends on the state only through numbers.
 pub(super) fn is_foreseeable(rule: &MoveRule, model: &Model) -> bool {
     let foresees = |reads| FORESEEABLE.contains(reads);
     let assignment = |(var, term): &(usize, Term)| match (model.logic.vars[*var].slot, term) {
@@ -50,14 +70,8 @@ pub(super) fn is_foreseeable(rule: &MoveRule, model: &Model) -> bool {
         (VarSlot::Cells { .. }, _) => false,
         _ => foresees(term.as_term().reads()),
     };
-    let has_fixed_ends = match rule.gait() {
-        Gait::Step | Gait::Slide => true,
-        Gait::Wander => rule.set.is_empty(),
-        Gait::SlideUntilBlocked => false,
-    };
-    has_fixed_ends
-        && foresees(rule.when.reads() | rule.cost.reads())
-        && rule.set.iter().all(assignment)
+    let may_go_nowhere = rule.gait() == Gait::Wander && !rule.set.is_empty();
+    !may_go_nowhere && foresees(rule.cost.reads()) && rule.set.iter().all(assignment)
 }
 
 pub(super) struct Lister<'a, 'm> {
@@ -68,24 +82,34 @@ pub(super) struct Lister<'a, 'm> {
     /// The prune rules to judge, and the facts that the others forbid.
     pub prunes: &'a [usize],
     pub forbidden: Mask,
+    /// Whether some prune rule must judge every move in its state.
+    pub guards_all: bool,
 }
 
-/// The list so far.
+/// What a candidate comes to at some settings: its cost, the cells that it toggles, and its turn.
+type Outcomes = smallvec::SmallVec<[(u64, Mask, usize); 1]>;
+
 #[derive(Default)]
-struct Draft {
-    moves: Vec<Listed>,
+pub(super) struct Draft {
+    pub moves: Vec<Listed>,
+    pub guards: Vec<Guard>,
+    pub turns: IndexSet<Turn, foldhash::fast::FixedState>,
     cases: usize,
-    /// For each rule, the numbers that matter to it, and whether it has anything to judge.
-    rules: Vec<(Vec<usize>, bool)>,
+    /// For each rule, the outcomes of every candidate that moves a piece, if they are all alike.
+    alike: Vec<Option<Outcomes>>,
     changes: Changes,
 }
 
 impl Lister<'_, '_> {
     /// `None` if there are too many.
-    pub fn list(&mut self) -> Option<Vec<Listed>> {
+    pub fn list(&mut self) -> Option<Draft> {
         let (model, logic) = (self.model, self.model.logic);
-        let rules = logic.moves.iter().map(|rule| self.matters(rule)).collect();
-        let mut draft = Draft { rules, moves: Vec::with_capacity(512), ..Draft::default() };
+        let mut draft = Draft {
+            alike: vec![None; logic.moves.len()],
+            moves: Vec::with_capacity(512),
+            ..Draft::default()
+        };
+        draft.turns.insert((0..self.facts.dial.settings as u16).collect());
         let (room, mut targets) = (self.most_free_cells(), Vec::new());
         let rule_of = |index: usize| self.strides[index].rule;
         for &piece in &self.facts.pieces {
@@ -105,11 +129,19 @@ impl Lister<'_, '_> {
             for (rule, written) in logic.moves.iter().enumerate() {
                 let Some(cells) = written.action.jump_of(model.kind(piece)) else { continue };
                 self.referee.targets(cells, Some(piece.anchor), &mut targets);
-                for &anchor in targets.iter().filter(|&&cell| cell != piece.anchor) {
+                for &anchor in targets
+                    .iter()
+                    .filter(|&&cell| cell != piece.anchor && !model.walls().contains(cell))
+                {
                     let (removed, added) = (from_ref(&piece), &[Placement { anchor, ..piece }]);
                     let jump =
                         Candidate { rule, removed, added, stood: added, ..Candidate::default() };
-                    self.add(&mut draft, &jump, Mask::single(anchor), None)?;
+                    self.add(
+                        &mut draft,
+                        &jump,
+                        self.facts.open_cells([anchor].into_iter()),
+                        Ending::Fixed,
+                    )?;
                 }
             }
         }
@@ -131,27 +163,11 @@ impl Lister<'_, '_> {
                     &mut draft,
                     &Candidate { rule, picked, ..Candidate::default() },
                     Mask::default(),
-                    None,
+                    Ending::Fixed,
                 )?;
             }
         }
-        Some(draft.moves)
-    }
-
-    fn matters(&self, rule: &MoveRule) -> (Vec<usize>, bool) {
-        let logic = self.model.logic;
-        let clauses = [rule.when.as_term(), rule.cost.as_term()].into_iter();
-        let values = rule.set.iter().map(|(_, term)| term.as_term());
-        let prunes = self.prunes.iter().map(|&index| logic.prunes[index].condition.as_term());
-        let mut numbers = numbers_read(clauses.chain(values).chain(prunes));
-        for (var, _) in &rule.set {
-            if let VarSlot::Number { index, .. } | VarSlot::Truth { index } = logic.vars[*var].slot
-                && !numbers.contains(&index)
-            {
-                numbers.push(index);
-            }
-        }
-        (numbers, rule.plain_cost().is_none() || !self.prunes.is_empty())
+        Some(draft)
     }
 
     /// No state has more.
@@ -178,10 +194,10 @@ impl Lister<'_, '_> {
             removed,
             added,
             stood: added,
-            picked: None,
             heading: stride.heading,
+            ..Candidate::default()
         };
-        self.add(draft, &candidate, cells(stride.needs(origin)), None)
+        self.add(draft, &candidate, self.facts.open_cells(stride.needs(origin)), Ending::Fixed)
     }
 
     fn slides(
@@ -191,11 +207,11 @@ impl Lister<'_, '_> {
         piece: Placement,
         room: u32,
     ) -> Option<()> {
-        let (stride, own) = (&self.strides[index], cells(self.model.cells(piece)));
+        let (stride, own) = (&self.strides[index], self.facts.open_cells(self.model.cells(piece)));
         let (mut now, mut free) = (piece, Mask::default());
         let mut stood = smallvec::SmallVec::<[Placement; 16]>::new();
         while stride.fits(self.model, now.anchor) {
-            free |= cells(stride.needs(now.anchor)) - own;
+            free |= self.facts.open_cells(stride.needs(now.anchor)) - own;
             if free.count() > room {
                 break;
             }
@@ -203,12 +219,19 @@ impl Lister<'_, '_> {
             stood.push(now);
             let (rule, removed, added, heading) =
                 (stride.rule, from_ref(&piece), from_ref(&now), stride.heading);
-            let journey = self.journey(piece, now, heading.map(|by| (index, by)));
+            let ending = if self.model.logic.moves[rule].gait() == Gait::Slide {
+                self.journey(piece, now, heading.map(|by| (index, by)))
+            } else if stride.fits(self.model, now.anchor) {
+                let beyond = self.facts.open_cells(stride.needs(now.anchor)) - own;
+                Ending::StoppedBy(self.facts.covering_any(beyond))
+            } else {
+                Ending::Fixed
+            };
             self.add(
                 draft,
-                &Candidate { rule, removed, added, stood: &stood, picked: None, heading },
+                &Candidate { rule, removed, added, stood: &stood, heading, ..Candidate::default() },
                 free,
-                journey,
+                ending,
             )?;
         }
         Some(())
@@ -222,7 +245,7 @@ impl Lister<'_, '_> {
         piece: Placement,
         room: u32,
     ) -> Option<()> {
-        let own = cells(self.model.cells(piece));
+        let own = self.facts.open_cells(self.model.cells(piece));
         let mut ways = smallvec::SmallVec::<[_; 16]>::from_elem((piece, Mask::default()), 1);
         let mut done = 0;
         while let Some(&(now, so_far)) = ways.get(done) {
@@ -231,8 +254,10 @@ impl Lister<'_, '_> {
                 if !stride.fits(self.model, now.anchor) {
                     continue;
                 }
-                let (next, free) =
-                    (stride.stepped(now), so_far | (cells(stride.needs(now.anchor)) - own));
+                let (next, free) = (
+                    stride.stepped(now),
+                    so_far | (self.facts.open_cells(stride.needs(now.anchor)) - own),
+                );
                 if free.count() <= room
                     && !ways.iter().any(|(end, needed)| *end == next && needed.is_subset(&free))
                 {
@@ -243,20 +268,16 @@ impl Lister<'_, '_> {
                     self.add(draft, &candidate, free, self.journey(piece, next, None))?;
                 }
             }
-            if ways.len() > MOST_MOVES / 8 {
+            if ways.len() > MOST_WAYS {
                 return None;
             }
         }
         Some(())
     }
 
-    fn journey(
-        &self,
-        from: Placement,
-        to: Placement,
-        line: Option<(usize, Offset)>,
-    ) -> Option<Journey> {
-        Some(Journey { from: self.facts.of_piece(from)?, to: self.facts.of_piece(to)?, line })
+    fn journey(&self, from: Placement, to: Placement, line: Option<(usize, Offset)>) -> Ending {
+        let ends = self.facts.of_piece(from).zip(self.facts.of_piece(to));
+        Ending::Chosen(ends.map(|(from, to)| Journey { from, to, line }))
     }
 
     fn add(
@@ -264,7 +285,7 @@ impl Lister<'_, '_> {
         draft: &mut Draft,
         candidate: &Candidate,
         free: Mask,
-        journey: Option<Journey>,
+        ending: Ending,
     ) -> Option<()> {
         let (facts, rule) = (self.facts, candidate.rule);
         let (Some(needs), Some(gives)) =
@@ -272,66 +293,84 @@ impl Lister<'_, '_> {
         else {
             return Some(());
         };
-        let bars =
-            free.cells().fold(Mask::default(), |all, cell| all | facts.covering[cell as usize]);
-        let cost = self.model.logic.moves[rule].cost_range.0;
-        let plain = Listed { needs, bars, toggles: needs ^ gives, cost, rule, journey };
-        let Draft { moves, cases, rules, changes } = draft;
-        let (numbers, is_judged) = &rules[rule];
-        if (needs | gives).meets(&self.forbidden) {
-            return Some(());
-        } else if !is_judged {
-            moves.extend(Some(plain).filter(|_| needs != gives));
-            return (moves.len() <= MOST_MOVES).then_some(());
+        let bars = facts.covering_any(free);
+        let (journey, stoppers) = match ending {
+            _ if (needs | gives).meets(&self.forbidden) => return Some(()),
+            Ending::StoppedBy(stoppers) if stoppers.is_empty() => return Some(()),
+            Ending::StoppedBy(stoppers) => (None, stoppers),
+            Ending::Chosen(journey) if !self.guards_all => (journey, Mask::default()),
+            _ => (None, Mask::default()),
+        };
+        let written = &self.model.logic.moves[rule];
+        let case = (!FORESEEABLE.contains(written.when.reads()) || self.guards_all)
+            .then(|| Case::of(candidate));
+        let candidate = &Candidate { skips_when: case.is_some(), ..*candidate };
+        let guard = (case.is_some() || !stoppers.is_empty()).then(|| {
+            draft.guards.push(Guard { stoppers, case });
+            draft.guards.len() - 1
+        });
+        let plain_cost = written.plain_cost().filter(|_| self.prunes.is_empty());
+        let listed = |cost, cells: Mask, turn, journey| Listed {
+            needs,
+            bars,
+            toggles: needs ^ gives ^ cells,
+            cost,
+            rule,
+            turn,
+            guard,
+            journey,
+        };
+        match plain_cost {
+            Some(_) if needs == gives => {}
+            Some(cost) => draft.moves.push(listed(cost, Mask::default(), 0, journey)),
+            None => {
+                for (cost, cells, turn) in self.outcomes(draft, candidate)? {
+                    draft.moves.push(listed(cost, cells, turn, None));
+                }
+            }
         }
-        numbers.iter().for_each(|&index| self.referee.numbers()[index] = facts.numbers[index].1);
-        loop {
-            if let Ok(cost) = self.referee.judge(candidate, self.prunes, changes) {
-                moves.push(self.with_vars(
-                    Listed { cost, journey: None, ..plain },
-                    numbers,
-                    changes,
-                )?);
-            }
-            *cases += 1;
-            if moves.len() > MOST_MOVES || *cases > MOST_CASES {
-                return None;
-            }
-            // On to the next combination of values, as an odometer turns.
-            let values = self.referee.numbers();
-            let turns_over = |&index: &usize| {
-                let (_, low, high) = facts.numbers[index];
-                values[index] = if values[index] == high { low } else { values[index] + 1 };
-                values[index] == low
+        (draft.moves.len() <= MOST_MOVES[usize::from(self.model.pieces.len() >= MANY_PIECES)])
+            .then_some(())
+    }
+
+    fn outcomes(&mut self, draft: &mut Draft, candidate: &Candidate) -> Option<Outcomes> {
+        let (logic, dial) = (self.model.logic, &self.facts.dial);
+        let rule = &logic.moves[candidate.rule];
+        let reads =
+            self.prunes.iter().fold(rule.reads, |all, &index| all | logic.prunes[index].reads);
+        let is_like_others = candidate.removed != candidate.added && !reads.intersects(Reads::MOVE);
+        if let (true, Some(known)) = (is_like_others, &draft.alike[candidate.rule]) {
+            return Some(known.clone());
+        }
+        let uses_dial = reads.contains(Reads::NUMBER_VARS)
+            || rule.set.iter().any(|(var, _)| logic.vars[*var].slot.range().is_some());
+        let settings = if uses_dial { dial.settings } else { 1 };
+        let mut turns = indexmap::IndexMap::<_, Turn, foldhash::fast::FixedState>::default();
+        for setting in 0..settings {
+            dial.write(setting, self.referee.numbers());
+            let Ok(cost) = self.referee.judge(candidate, self.prunes, &mut draft.changes) else {
+                continue;
             };
-            if numbers.iter().all(turns_over) {
-                return Some(());
-            }
+            let numbers = self.referee.numbers();
+            draft.changes.numbers.iter().for_each(|&(index, value)| numbers[index] = value);
+            let mut toggled =
+                draft.changes.toggles.iter().map(|&(set, cell)| self.facts.of_cell(set, cell));
+            let cells =
+                toggled.try_fold(Mask::default(), |all, fact| Some(all | Mask::single(fact?)))?;
+            let turn = turns.entry((cost, cells)).or_insert_with(|| {
+                draft.cases += settings / 8;
+                vec![REFUSED; settings]
+            });
+            turn[setting] = dial.setting(numbers);
         }
+        draft.cases += settings;
+        let outcome = |((cost, cells), turn)| {
+            (cost, cells, if uses_dial { draft.turns.insert_full(turn).0 } else { 0 })
+        };
+        let outcomes: Outcomes = turns.into_iter().map(outcome).collect();
+        if is_like_others {
+            draft.alike[candidate.rule] = Some(outcomes.clone());
+        }
+        (draft.cases <= MOST_CASES).then_some(outcomes)
     }
-
-    fn with_vars(
-        &mut self,
-        mut listed: Listed,
-        numbers: &[usize],
-        changes: &Changes,
-    ) -> Option<Listed> {
-        let (facts, values) = (self.facts, self.referee.numbers());
-        numbers
-            .iter()
-            .for_each(|&index| listed.needs.insert(facts.of_number(index, values[index])));
-        for &(index, value) in &changes.numbers {
-            listed.toggles.insert(facts.of_number(index, values[index]));
-            listed.toggles.insert(facts.of_number(index, value));
-        }
-        for &(set, cell) in &changes.toggles {
-            listed.toggles.insert(facts.of_cell(set, cell)?);
-        }
-        Some(listed)
-    }
-}
-
-#[inline]
-fn cells(cells: impl Iterator<Item = u32>) -> Mask {
-    cells.fold(Mask::default(), |all, cell| all | Mask::single(cell))
 }

@@ -2,10 +2,12 @@
 //! for every move that they allow, and the moves of the state are what the rows have in common.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use fearless_simd::{Level, u64x8};
 
-use super::facts::Mask;
-use super::listing::Listed;
+use super::dial::{Dial, REFUSED};
+use super::facts::{Facts, Mask};
+use super::guards::Guard;
+use super::listing::{Draft, Listed};
 use crate::board::{Bits, Words};
 
 /// A bit for each of 512 moves.
@@ -58,6 +60,7 @@ impl MoveSets {
 
 pub(super) struct Menu {
     pub moves: Vec<Listed>,
+    pub guards: Vec<Guard>,
     /// The words of a state.
     pub width: usize,
     /// For each fact, the moves that need it to be true, and those that need it to be false.
@@ -67,11 +70,16 @@ pub(super) struct Menu {
     allowed: MoveSets,
     /// What each move toggles, in words of the state.
     pub toggles: Vec<u64>,
+    /// The turns end to end, and where that of each move begins; empty if no move uses the dial.
+    turns: Vec<u16>,
+    turn_starts: Vec<u32>,
+    dial: Dial,
+    pub level: Level,
 }
 
 impl Menu {
-    pub fn new(moves: Vec<Listed>, facts: usize) -> Self {
-        let width = facts.div_ceil(64).next_power_of_two();
+    pub fn new(Draft { moves, guards, turns, .. }: Draft, facts: &Facts) -> Self {
+        let width = facts.all.len().div_ceil(64).next_power_of_two();
         let needing = MoveSets::by_fact(64 * width, &moves, |listed| listed.needs);
         let barring = MoveSets::by_fact(64 * width, &moves, |listed| listed.bars);
         let mut allowed = MoveSets::empty(256 * width, moves.len());
@@ -89,7 +97,38 @@ impl Menu {
             }
         }
         let toggles = moves.iter().flat_map(|listed| &listed.toggles.0[..width]).copied().collect();
-        Self { moves, width, needing, barring, allowed, toggles }
+        let dial = facts.dial.clone();
+        let turn_starts = moves
+            .iter()
+            .filter(|_| turns.len() > 1)
+            .map(|listed| (listed.turn * dial.settings) as u32)
+            .collect();
+        let turns = turns.into_iter().flatten().collect();
+        Self {
+            moves,
+            guards,
+            width,
+            needing,
+            barring,
+            allowed,
+            toggles,
+            turns,
+            turn_starts,
+            dial,
+            level: Level::new(),
+        }
+    }
+
+    pub fn uses_dial(&self) -> bool {
+        !self.turn_starts.is_empty()
+    }
+
+    /// Turns the dial as a move does, and says whether the move is allowed at that setting.
+    #[inline(always)]
+    pub fn turn(&self, index: usize, key: &mut [u64]) -> bool {
+        let setting = self.turns[self.turn_starts[index] as usize + self.dial.get(key)];
+        self.dial.set(key, setting);
+        setting != REFUSED
     }
 
     pub fn pages(&self) -> usize {

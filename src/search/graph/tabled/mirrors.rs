@@ -10,7 +10,7 @@ use crate::model::{Automorphism, Model, Symmetries};
 /// The symmetries, other than the identity, that map facts to facts.
 #[derive(Default)]
 pub(super) struct Mirrors {
-    /// For each symmetry, each byte of a state and each value of it: the words of its image.
+    /// The words of each [`Mirror`].
     images: Vec<u64>,
 }
 
@@ -49,30 +49,15 @@ impl Mirrors {
         self.images.is_empty()
     }
 
-    /// The state's image in each symmetry.
     #[inline(always)]
-    pub fn images<const W: usize>(&self, key: Words<W>) -> impl Iterator<Item = Words<W>> {
-        let tables = self.images.as_chunks::<W>().0.as_chunks::<256>().0.as_chunks::<8>().0;
-        tables.as_chunks::<W>().0.iter().map(move |words| {
-            let mut image = Words::default();
-            for (word, bytes) in key.0.iter().zip(words) {
-                for (byte, values) in word.to_le_bytes().into_iter().zip(bytes) {
-                    image |= Words(values[usize::from(byte)]);
-                }
-            }
-            image
-        })
+    pub fn each<const W: usize>(&self) -> &[Mirror<W>] {
+        self.images.as_chunks().0.as_chunks().0.as_chunks().0.as_chunks().0
     }
 
     /// The same for a state and all its images, and for no other.
     #[inline(always)]
     pub fn label<const W: usize>(&self, key: Words<W>) -> Words<W> {
-        let mut least = key;
-        for image in self.images(key) {
-            let is_less = if W == 1 { image.0[0] < least.0[0] } else { image < least };
-            least = std::hint::select_unpredictable(is_less, image, least);
-        }
-        least
+        self.each().iter().fold(key, |label, mirror| least(label, image(mirror, key)))
     }
 
     /// As `label`, for a state of this many words.
@@ -85,11 +70,30 @@ impl Mirrors {
     }
 }
 
+/// One symmetry: for each word of a state, each byte of it and each value of that, its image.
+type Mirror<const W: usize> = [[[[u64; W]; 256]; 8]; W];
+
+#[inline(always)]
+pub(super) fn image<const W: usize>(mirror: &Mirror<W>, key: Words<W>) -> Words<W> {
+    let mut image = Words::default();
+    for (word, bytes) in key.0.iter().zip(mirror) {
+        for (byte, values) in word.to_le_bytes().into_iter().zip(bytes) {
+            image |= Words(values[usize::from(byte)]);
+        }
+    }
+    image
+}
+
+#[inline(always)]
+pub(super) fn least<const W: usize>(a: Words<W>, b: Words<W>) -> Words<W> {
+    std::hint::select_unpredictable(if W == 1 { a.0[0] < b.0[0] } else { a < b }, a, b)
+}
+
 /// The image of each fact, if every fact has one.
 fn targets(map: &Automorphism, facts: &Facts) -> Option<Vec<u32>> {
     let target = |(fact, index): (&Fact, u32)| match *fact {
         Fact::Piece(piece) => facts.of_piece(map.placement(piece)),
-        Fact::Number { .. } => Some(index),
+        Fact::Digit => Some(index),
         Fact::Holds { set, cell } => facts.of_cell(set, map.cell(cell)),
     };
     facts.all.iter().zip(0..).map(target).collect()

@@ -3,27 +3,30 @@
 
 mod chart;
 mod condition;
+mod dial;
 mod facts;
 mod flood;
+mod guards;
 mod listing;
 mod menu;
 mod mirrors;
 mod search;
 mod sequels;
+mod shortest;
 
 use std::rc::Rc;
 
 use condition::Condition;
 use facts::{Facts, Mask, mask};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u64x8};
+use fearless_simd::{dispatch, u64x8};
 use flood::{Course, Flood};
-use listing::{FORESEEABLE, Lister, is_foreseeable};
+use listing::{FORESEEABLE, Listed, Lister, is_foreseeable};
 use menu::{Menu, ROW_MOVES, allowed};
 use mirrors::Mirrors;
-use sequels::Sequels;
+use sequels::{Sequels, Watched};
 
-use super::queries::asks_for_cost;
+use super::queries::{self, asks_for_cost};
 use super::referee::{Referee, referee};
 use super::space::{Fired, Space, Successors, starts};
 use super::stride::Stride;
@@ -44,6 +47,10 @@ pub(in crate::search) struct Tabled<'a> {
     /// The prune rules on states: the placements that no move leads to, and what is left to check.
     forbidden: Mask,
     survives: Option<Condition>,
+    /// The facts that `survives` depends on.
+    watched: Mask,
+    /// The prune rules that look at a move and at other pieces.
+    guarding_prunes: Vec<usize>,
     fired: Fired,
 }
 
@@ -52,13 +59,16 @@ impl<'a> Tabled<'a> {
         let logic = model.logic;
         let (early, late): (Vec<_>, Vec<_>) = (0..logic.prunes.len())
             .partition(|&index| FORESEEABLE.contains(logic.prunes[index].reads));
+        let judges_states = |&index: &usize| {
+            logic.prunes[index].on_starts && !logic.prunes[index].reads.intersects(Reads::MOVE)
+        };
+        let (late, guarding_prunes): (Vec<_>, Vec<_>) = late.into_iter().partition(judges_states);
         let late = late.into_iter().map(|index| &logic.prunes[index]);
         let can_be_listed = Facts::suits(model)
             && !logic.tracks.trail
             && logic.tracks.spelled.is_none()
             && logic.moves.iter().all(|rule| is_foreseeable(rule, model))
-            && Facts::targets_are_constant(model)
-            && late.clone().all(|rule| rule.on_starts && !rule.reads.intersects(Reads::MOVE));
+            && Facts::targets_are_constant(model);
         if !can_be_listed {
             return None;
         }
@@ -75,6 +85,8 @@ impl<'a> Tabled<'a> {
         let forbidden = survives.none_of & facts.placements();
         let survives =
             (!survives.only_forbids() || forbidden != survives.none_of).then_some(survives);
+        let watched =
+            survives.as_ref().map(|rules| rules.watched(model, &facts)).unwrap_or_default();
         let goal = Condition::new(&logic.goal, model, &facts, &mut *referee);
         let mut lister = Lister {
             model,
@@ -83,8 +95,9 @@ impl<'a> Tabled<'a> {
             referee: &mut *referee,
             prunes: &early,
             forbidden,
+            guards_all: !guarding_prunes.is_empty(),
         };
-        let menu = Menu::new(lister.list()?, facts.all.len()).into();
+        let menu = Menu::new(lister.list()?, &facts).into();
         Some(Self {
             model: *model,
             facts,
@@ -93,12 +106,23 @@ impl<'a> Tabled<'a> {
             goal,
             forbidden,
             survives,
+            watched,
+            guarding_prunes,
             fired: Fired::none(model),
         })
     }
 
+    pub(super) fn solve(&mut self, job: &mut Job, floods: &mut Floods) -> Finding {
+        if queries::suits_a_flood(&self.model) {
+            return self.flood(job, floods);
+        }
+        let counted =
+            asks_for_cost(&self.model.logic.query).then(|| self.count_shortest(job, floods));
+        counted.flatten().unwrap_or_else(|| queries::answer(job, self))
+    }
+
     /// For `any`, `shortest`, `most`, `least` and `by`.
-    pub(super) fn answer(&mut self, job: &mut Job, floods: &mut Floods) -> Finding {
+    fn flood(&mut self, job: &mut Job, floods: &mut Floods) -> Finding {
         let starts = starts(&job.model, job.budget, self)?;
         let step = if asks_for_cost(&job.model.logic.query) { self.even_cost() } else { Some(1) };
         let mirrors = &Mirrors::new(&self.model, &self.facts, self.width());
@@ -132,12 +156,19 @@ impl<'a> Tabled<'a> {
     }
 
     fn may_reorder(&self, step: Option<u64>) -> bool {
-        self.survives.is_none()
-            && (step.is_some() || self.menu.moves.iter().all(|listed| listed.cost > 0))
+        step.is_some() || self.menu.moves.iter().all(|listed| listed.cost > 0)
     }
 
     fn sequels(&self, step: Option<u64>, mirrors: &Mirrors) -> Sequels {
-        Sequels::new(&self.model, &self.facts, &self.menu, mirrors, self.may_reorder(step))
+        let logic = self.model.logic;
+        let whens = logic.moves.iter().map(|rule| &rule.when);
+        let asked =
+            whens.chain(self.guarding_prunes.iter().map(|&index| &logic.prunes[index].condition));
+        let by_guards =
+            asked.fold(Mask::default(), |all, part| all | self.facts.read_by(&self.model, part));
+        let watched =
+            self.may_reorder(step).then_some(Watched { by_prunes: self.watched, by_guards });
+        Sequels::new(&self.model, &self.facts, &self.menu, mirrors, watched)
     }
 
     /// Whether the prune rules leave a state that a listed move leads to.
@@ -175,13 +206,21 @@ impl Space for Tabled<'_> {
     fn expand(&mut self, key: &[u64], moves: &mut Successors) {
         for page in 0..self.menu.pages() {
             let tables = self.menu.tables(page);
-            let row = dispatch!(Level::new(), simd => allowed(tables, key, u64x8::splat(simd, !0)).into());
+            let row = dispatch!(self.menu.level, simd => allowed(tables, key, u64x8::splat(simd, !0)).into());
             for index in Words::<8>(row).cells() {
-                let listed = &self.menu.moves[page * ROW_MOVES + index as usize];
-                let (next, cost, rule) = (mask(key) ^ listed.toggles, listed.cost, listed.rule);
-                if self.exists(next) {
+                let index = page * ROW_MOVES + index as usize;
+                if !self.menu.guards.is_empty() && !self.passes(index, mask(key)) {
+                    continue;
+                }
+                let Listed { ref toggles, cost, rule, .. } = self.menu.moves[index];
+                let next = moves.push(key, cost);
+                next.iter_mut().zip(toggles.0).for_each(|(word, toggles)| *word ^= toggles);
+                if (!self.menu.uses_dial() || self.menu.turn(index, next))
+                    && (self.survives.is_none() || self.exists(mask(next)))
+                {
                     self.fired.moves[rule] = true;
-                    moves.push(&next.0[..key.len()], cost);
+                } else {
+                    moves.truncate(moves.len() - 1, key.len());
                 }
             }
         }

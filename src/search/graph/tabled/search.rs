@@ -2,7 +2,8 @@
 
 use super::Tabled;
 use super::facts::{Mask, mask, narrowed};
-use super::flood::{Course, Flood};
+use super::flood::{Course, Flood, retain};
+use super::mirrors::image;
 use crate::board::{Bits, Words};
 use crate::model::Query;
 use crate::search::Answer;
@@ -100,10 +101,12 @@ fn meet<const W: usize>(
         };
         let (first_half, mut second_half) = (way_back(forward), way_back(&backward));
         // The sides may have met in images of each other. The goal is its own image.
-        let images = |key| course.mirrors.images(key);
-        if let Some(index) = images(second_half[0]).position(|image| image == first_half[0]) {
-            second_half =
-                second_half.into_iter().filter_map(|key| images(key).nth(index)).collect();
+        let mut mirrors = course.mirrors.each().iter();
+        if let Some(mirror) = mirrors.find(|mirror| image(mirror, second_half[0]) == first_half[0])
+        {
+            for key in &mut second_half {
+                *key = image(mirror, *key);
+            }
         }
         let keys = first_half.iter().rev().chain(&second_half[1..]);
         route(&model, keys.map(|key| space.unpack(&key.0)))
@@ -122,14 +125,17 @@ impl Tabled<'_> {
         flood: &mut Flood<W>,
         course: &Course,
     ) -> Result<Option<usize>, Halt> {
-        let fresh = flood.advance(course)?;
+        let fresh = flood.advance(course, &mut |index, key| self.passes(index, mask(&key.0)))?;
         if let (Some(first), true) = (fresh, self.survives.is_some()) {
-            let mut kept = first;
-            for index in first..flood.nodes.len() {
-                flood.nodes[kept] = flood.nodes[index];
-                kept += usize::from(self.exists(mask(&flood.nodes[index].key.0)));
-            }
-            flood.nodes.truncate(kept);
+            let watched = narrowed::<W>(&self.watched.0);
+            let is_always_asked = self.watched.meets(&self.facts.dial.digits());
+            let toggles = course.menu.toggles.as_chunks::<W>().0;
+            let kept = retain(&mut flood.nodes[first..], |node| {
+                let may_differ =
+                    is_always_asked || Words(toggles[node.last as usize]).meets(&watched);
+                !may_differ || self.exists(mask(&node.key.0))
+            });
+            flood.nodes.truncate(first + kept);
         }
         Ok(fresh)
     }
@@ -161,8 +167,7 @@ impl Tabled<'_> {
         let rivals =
             goal.cells().fold(Mask::default(), |all, fact| all | facts.rivals(&self.model, fact));
         let is_whole = (goal | self.goal.none_of | rivals).count() as usize == facts.all.len();
-        let has_numbers = (0..facts.numbers.len()).all(|index| goal.meets(&facts.values(index)));
-        let is_state = has_numbers && !goal.meets(&(rivals | self.forbidden));
+        let is_state = !goal.meets(&(rivals | self.forbidden));
         (is_whole && is_state && self.exists(goal) && self.is_goal(&goal.0)).then_some(goal)
     }
 }

@@ -48,7 +48,7 @@ impl Numbering {
 }
 
 /// For each var that holds cells, all that it may come to hold.
-pub(in crate::search::graph) fn possible_cells(model: &Model) -> Vec<CellSet> {
+pub(super) fn possible_cells(model: &Model) -> Vec<CellSet> {
     let vars = &model.logic.vars;
     let count = vars.iter().filter(|var| matches!(var.slot, VarSlot::Cells { .. })).count();
     let mut possible = vec![CellSet::default(); count];
