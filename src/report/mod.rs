@@ -1,17 +1,17 @@
 //! An outcome, for people and programs.
 
-mod game;
 mod clues;
 mod analysis;
+mod game;
 mod json;
 mod picture;
 mod quiet;
 mod story;
 mod text;
 
-pub use game::{Game, Key};
 pub use clues::clues;
 pub use analysis::Analysis;
+pub use game::{Game, Key};
 pub use json::Json;
 pub use picture::{Album, Exhibit, page, strip};
 pub use quiet::quiet;

@@ -14,3 +14,7 @@ mod language;
 mod limits;
 mod malformed;
 mod mutations;
+mod pictures;
+#[cfg(unix)]
+mod playing;
+mod seeing;

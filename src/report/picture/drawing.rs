@@ -53,16 +53,7 @@ pub fn lettering(class: &str, (x, y): Point, text: &str) -> Markup {
 pub fn piece(model: &Model, ground: &Ground, actor: &Actor, piece: Placement) -> Markup {
     let (shape, (x, y)) = (model.shape(piece), corner(model, piece));
     let is_member = model.logic.kinds[actor.kind].member.is_some();
-    let forms = || model.mechanics.forms.iter();
-    let is_token =
-        !is_member && forms().all(|form| form.kind != actor.kind || form.shape.area() == 1);
-    let has_pictures =
-        model.logic.moves.iter().any(|rule| matches!(rule.action, Action::Picture(_)));
-    let body = if is_token && (actor.kind == 0 || !has_pictures) {
-        "M10 20a10 10 0 1 0 20 0a10 10 0 1 0-20 0z".into()
-    } else {
-        skeleton(shape)
-    };
+    let (is_token, body) = (is_token(model, actor), body(model, actor, piece));
     let is_alone = model.logic.kinds.len() == 1;
     let is_reader = is_token
         && is_alone
@@ -88,10 +79,30 @@ pub fn piece(model: &Model, ground: &Ground, actor: &Actor, piece: Placement) ->
     }
 }
 
-/// The outline of where a piece was.
-pub fn ghost(model: &Model, piece: Placement) -> Markup {
+/// A shadow where a piece was.
+pub fn ghost(model: &Model, actor: &Actor, piece: Placement) -> Markup {
     let (x, y) = corner(model, piece);
-    html! { path.ghost transform={ "translate(" (x) " " (y) ")" } d=(skeleton(model.shape(piece))) {} }
+    html! {
+        path class={ "ghost hue" (actor.hue % HUES) } transform={ "translate(" (x) " " (y) ")" }
+            d=(body(model, actor, piece)) {}
+    }
+}
+
+/// Whether every piece of the actor's kind is one cell, with no index to show.
+fn is_token(model: &Model, actor: &Actor) -> bool {
+    let mut forms = model.mechanics.forms.iter().filter(|form| form.kind == actor.kind);
+    model.logic.kinds[actor.kind].member.is_none() && forms.all(|form| form.shape.area() == 1)
+}
+
+/// Tokens are discs, except that where pictures have them meet, only the first kind is.
+fn body(model: &Model, actor: &Actor, piece: Placement) -> String {
+    let has_pictures =
+        model.logic.moves.iter().any(|rule| matches!(rule.action, Action::Picture(_)));
+    if is_token(model, actor) && (actor.kind == 0 || !has_pictures) {
+        "M10 20a10 10 0 1 0 20 0a10 10 0 1 0-20 0z".into()
+    } else {
+        skeleton(model.shape(piece))
+    }
 }
 
 fn skeleton(shape: &Shape) -> String {
@@ -171,20 +182,12 @@ pub fn legs(act: &Act) -> Vec<Point> {
     act.legs().map(|by| (by.column * UNIT, by.row * UNIT)).collect()
 }
 
-/// For each var, the path of its cells; empty for one that is not a set.
-pub fn marks(stage: &Stage) -> Vec<String> {
-    (0..stage.values.len()).map(|var| mark(stage, var)).collect()
-}
-
+/// The path of a var's cells; empty if it is not a set.
 pub fn mark(stage: &Stage, var: usize) -> String {
     match &stage.values[var] {
         Value::Cells(cells) => squares(stage.model.size(), cells.cells()),
         _ => String::new(),
     }
-}
-
-pub fn mark_layers(marks: &[String]) -> Markup {
-    html! { @for (var, path) in marks.iter().enumerate() { path class={ "mark mark" (var % 3) } d=(path) {} } }
 }
 
 /// The cells that light up for a move: its clearance, or the cell that it picks.

@@ -9,6 +9,7 @@ pub use page::page;
 pub use strip::strip;
 
 use maud::Markup;
+use scenery::Scenery;
 
 use super::story::{Ground, Stage, words};
 use crate::diagnostic::Diagnostic;
@@ -39,7 +40,7 @@ pub struct Exhibit {
 struct Subject<'a, 'b> {
     opening: Stage<'a>,
     ground: Ground<'a>,
-    scenery: Markup,
+    scenery: Scenery,
     level: Option<String>,
     verdict: String,
     solutions: &'b [Solution],
@@ -79,7 +80,7 @@ impl<'a> Album<'a> {
             .map_or_else(|| Stage::opening(model), |first| Stage::new(model, &first.start));
         let ground = Ground::new(&opening);
         let subject = Subject {
-            scenery: scenery::scenery(model, &ground),
+            scenery: Scenery::new(model, &ground),
             opening,
             ground,
             level: level.map(|level| crate::diagnostic::printable(level).into()),

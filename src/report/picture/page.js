@@ -142,7 +142,7 @@ function show() {
   one("[aria-current]", replay.section)?.removeAttribute("aria-current");
   set(item, { "aria-current": "step" });
   item.parentNode.scrollTop = item.offsetTop - item.parentNode.clientHeight / 2;
-  one("figcaption", replay.section).textContent = item.dataset.vars || item.textContent;
+  one("figcaption", replay.section).textContent = [item.textContent, item.dataset.vars].filter(Boolean).join(" · ");
 }
 
 /** @type {(number: number, how: "jump" | "step" | "play") => void} */

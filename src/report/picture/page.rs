@@ -92,8 +92,7 @@ fn section(subject: &Subject, solution: Option<(usize, &Solution)>) -> Markup {
             }
             figure {
                 svg.drawing viewBox=(view) role="img" aria-label="The board" style={ "max-width:" (width * 5 / 2) "px" } {
-                    (subject.scenery)
-                    (drawing::mark_layers(&drawing::marks(&start)))
+                    (subject.scenery.marked(&start))
                     path.lit {}
                     g.trail { path {} path pathLength="1" {} }
                     @for (index, (&(actor, _), &piece)) in script.sprites.iter().enumerate() {

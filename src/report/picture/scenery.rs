@@ -4,16 +4,41 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 
-use super::drawing::{HALF, UNIT, centre, lettering, squares};
+use super::drawing::{HALF, UNIT, centre, lettering, mark, squares};
 use crate::board::{Bits, Cell, CellSet, Offset};
 use crate::model::{Cells, Model, TermRef};
-use crate::report::story::{Ground, Patch};
+use crate::report::story::{Ground, Patch, Stage};
 
 /// On a larger board, glyphs and grid lines would be too small to see.
 const MOST_LETTERED: u32 = 10_000;
 const MOST_REGIONS: usize = 2_000;
 
-pub fn scenery(model: &Model, ground: &Ground) -> Markup {
+pub struct Scenery {
+    floor: Markup,
+    lines: Markup,
+}
+
+impl Scenery {
+    pub fn new(model: &Model, ground: &Ground) -> Self {
+        let size = model.size();
+        let floor = html! {
+            rect.floor width=(size.width as i32 * UNIT) height=(size.height as i32 * UNIT) {}
+            path.target d=(squares(size, ground.targets.cells())) {}
+        };
+        Self { floor, lines: lines(model, ground) }
+    }
+
+    /// The board, with a layer for the cells of each var under its lines and glyphs.
+    pub fn marked(&self, stage: &Stage) -> Markup {
+        html! {
+            (self.floor)
+            @for var in 0..stage.values.len() { path class={ "mark mark" (var % 3) } d=(mark(stage, var)) {} }
+            (self.lines)
+        }
+    }
+}
+
+fn lines(model: &Model, ground: &Ground) -> Markup {
     let size = model.size();
     let (width, height) = (size.width as i32 * UNIT, size.height as i32 * UNIT);
     let patches = || ground.patches.iter().zip(0..);
@@ -22,8 +47,6 @@ pub fn scenery(model: &Model, ground: &Ground) -> Markup {
     let rows = (1..size.height as i32).map(|row| format!("M0 {}h{width}", row * UNIT));
     let columns = (1..size.width as i32).map(|column| format!("M{} 0v{height}", column * UNIT));
     html! {
-        rect.floor width=(width) height=(height) {}
-        path.target d=(squares(size, ground.targets.cells())) {}
         @if let Some(fences) = &fences {
             path.fence d=(fences) {}
         } @else {

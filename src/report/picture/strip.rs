@@ -71,7 +71,15 @@ impl Strip {
         let row_count = frames.len().div_ceil(((PAGE + GAP) / pitch).max(1) as usize);
         let across = frames.len().div_ceil(row_count);
         let wrapped = |text: &str, width: i32, most: usize| {
-            let lines = textwrap::wrap(text, (width / LETTER) as usize);
+            // The two numbers of a cell stay together.
+            let parts = text.split_inclusive(')').map(|part| match part.rsplit_once('(') {
+                Some((before, inside)) => {
+                    format!("{before}({}", inside.replacen(", ", ",\u{a0}", 1))
+                }
+                None => part.into(),
+            });
+            let text: String = parts.collect();
+            let lines = textwrap::wrap(&text, (width / LETTER) as usize);
             let ending =
                 |index: usize| if index + 1 == most && lines.len() > most { "…" } else { "" };
             lines
@@ -100,7 +108,7 @@ impl Strip {
             @for (index, (frame, caption)) in frames.iter().zip(&captions).enumerate() {
                 @let (x, y) = ((index % across) as i32 * pitch, top + (index / across) as i32 * step);
                 g transform={ "translate(" (x) " " (y) ")" } {
-                    g transform={ "scale(" (format!("{scale:.4}")) ")" } { (subject.scenery) (frame.layers) }
+                    g transform={ "scale(" (format!("{scale:.4}")) ")" } { (frame.layers) }
                     @for (line, number) in caption.iter().zip(1..) {
                         text.words y=(tall + number * LINE) font-size="12" { (line) }
                     }
@@ -123,10 +131,7 @@ fn frames(subject: &Subject) -> Vec<Frame> {
         [first, ..] if !first.steps.is_empty() && !drawing::has_trail(opening) => {
             move_by_move(subject, first, room.max(2))
         }
-        [only] => vec![Frame {
-            caption: words::values(&opening.model, only),
-            layers: ending(subject, only),
-        }],
+        [only] => vec![Frame { caption: String::new(), layers: ending(subject, only) }],
         _ => solutions
             .map(|(index, each)| Frame {
                 caption: words::caption(&opening.model, index + 1, each),
@@ -170,17 +175,19 @@ fn ending(subject: &Subject, solution: &Solution) -> Markup {
         numbers.entry(cell).or_insert(number);
     }
     let way = html! {
-        path.trail d=(trail) {}
-        @if let Some(&first) = path.first() {
-            @let (x, y) = drawing::centre(model.size().position(first));
-            circle.origin cx=(x) cy=(y) r="12" {}
-        }
+    path.trail d=(trail) {}
+    @if let Some(&first) = path.first() {
+        @let (x, y) = drawing::centre(model.size().position(first));
+        circle.origin cx=(x) cy=(y) r="12" {}
+    }
+    };
+    html! {
+        (layers(subject, &stage, None, way))
         @for (cell, number) in numbers {
             @let (x, y) = drawing::centre(model.size().position(cell));
             text.order x=(x - 11) y=(y - 10) { (number) }
         }
-    };
-    layers(subject, &stage, None, way)
+    }
 }
 
 /// A state, with what `act` did to reach it and with `way` under the pieces.
@@ -188,10 +195,14 @@ fn ending(subject: &Subject, solution: &Solution) -> Markup {
 fn layers(subject: &Subject, stage: &Stage, act: Option<&Act>, way: Markup) -> Markup {
     let model = &stage.model;
     html! {
-        (drawing::mark_layers(&drawing::marks(stage)))
+        (subject.scenery.marked(stage))
         @if let Some(act) = act {
             path.lit d=(drawing::lit(model, act)) {}
-            @for from in act.passages.iter().filter_map(|passage| passage.from) { (drawing::ghost(model, from)) }
+            @for passage in &act.passages {
+                @if let Some(from) = passage.from {
+                    (drawing::ghost(model, &stage.actors[passage.actor].0, from))
+                }
+            }
         }
         (way)
         @for (_, actor, piece) in stage.pieces() { (drawing::piece(model, &subject.ground, actor, piece)) }

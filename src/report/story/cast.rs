@@ -5,9 +5,10 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::words::brief;
 use crate::board::{Bits, CellSet, GlyphId};
 use crate::diagnostic::printable;
-use crate::model::{KindId, Model, Placement};
+use crate::model::{KindId, Model, Placement, Reads, TermRef};
 
 /// One piece, which keeps its identity from move to move.
 #[derive(Clone, Debug)]
@@ -36,6 +37,8 @@ pub struct Cast<'a> {
     placed: Vec<Actor>,
     /// The cells whose glyphs only say that a piece starts there.
     pub drawings: CellSet,
+    /// Whether the rules look at glyphs as the pieces move.
+    pub reads_glyphs: bool,
 }
 
 impl<'a> Cast<'a> {
@@ -62,7 +65,7 @@ impl<'a> Cast<'a> {
             let kind = model.kind(piece);
             if model.logic.kinds[kind].member.is_none() && uses[&(kind, glyph)] > most_uses[kind] {
                 most_uses[kind] = uses[&(kind, glyph)];
-                extras[kind].label = printable(glyph).into();
+                extras[kind].label = brief(glyph).into();
                 extras[kind].has_own_label = true;
             }
         }
@@ -73,7 +76,7 @@ impl<'a> Cast<'a> {
                 |glyph: &&str| !glyph.bytes().all(|b| b.is_ascii_punctuation() || b == b' ');
             let is_member = model.logic.kinds[actor.kind].member.is_some();
             if let Some(glyph) = glyph.filter(is_name).filter(|_| !is_member) {
-                actor.label = printable(glyph).into();
+                actor.label = brief(glyph).into();
                 if uses[&(actor.kind, glyph)] == 1 && *actor.name != *glyph {
                     actor.name = format!("{} {}", actor.name, actor.label).into();
                 }
@@ -82,7 +85,7 @@ impl<'a> Cast<'a> {
         });
         let placed = placed.collect();
         let drawings = drawn_pieces().flat_map(|(piece, _)| model.cells(piece)).collect();
-        Self { model: *model, extras, placed, drawings }
+        Self { model: *model, extras, placed, drawings, reads_glyphs: reads_glyphs(model) }
     }
 
     /// The actor for a piece of a start.
@@ -125,7 +128,7 @@ fn extras(model: &Model) -> Vec<Actor> {
     let (mut hue, mut family) = (0, None);
     let actors = kinds.iter().enumerate().map(|(index, kind)| {
         let label = match &kind.member {
-            Some(member) => printable(member).into_owned(),
+            Some(member) => brief(member).into_owned(),
             None => match symbols.next() {
                 Some(&symbol) => symbol.into(),
                 None if initials[&initial(&kind.name)] == 1 => initial(&kind.name),
@@ -142,4 +145,13 @@ fn extras(model: &Model) -> Vec<Actor> {
         Actor { kind: index, name, label: label.into(), has_own_label, hue }
     });
     actors.collect()
+}
+
+fn reads_glyphs(model: &Model) -> bool {
+    let logic = model.logic;
+    let reads = (logic.moves.iter().map(|rule| rule.reads))
+        .chain(logic.prunes.iter().map(|rule| rule.reads))
+        .chain(logic.query.terms().into_iter().map(TermRef::reads))
+        .chain([logic.goal.reads()]);
+    reads.collect::<Reads>().intersects(Reads::GLYPHS | Reads::SPELLED)
 }

@@ -8,9 +8,10 @@ use std::borrow::Cow;
 use hashbrown::HashMap;
 
 use super::Stage;
+use super::words::brief;
 use crate::board::{Bits, Cell, CellSet};
-use crate::diagnostic::printable;
-use crate::model::{Cells, Model, Reads, TermRef, Value};
+
+use crate::model::{Cells, Model, TermRef, Value};
 
 /// One cell of the ground.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,14 +41,14 @@ impl<'a> Ground<'a> {
     pub fn new(stage: &Stage<'a>) -> Self {
         let model = stage.model;
         let (board, walls) = (model.board, model.walls());
-        let reads_glyphs = reads_glyphs(&model);
+        let reads_glyphs = stage.reads_glyphs();
         let mut erased = stage.drawings().clone();
         let var_glyphs = stage.values.iter().map(|value| {
             let Value::Cells(cells) = value else { return None };
             let glyph = board.glyph(cells.first()?);
             (board.showing(glyph) == *cells && glyph != "." && !reads_glyphs).then(|| {
                 erased.extend(cells.cells());
-                printable(glyph)
+                brief(glyph)
             })
         });
         let var_glyphs = var_glyphs.collect();
@@ -77,9 +78,9 @@ impl<'a> Ground<'a> {
             let glyph =
                 if erased.contains(cell) { usual.get(&role(cell)).map(|u| u.2) } else { Some(own) };
             match glyph {
-                _ if walls.contains(cell) => Patch::Wall(printable(own)),
+                _ if walls.contains(cell) => Patch::Wall(brief(own)),
                 Some(".") if !dot_is_target => Patch::Bare,
-                Some(glyph) if !is_uniform => Patch::Glyph(printable(glyph)),
+                Some(glyph) if !is_uniform => Patch::Glyph(brief(glyph)),
                 _ => Patch::Bare,
             }
         };
@@ -93,15 +94,6 @@ impl<'a> Ground<'a> {
 /// Where pieces are only laid, a glyph that is not the blank one is there to be read.
 fn is_clued(model: &Model, glyphs: &HashMap<&str, usize>) -> bool {
     model.logic.moves.is_empty() && !glyphs.contains_key(".")
-}
-
-fn reads_glyphs(model: &Model) -> bool {
-    let logic = model.logic;
-    let reads = (logic.moves.iter().map(|rule| rule.reads))
-        .chain(logic.prunes.iter().map(|rule| rule.reads))
-        .chain(logic.query.terms().into_iter().map(TermRef::reads))
-        .chain([logic.goal.reads()]);
-    reads.collect::<Reads>().intersects(Reads::GLYPHS | Reads::SPELLED)
 }
 
 /// The places that the goal names. One that is most of the board stands for the rest of it.

@@ -140,6 +140,11 @@ impl<'a> Stage<'a> {
         &self.cast.drawings
     }
 
+    /// Whether the rules look at glyphs as the pieces move.
+    pub fn reads_glyphs(&self) -> bool {
+        self.cast.reads_glyphs
+    }
+
     /// The pieces on the board, each with its index among the actors.
     pub fn pieces(&self) -> impl Iterator<Item = (usize, &Actor, Placement)> + Clone {
         let actors = self.actors.iter().enumerate();

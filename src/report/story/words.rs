@@ -1,6 +1,9 @@
 //! Answers, moves and values in words. Users' text in them is safe for a terminal.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Write};
+
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::way::travel;
 use super::{Act, Passage, Stage};
@@ -20,6 +23,15 @@ pub fn grouped(count: impl Display) -> String {
     let digits = count.to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
+}
+
+/// A glyph or a label, cut short if it would make every cell of a drawing huge.
+pub fn brief(glyph: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 40;
+    match glyph.grapheme_indices(true).nth(LONGEST) {
+        Some((end, _)) => format!("{}…", printable(&glyph[..end])).into(),
+        None => printable(glyph),
+    }
 }
 
 /// `a, b or c`.
@@ -66,7 +78,7 @@ fn answer(logic: &Logic, answer: &Answer, first: Option<&Solution>) -> String {
         }
         Answer::Exists => match first {
             Some(first) => {
-                format!("Solved in {}; a shorter way was not sought.", length(logic, first))
+                format!("Solved: here is one solution, of {}.", length(logic, first))
             }
             None => "Solved.".into(),
         },
@@ -122,8 +134,8 @@ fn stop(limit: Limit, known: &Known) -> String {
 pub fn what_a_move_is(logic: &Logic) -> Option<String> {
     let sorts = logic.moves.iter().map(|rule| {
         let mut sort = match (&rule.action, rule.named) {
-            (Action::Picture(_) | Action::Stay, true) => format!("`{}`", rule.name),
-            (_, true) => format!("`{}` ({})", rule.name, sort_of(rule)),
+            (Action::Picture(_) | Action::Stay, true) => format!("one `{}`", rule.name),
+            (_, true) => format!("{} (`{}`)", sort_of(rule), rule.name),
             (_, false) => sort_of(rule).into(),
         };
         match rule.cost_range {
@@ -175,7 +187,7 @@ pub fn act(stage: &Stage, act: &Act) -> String {
     let mut passages = act.passages.iter().peekable();
     let mut text = match passages.next_if(|passage| passage.from.and(passage.to).is_some()) {
         Some(&Passage { actor, from: Some(from), to: Some(to) }) => {
-            format!("{}: {verb} {}", stage.address(actor, from), course(model, act, from, to))
+            format!("{}: {verb} {}", stage.address(actor, from), course(stage, act, from, to))
         }
         _ => match act.played.picked() {
             Some(cell) => format!("{verb} {}", model.size().position(cell)),
@@ -204,7 +216,8 @@ pub fn act(stage: &Stage, act: &Act) -> String {
 }
 
 /// Where the piece that leads a move goes.
-fn course(model: &Model, act: &Act, from: Placement, to: Placement) -> String {
+fn course(stage: &Stage, act: &Act, from: Placement, to: Placement) -> String {
+    let model = &stage.model;
     if let Some((pivot, clockwise)) = act.turn(model) {
         return format!("{} about {pivot}", sense(clockwise));
     }
@@ -220,11 +233,11 @@ fn course(model: &Model, act: &Act, from: Placement, to: Placement) -> String {
         }
         _ => None,
     };
-    let is_read = words.is_none() || model.logic.tracks.spelled.is_some();
+    let is_read = words.is_none() || stage.reads_glyphs();
     let mut text = words.unwrap_or_else(|| format!("to {end}"));
     let glyph = model.board.glyph(to.anchor);
     if is_read && model.pieces.len() <= 1 && glyph.starts_with(char::is_alphanumeric) {
-        write!(text, " onto {}", printable(glyph)).ok();
+        write!(text, " onto {}", brief(glyph)).ok();
     }
     text
 }
@@ -233,6 +246,9 @@ fn change(model: &Model, name: &str, before: &Value, after: &Value) -> String {
     let (Value::Cells(before), Value::Cells(after)) = (before, after) else {
         return format!("{name} = {}", value(model, after));
     };
+    if before.xor(after).count() > 2 {
+        return format!("{name} has {}", counted(after.count(), "cell"));
+    }
     let parts = [("gains", after.minus(before)), ("loses", before.minus(after))];
     let parts = parts.iter().filter(|part| !part.1.is_empty());
     let parts: Vec<String> =
@@ -296,7 +312,7 @@ pub fn laid(model: &Model, piece: Placement) -> String {
     let places = model.cells(piece).take(8).map(|cell| model.size().position(cell).to_string());
     let (area, glyph) = (model.shape(piece).area(), model.board.glyph(piece.anchor));
     let more = match area {
-        1 if glyph.starts_with(char::is_alphanumeric) => format!(" on {}", printable(glyph)),
+        1 if glyph.starts_with(char::is_alphanumeric) => format!(" on {}", brief(glyph)),
         ..=8 => String::new(),
         _ => " …".into(),
     };

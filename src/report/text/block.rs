@@ -43,7 +43,8 @@ impl Look {
 
     /// The text, broken between words.
     pub fn paragraph(self, text: &str, ink: Ink) -> Block {
-        Block(textwrap::wrap(text, self.width).iter().map(|line| self.line(line, ink)).collect())
+        let lines = textwrap::wrap(text, self.width).into_iter().filter(|line| !line.is_empty());
+Block(lines.map(|line| self.line(&line, ink)).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::block::{Block, Ink, Look};
 use super::sketch::{Sketch, Tile, VAR_MARKS};
 use crate::board::{Bits, Cell, Offset};
-use crate::model::{Model, Value};
+use crate::model::Value;
 use crate::report::story::{Ground, Stage, path, words};
 use crate::search::Solution;
 
@@ -16,6 +16,9 @@ const MOST_CELLS: u32 = 250_000;
 const MOST_LINES: usize = 30;
 const MOST_CELLS_IN_ALL: usize = 2_000_000;
 
+/// A path that comes to one cell more often than this is a tangle.
+const MOST_VISITS: usize = 3;
+
 /// A drawing of a solution.
 pub struct Drawing {
     pub block: Block,
@@ -23,11 +26,14 @@ pub struct Drawing {
     pub is_abridged: bool,
 }
 
-/// Whether the board is small enough to draw.
-pub fn is_drawable(model: &Model, look: Look) -> bool {
-    let size = model.size();
-    size.area() <= MOST_CELLS
-        && (look.full || (size.height <= MOST_ROWS && size.width as usize <= look.width))
+/// The ground to draw on, if the board is small enough.
+pub fn drawable<'a>(stage: &Stage<'a>, look: Look) -> Option<Ground<'a>> {
+    let size = stage.model.size();
+    let may_fit = size.height <= MOST_ROWS && size.width as usize <= look.width;
+    let ground =
+        (size.area() <= MOST_CELLS && (look.full || may_fit)).then(|| Ground::new(stage))?;
+    let cell = Sketch::of_stage(stage, &ground, &[]).widest();
+    (look.full || cell == 1 || (cell + 1) * size.width as usize <= look.width + 1).then_some(ground)
 }
 
 /// `start` is the stage at the solution's start.
@@ -54,11 +60,12 @@ fn on_the_grid<'a>(
     let mut visits = BTreeMap::<Cell, Vec<String>>::new();
     for (index, &cell) in path.iter().enumerate() {
         if index == 0 || path[index - 1] != cell {
-            visits.entry(cell).or_default().push(index.to_string());
+            let numbers = visits.entry(cell).or_default();
+            if numbers.len() == MOST_VISITS {
+                return None;
+            }
+            numbers.push(index.to_string());
         }
-    }
-    if visits.values().any(|numbers| numbers.len() > 3) {
-        return None;
     }
     let mut board = Sketch::of_ground(size, ground);
     let mut order = board.clone();
@@ -96,7 +103,7 @@ fn on_the_grid<'a>(
     Some(if beside.width() <= look.width { beside } else { Block::flowed(pair.into(), 0) })
 }
 
-pub fn arrow(by: Offset) -> Option<&'static str> {
+fn arrow(by: Offset) -> Option<&'static str> {
     const ARROWS: [&str; 9] = ["↖", "↑", "↗", "←", "", "→", "↙", "↓", "↘"];
     let index = 3 * (by.row.signum() + 1) + by.column.signum() + 1;
     words::direction(by).map(|_| ARROWS[index as usize])

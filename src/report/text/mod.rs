@@ -1,9 +1,10 @@
 //! The output for a person at a terminal: the answer, the solution, a line of statistics.
 
 pub(super) mod block;
-pub(super) mod boards;
+mod boards;
 pub(super) mod moves;
 pub(super) mod sketch;
+mod solutions;
 pub(super) mod tree;
 
 use std::io::{Result, Write};
@@ -11,8 +12,9 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use block::{Block, Ink, Look};
+use solutions::Solutions;
 
-use super::story::{Ground, Stage, path, words};
+use super::story::words;
 
 use crate::model::{Among, Model, Query};
 use crate::search::{Answer, Outcome, Solution, Verdict};
@@ -20,9 +22,6 @@ use crate::search::{Answer, Outcome, Solution, Verdict};
 /// How many solutions of `all` are shown unasked: drawn, or listed by value.
 const FEW_SOLUTIONS: usize = 4;
 const FEW_VALUES: usize = 60;
-/// A solution of up to this many moves is listed whole; of a longer one, the first few.
-const MOST_MOVES: usize = 120;
-const FEW_MOVES: usize = 20;
 
 /// The report on one board.
 pub struct Text<'a, W> {
@@ -34,9 +33,7 @@ pub struct Text<'a, W> {
     held: Vec<Solution>,
     /// How many solutions have been written.
     written: usize,
-    /// Made from the first solution; the ground only if the board will be drawn.
-    scene: Option<(Stage<'a>, Option<Ground<'a>>)>,
-    is_abridged: bool,
+    solutions: Option<Solutions<'a>>,
 }
 
 impl<'a, W: Write> Text<'a, W> {
@@ -50,8 +47,7 @@ impl<'a, W: Write> Text<'a, W> {
             heading,
             held: Vec::new(),
             written: 0,
-            scene: None,
-            is_abridged: false,
+            solutions: None,
         }
     }
 
@@ -113,7 +109,7 @@ impl<'a, W: Write> Text<'a, W> {
     fn notes(&self, verdict: &Verdict) -> Vec<String> {
         let mut notes = Vec::new();
         let size = self.model.size();
-        if self.scene.as_ref().is_some_and(|scene| scene.1.is_none()) {
+        if self.solutions.as_ref().is_some_and(|solutions| solutions.ground.is_none()) {
             notes.push(format!(
                 "The board, {} by {}, is too large to draw here.",
                 size.height, size.width
@@ -126,8 +122,8 @@ impl<'a, W: Write> Text<'a, W> {
             (Verdict::Solved(Answer::Count { count, .. }), _) if *count > self.written.into() => {
                 notes.push(format!("These are the first {}; --full shows them all.", self.written));
             }
-            _ if self.is_abridged => {
-                notes.push("--full shows the rest; --html PATH replays it.".into())
+            _ if self.solutions.as_ref().is_some_and(|solutions| solutions.is_abridged) => {
+                notes.push("--full shows the rest; --html PATH replays it.".into());
             }
             _ => {}
         }
@@ -135,113 +131,16 @@ impl<'a, W: Write> Text<'a, W> {
     }
 
     fn write_held(&mut self) -> Result<()> {
-        let (model, look, held) = (self.model, self.look, std::mem::take(&mut self.held));
-        let Some(first) = held.first() else { return Ok(()) };
-        let (stage, ground) = self.scene.take().unwrap_or_else(|| {
-            let stage = Stage::new(&model, &first.start);
-            let ground = boards::is_drawable(&model, look).then(|| Ground::new(&stage));
-            (stage, ground)
-        });
-        let is_list = matches!(model.logic.query, Query::Every { .. });
-        // Values may be many, and are themselves the result.
-        let values_only = self.is_by_value() && !look.full;
-        let mut drawings = Vec::new();
-        if values_only {
-            let values =
-                held.iter().map(|solution| look.line(&words::values(&model, solution), Ink::Plain));
-            write!(self.out, "\n{}", Block(values.collect()).columns(4, look.width))?;
-        }
-        for (index, solution) in
-            held.iter().enumerate().take(if values_only { FEW_SOLUTIONS } else { usize::MAX })
-        {
-            let start = stage.restarted(&solution.start);
-            let caption = is_list.then(|| {
-                look.line(&words::caption(&model, self.written + index + 1, solution), Ink::Strong)
-            });
-            let drawing =
-                ground.as_ref().map(|ground| boards::drawing(&start, ground, solution, look));
-            self.is_abridged |= drawing.as_ref().is_some_and(|drawing| drawing.is_abridged);
-            let is_path = path(&model, solution).is_some();
-            match (drawing, caption) {
-                (Some(drawing), Some(caption))
-                    if solution.steps.is_empty() || is_path && !look.full =>
-                {
-                    drawings.push(drawing.block.under(caption));
-                }
-                (drawing, caption) => {
-                    self.write_drawings(&mut drawings)?;
-                    caption.map_or(Ok(()), |caption| write!(self.out, "\n{caption}"))?;
-                    if is_list {
-                        writeln!(self.out)?;
-                    }
-                    self.write_moves(start, solution, drawing.is_some())?;
-                    drawing.map_or(Ok(()), |drawing| write!(self.out, "\n{}", drawing.block))?;
-                }
-            }
-        }
-        self.write_drawings(&mut drawings)?;
-        if let Some(ground) =
-            ground.as_ref().filter(|_| self.written == 0 && path(&model, first).is_none())
-        {
-            let key = boards::key(&stage, ground).join("   ");
-            if !key.is_empty() {
-                write!(self.out, "{}", look.paragraph(&key, Ink::Faint))?;
-            }
-        }
+        let (model, look, mut held) = (self.model, self.look, std::mem::take(&mut self.held));
         self.written += held.len();
-        self.scene = Some((stage, ground));
-        Ok(())
+        // Values are themselves the result, so more of them are listed than drawn.
+        if self.is_by_value() && !look.full {
+            let values = held.iter().map(|each| look.line(&words::values(&model, each), Ink::Plain));
+            solutions::section(&mut self.out, &Block(values.collect()).columns(4, look.width))?;
+            held.truncate(FEW_SOLUTIONS);
+        }
+        let Some(first) = held.first() else { return Ok(()) };
+        let solutions = self.solutions.get_or_insert_with(|| Solutions::new(&model, first, look));
+        solutions.write(&mut self.out, &held)
     }
-
-    fn write_drawings(&mut self, drawings: &mut Vec<Block>) -> Result<()> {
-        if drawings.is_empty() {
-            return Ok(());
-        }
-        write!(self.out, "\n{}", Block::flowed(std::mem::take(drawings), self.look.width))
-    }
-
-    fn write_moves(&mut self, mut stage: Stage, solution: &Solution, is_drawn: bool) -> Result<()> {
-        let (look, moves) = (self.look, solution.steps.len());
-        let start = start(&stage, is_drawn, if look.full { usize::MAX } else { FEW_MOVES });
-        if moves > 0 || !start.is_empty() {
-            writeln!(self.out)?;
-        }
-        if !start.is_empty() {
-            write!(
-                self.out,
-                "{}",
-                look.paragraph(&format!("Start: {}", start.join(", ")), Ink::Plain)
-            )?;
-        }
-        let shown = if look.full || moves <= MOST_MOVES { moves } else { FEW_MOVES };
-        let digits = shown.to_string().len();
-        let mut list = Block::default();
-        for (index, step) in solution.steps[..shown].iter().enumerate() {
-            let act = stage.play(step);
-            let mut line = look.line(&format!("{:digits$}. ", index + 1), Ink::Faint);
-            line.push(&words::act(&stage, &act), look.style(Ink::Plain));
-            if shown > MOST_MOVES { writeln!(self.out, "{line}")? } else { list.0.push(line) }
-        }
-        write!(self.out, "{}", list.columns(12, look.width))?;
-        if shown < moves {
-            writeln!(self.out, "… and {}", words::counted(moves - shown, "more move"))?;
-        }
-        self.is_abridged |= shown < moves || (!is_drawn && !look.full);
-        Ok(())
-    }
-}
-
-/// What a reader needs to know of the start: the vars, and where pieces were laid.
-fn start(stage: &Stage, is_drawn: bool, most: usize) -> Vec<String> {
-    let model = &stage.model;
-    let laid = stage.pieces().filter(|(_, _, piece)| model.pieces.binary_search(piece).is_err());
-    let count = laid.clone().count();
-    let is_wanted = !is_drawn || (count == 1 && !model.logic.moves.is_empty());
-    let places = laid.take(if is_wanted { most } else { 0 });
-    let mut facts: Vec<String> = places.map(|(_, _, piece)| words::laid(model, piece)).collect();
-    if is_wanted && count > most {
-        facts.push(format!("and {}", words::counted(count - most, "more piece")));
-    }
-    facts.extend(words::vars(stage));
-    facts
 }

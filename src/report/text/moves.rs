@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use super::block::{Block, Ink, Look};
-use super::boards::is_drawable;
+use super::boards::drawable;
 use super::sketch::{Sketch, Tile};
 use crate::board::{Offset, Size};
 use crate::diagnostic::printable;
 use crate::model::{Action, Laying, Model, Motion, Part, Placement, Position, Starts, Transition};
-use crate::report::story::{Ground, Stage, words};
+use crate::report::story::{Stage, words};
 
 /// The longest side of a move that is drawn, and how many of a rule's are drawn unasked.
 const LONGEST_SIDE: i32 = 40;
@@ -165,15 +165,16 @@ fn card(
 /// Where a jump or a pick can go at the first start.
 fn destinations(opening: &Stage, rule: usize, look: Look) -> Option<Block> {
     let model = &opening.model;
-    if matches!(model.logic.moves[rule].action, Action::Stay) || !is_drawable(model, look) {
+    if matches!(model.logic.moves[rule].action, Action::Stay) {
         return None;
     }
+    let ground = drawable(opening, look)?;
     let (mut starts, mut position) = (Starts::new(model, false), Position::new(model));
     (0..PATIENCE).find(|_| {
         starts.next() == Some(Laying::Complete) && position.start(starts.pieces()).is_ok()
     })?;
     let stage = opening.restarted(&position.state());
-    let mut sketch = Sketch::of_stage(&stage, &Ground::new(&stage), &[]);
+    let mut sketch = Sketch::of_stage(&stage, &ground, &[]);
     position.for_each_candidate(None, &mut |candidate| {
         let end = candidate.added.first().map(|piece| piece.anchor).or(candidate.picked());
         if let Some(cell) = end.filter(|_| candidate.rule == rule) {
