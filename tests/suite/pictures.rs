@@ -64,7 +64,15 @@ fn many_boards_come_in_order_whatever_the_threads() {
     let levels: Vec<_> = (0..230).map(|level| "0".repeat(3 + level % 5)).collect();
     let folder = Folder::new().with("levels", levels.join("\n\n"));
     let [one, two] = ["1", "2"].map(|threads| {
-        let run = folder.run(&["run", "robot", "-q", "--levels=levels", "--html=p", "--threads", threads]);
+        let run = folder.run(&[
+            "run",
+            "robot",
+            "-q",
+            "--levels=levels",
+            "--html=p",
+            "--threads",
+            threads,
+        ]);
         assert!(run.stderr.contains("200 of 230 boards"), "{run:?}");
         folder.read("p")
     });

@@ -48,8 +48,17 @@ impl Player {
                 sender.send(buffer[..length].to_vec()).ok();
             }
         });
-        let (keyboard, screen) = (pty.master.take_writer().unwrap(), vt100::Parser::new(24, 80, 0));
-        let mut player = Self { terminal: pty.master, keyboard, game, output, screen, first_modes, _folder: folder };
+        let keyboard = pty.master.take_writer().unwrap();
+        let screen = vt100::Parser::default();
+        let mut player = Self {
+            terminal: pty.master,
+            keyboard,
+            game,
+            output,
+            screen,
+            first_modes,
+            _folder: folder,
+        };
         player.press("", "q: quit");
         player
     }
@@ -101,7 +110,8 @@ impl Drop for Player {
 }
 
 fn moves(last: usize) -> impl Iterator<Item = String> {
-    (1..=last).map(move |n| if n == last { format!("Solved! {n} move") } else { format!("\n{n} move") })
+    (1..=last)
+        .map(move |n| if n == last { format!("Solved! {n} move") } else { format!("\n{n} move") })
 }
 
 #[test]
@@ -116,7 +126,9 @@ fn keys_move_undo_restart_and_go_to_the_next_level() {
 
 #[test]
 fn hints_lead_to_a_best_solution_from_here() {
-    Player::new(&["robot"]).press(&[RIGHT, LEFT].concat(), "2 moves").follow_hints(moves(9).skip(2));
+    Player::new(&["robot"])
+        .press(&[RIGHT, LEFT].concat(), "2 moves")
+        .follow_hints(moves(9).skip(2));
     // The var is part of the position: from here the first turn is already made.
     let mut tank = Player::new(&["tank"]);
     tank.press("2", "facing = 1").press("h", "16 moves from the end");
@@ -128,18 +140,23 @@ fn a_position_is_lost_only_if_that_is_proved() {
     sokoban.press(&[RIGHT, UP, LEFT, LEFT].concat(), "4 moves").press("h", "This position is lost");
     sokoban.press("uuh", "Hint: ");
     // The trail is part of the position: without it, the way back would be open.
-    let line = "grid 1 by 3 piece p at (0, 1) move p step horizontal prune revisit goal p == (0, 0)";
+    let line =
+        "grid 1 by 3 piece p at (0, 1) move p step horizontal prune revisit goal p == (0, 0)";
     Player::of(line, &[]).press(RIGHT, "No move is left").press("h", "This position is lost");
     let endless = "grid 9 by 9 var lit = none move pick everywhere set lit = lit ^ to
         goal lit == everywhere";
-    Player::of(endless, &["--time-limit=50ms"]).press("\r", "\n1 move").press("h", "may still be solvable");
+    Player::of(endless, &["--time-limit=50ms"])
+        .press("\r", "\n1 move")
+        .press("h", "may still be solvable");
 }
 
 #[test]
 fn a_slide_that_is_led_on_by_the_arrows_is_one_move() {
     let source = "grid 2 by 4 piece a at (0, 0) piece b at (1, 0) move a, b slide right
         goal b == (1, 3)";
-    Player::of(source, &[]).press("\t", "b: slide right 3").press(&RIGHT.repeat(3), "Solved! 1 move");
+    Player::of(source, &[])
+        .press("\t", "b: slide right 3")
+        .press(&RIGHT.repeat(3), "Solved! 1 move");
 }
 
 #[test]
@@ -150,7 +167,9 @@ fn pieces_are_laid_by_hand_or_by_hints() {
     queens.press("r", "0 pieces").press(&[RIGHT, "\r"].concat(), "1 piece laid");
     queens.follow_hints(["2 pieces", "3 pieces", "Solved! 4 pieces"].map(String::from));
     let mut dominoes = Player::new(&["dominoes", "--set=n=2"]);
-    dominoes.press(&[RIGHT, "\r"].concat(), "does not fit").press(&["t\r", LEFT, "\r"].concat(), "Solved!");
+    dominoes
+        .press(&[RIGHT, "\r"].concat(), "does not fit")
+        .press(&["t\r", LEFT, "\r"].concat(), "Solved!");
 }
 
 #[test]

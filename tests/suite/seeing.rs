@@ -138,7 +138,8 @@ fn json_has_every_part_of_a_solution() {
 
 #[test]
 fn json_gives_only_the_keys_of_the_query() {
-    let object = |arguments: &[&str]| puzzle(&[&["run", "--json"], arguments].concat()).json().remove(0);
+    let object =
+        |arguments: &[&str]| puzzle(&[&["run", "--json"], arguments].concat()).json().remove(0);
     let count = object(&["queens", "--set", "n=6"]);
     assert!(count["count"] == "4" && count.get("solutions").or(count.get("cost")).is_none());
     assert_eq!(object(&["orderings"])["solutions"].as_array().unwrap().len(), 36);

@@ -103,7 +103,8 @@ mod tests {
         let mut output = String::new();
         pty.master.try_clone_reader().unwrap().read_to_string(&mut output).unwrap();
         assert!(!child.wait().unwrap().success());
-        let places = ["\x1b[?1049h", "\x1b[?25h", "\x1b[?1049l", "on purpose"].map(|it| output.find(it));
+        let places =
+            ["\x1b[?1049h", "\x1b[?25h", "\x1b[?1049l", "on purpose"].map(|it| output.find(it));
         assert!(places[0].is_some() && places.is_sorted(), "{output:?}");
         assert_eq!(pty.master.get_termios(), modes);
     }

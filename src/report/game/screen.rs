@@ -18,8 +18,8 @@ impl<'a> Game<'a> {
         let (status, ink) = self.status();
         head.extend(look.paragraph(&status, ink));
         let mut foot = look.paragraph(&self.message, Ink::Accent);
-// The keys keep their place when a message comes.
-foot.0.resize(foot.0.len().max(1), Line::default());
+        // The keys keep their place when a message comes.
+        foot.0.resize(foot.0.len().max(1), Line::default());
         foot.extend(look.paragraph(&self.keys(), Ink::Faint));
         let room = height.saturating_sub(head.0.len() + foot.0.len() + 2).max(1);
         let (sketch, focus, list) = match &self.play {

@@ -44,7 +44,7 @@ impl Look {
     /// The text, broken between words.
     pub fn paragraph(self, text: &str, ink: Ink) -> Block {
         let lines = textwrap::wrap(text, self.width).into_iter().filter(|line| !line.is_empty());
-Block(lines.map(|line| self.line(&line, ink)).collect())
+        Block(lines.map(|line| self.line(&line, ink)).collect())
     }
 }
 

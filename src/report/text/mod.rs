@@ -40,15 +40,7 @@ impl<'a, W: Write> Text<'a, W> {
     pub fn begin(out: W, model: &Model<'a>, level: Option<&str>, look: Look) -> Self {
         let heading = words::heading(model.logic.title.as_deref(), level);
         let heading = Block(heading.iter().map(|text| look.line(text, Ink::Faint)).collect());
-        Self {
-            out,
-            model: *model,
-            look,
-            heading,
-            held: Vec::new(),
-            written: 0,
-            solutions: None,
-        }
+        Self { out, model: *model, look, heading, held: Vec::new(), written: 0, solutions: None }
     }
 
     /// Takes a solution, and says whether more are wanted. With `--full`, a list too long to hold
@@ -135,7 +127,8 @@ impl<'a, W: Write> Text<'a, W> {
         self.written += held.len();
         // Values are themselves the result, so more of them are listed than drawn.
         if self.is_by_value() && !look.full {
-            let values = held.iter().map(|each| look.line(&words::values(&model, each), Ink::Plain));
+            let values =
+                held.iter().map(|each| look.line(&words::values(&model, each), Ink::Plain));
             solutions::section(&mut self.out, &Block(values.collect()).columns(4, look.width))?;
             held.truncate(FEW_SOLUTIONS);
         }

@@ -33,18 +33,23 @@ impl<'a> Solutions<'a> {
     pub fn write(&mut self, out: &mut dyn Write, solutions: &[Solution]) -> Result<()> {
         let (model, look) = (self.first.model, self.look);
         let is_list = matches!(model.logic.query, Query::Every { .. });
-        let wants_key = self.written == 0 && solutions.iter().any(|each| path(&model, each).is_none());
+        let wants_key =
+            self.written == 0 && solutions.iter().any(|each| path(&model, each).is_none());
         let mut row = Vec::new();
         for solution in solutions {
             self.written += 1;
             let start = self.first.restarted(&solution.start);
-            let caption = is_list.then(|| look.line(&words::caption(&model, self.written, solution), Ink::Strong));
-            let drawing = self.ground.as_ref().map(|ground| boards::drawing(&start, ground, solution, look));
+            let caption = is_list
+                .then(|| look.line(&words::caption(&model, self.written, solution), Ink::Strong));
+            let drawing =
+                self.ground.as_ref().map(|ground| boards::drawing(&start, ground, solution, look));
             self.is_abridged |= drawing.as_ref().map_or(!look.full, |drawing| drawing.is_abridged);
             let needs_no_words = solution.steps.is_empty()
                 || (!look.full && model.logic.vars.is_empty() && path(&model, solution).is_some());
             match (drawing, caption) {
-                (Some(drawing), Some(caption)) if needs_no_words => row.push(drawing.block.under(caption)),
+                (Some(drawing), Some(caption)) if needs_no_words => {
+                    row.push(drawing.block.under(caption))
+                }
                 (drawing, caption) => {
                     section(out, &Block::flowed(std::mem::take(&mut row), look.width))?;
                     section(out, &Block(caption.into_iter().collect()))?;
@@ -54,11 +59,20 @@ impl<'a> Solutions<'a> {
             }
         }
         section(out, &Block::flowed(row, look.width))?;
-        let key = self.ground.iter().filter(|_| wants_key).flat_map(|ground| boards::key(&self.first, ground));
+        let key = self
+            .ground
+            .iter()
+            .filter(|_| wants_key)
+            .flat_map(|ground| boards::key(&self.first, ground));
         write!(out, "{}", look.paragraph(&key.collect::<Vec<_>>().join("   "), Ink::Faint))
     }
 
-    fn write_moves(&mut self, out: &mut dyn Write, mut stage: Stage, solution: &Solution) -> Result<()> {
+    fn write_moves(
+        &mut self,
+        out: &mut dyn Write,
+        mut stage: Stage,
+        solution: &Solution,
+    ) -> Result<()> {
         let (look, moves) = (self.look, solution.steps.len());
         let start = self.start(&stage);
         if moves > 0 || !start.is_empty() {
@@ -98,7 +112,10 @@ impl<'a> Solutions<'a> {
         if self.ground.is_none() || (count == 1 && !model.logic.moves.is_empty()) {
             let most = if self.look.full { count } else { FEW_MOVES };
             facts.extend(laid.take(most).map(|piece| words::laid(model, piece)));
-            facts.extend((count > most).then(|| format!("and {}", words::counted(count - most, "more piece"))));
+            facts.extend(
+                (count > most)
+                    .then(|| format!("and {}", words::counted(count - most, "more piece"))),
+            );
         }
         facts.extend(words::vars(stage));
         facts
