@@ -1,7 +1,7 @@
 //! An outcome, for people and programs.
 
-mod clues;
 mod analysis;
+mod clues;
 mod game;
 mod json;
 mod picture;
@@ -9,8 +9,8 @@ mod quiet;
 mod story;
 mod text;
 
-pub use clues::clues;
 pub use analysis::Analysis;
+pub use clues::clues;
 pub use game::{Game, Key};
 pub use json::Json;
 pub use picture::{Album, Exhibit, page, strip};

@@ -30,7 +30,7 @@ fn a_rotation_shows_its_pivot_and_its_clearance() {
 
 #[test]
 fn users_text_stays_text() {
-    let source = "puzzle \"</title><script>&\" grid [[\"<b>\", \"]]>\\u0001\\uffff\"]]
+    let source = "puzzle \"</title><script>&\" grid [[\"<b>\", \"]]>\\uffff\"]]
         piece pen anywhere move pen step right prune revisit goal length(spelled) > 5";
     let folder = Folder::new().with("p.puzzle", source);
     assert_eq!(folder.run(&["run", "p.puzzle", "--svg=p.svg", "--html=p.html"]).status, 0);

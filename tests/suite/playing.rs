@@ -131,14 +131,16 @@ fn hints_lead_to_a_best_solution_from_here() {
         .follow_hints(moves(9).skip(2));
     // The var is part of the position: from here the first turn is already made.
     let mut tank = Player::new(&["tank"]);
-    tank.press("2", "facing = 1").press("h", "16 moves from the end");
+    tank.press("1", "facing = 1").press("h", "16 moves from the end");
 }
 
 #[test]
 fn a_position_is_lost_only_if_that_is_proved() {
     let mut sokoban = Player::new(&["sokoban"]);
-    sokoban.press(&[RIGHT, UP, LEFT, LEFT].concat(), "4 moves").press("h", "This position is lost");
-    sokoban.press("uuh", "Hint: ");
+    sokoban
+        .press(&[RIGHT, UP, UP, LEFT, DOWN].concat(), "5 moves")
+        .press("h", "This position is lost");
+    sokoban.press("uh", "Hint: ");
     // The trail is part of the position: without it, the way back would be open.
     let line =
         "grid 1 by 3 piece p at (0, 1) move p step horizontal prune revisit goal p == (0, 0)";

@@ -8,8 +8,8 @@ use crate::model::{State, redrawn};
 use crate::report::story::words::{self, counted, grouped};
 use crate::report::story::{Ground, Stage};
 use crate::report::text::block::{Block, Ink, Look};
-use crate::report::text::sketch::{Sketch, Tile};
 use crate::report::text::boards;
+use crate::report::text::sketch::{Sketch, Tile};
 use crate::search::{Known, Layouts, Reach, Survey, Verdict};
 
 /// A longer histogram has several depths in a row, unless all is asked for.

@@ -12,6 +12,8 @@ use crate::search::{Budget, Choice, Limit, Progress, Solution, Solver, Verdict, 
 /// Where any solution would do, a shortest is sought for this many states before any is taken.
 const PATIENCE: u64 = 200_000;
 
+const STOP: &str = "Hint: stop here. Nothing better was found.";
+
 /// The solution that was last found, so that hints which are followed agree and come at once.
 #[derive(Default)]
 pub struct Plan {
@@ -50,12 +52,8 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
             let present = game.hand.pieces(&model);
             let Some(&piece) = solution.start.pieces.iter().find(|piece| !present.contains(piece))
             else {
-                return if solution.steps.is_empty() {
-                    "Hint: stop here."
-                } else {
-                    "Hint: press g to begin."
-                }
-                .into();
+                return if solution.steps.is_empty() { STOP } else { "Hint: press g to begin." }
+                    .into();
             };
             game.hand.hold(piece);
             return format!("Hint: lay {}. Enter lays it.", words::laid(&model, piece));
@@ -66,14 +64,14 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
         let choice = play.choices.iter().position(|choice| choice.state == *next)?;
         play.highlight(choice);
         let proof =
-            if game.plan.is_best { "by a best solution" } else { "perhaps not the shortest way" };
+            if game.plan.is_best { "by a best solution" } else { "perhaps not the best way" };
         Some(format!(
             "Hint: {}. That is {} from the end, {proof}. Enter plays it.",
             play.words(choice),
             words::cost(model.logic, *cost)
         ))
     });
-    hinted.unwrap_or_else(|| "Hint: stop here.".into())
+    hinted.unwrap_or_else(|| STOP.into())
 }
 
 impl Plan {

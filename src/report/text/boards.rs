@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::block::{Block, Ink, Look};
-use super::sketch::{Sketch, Tile, VAR_MARKS};
+use super::sketch::{Sketch, TARGET, Tile, VAR_MARKS};
 use crate::board::{Bits, Cell, Offset};
 use crate::model::Value;
-use crate::report::story::{Ground, Stage, path, words};
+use crate::report::story::{Ground, Patch, Stage, path, words};
 use crate::search::Solution;
 
 /// The most rows of a board that is drawn unasked, and the most cells of one that is drawn at all.
@@ -156,6 +156,8 @@ pub fn key(stage: &Stage, ground: &Ground) -> Vec<String> {
     for (((var, _), glyph), mark) in sets.zip(VAR_MARKS.iter().cycle()) {
         key.push(format!("{} {}", glyph.as_deref().unwrap_or(mark), var.name));
     }
+    let is_bare = |cell: Cell| ground.patches[cell as usize] == Patch::Bare;
+    key.extend(ground.targets.cells().any(is_bare).then(|| format!("{TARGET} named by the goal")));
     key.extend(stage.model.logic.tracks.trail.then(|| "• trail".into()));
     key
 }

@@ -178,12 +178,12 @@ fn destinations(opening: &Stage, rule: usize, look: Look) -> Option<Block> {
     position.for_each_candidate(None, &mut |candidate| {
         let end = candidate.added.first().map(|piece| piece.anchor).or(candidate.picked());
         if let Some(cell) = end.filter(|_| candidate.rule == rule) {
-            *sketch.tile(cell) = Tile::new("○", Ink::Accent);
+            *sketch.tile(cell) = Tile::new("+", Ink::Accent);
         }
     });
     let mut block = sketch.draw(look);
     block.section(
-        look.paragraph("○ where it can go at a start, before `when` and `prune`", Ink::Faint),
+        look.paragraph("+ where it can go at a start, before `when` and `prune`", Ink::Faint),
     );
     Some(block)
 }

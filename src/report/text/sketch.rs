@@ -38,6 +38,8 @@ pub struct Sketch<'a> {
     pub bracketed: Vec<Cell>,
 }
 
+/// A cell that the goal names, where no glyph shows that.
+pub const TARGET: &str = "○";
 /// What marks the cells of each var that no glyph drew.
 pub const VAR_MARKS: [&str; 4] = ["*", "°", "^", "~"];
 
@@ -57,7 +59,7 @@ impl<'a> Sketch<'a> {
                 Tile::new("#", Ink::Faint)
             }
             Patch::Wall(glyph) => Tile::new(glyph.clone(), Ink::Faint),
-            Patch::Bare if ground.targets.contains(cell) => Tile::new("·", Ink::Accent),
+            Patch::Bare if ground.targets.contains(cell) => Tile::new(TARGET, Ink::Accent),
             Patch::Bare => Tile::BARE,
             Patch::Glyph(glyph) if ground.targets.contains(cell) => {
                 Tile::new(glyph.clone(), Ink::Accent)
