@@ -27,7 +27,7 @@ fn the_answer_comes_first_then_moves_boards_and_statistics() {
     let turned = solve(source, &[]).stdout;
     let (text, statistics) = turned.trim_end().rsplit_once('\n').unwrap();
     let expected = "1 move, the fewest possible.\nA move is a quarter turn.\n\n\
-        1. arm: rotate clockwise about (0, 0)\n\nstart   1\nA A     A ·\n○ ·     A ·\nA arm   ○ named by the goal\n";
+        1. arm: rotate clockwise about (0, 0)\n\nstart   1\nA A     A ·\n· ·     A ·\nA arm\n";
     assert_eq!(text, expected);
     assert!(statistics.contains(" state") && statistics.ends_with(" engine"), "{statistics}");
     assert!(run.status == 1 && run.stdout.starts_with("Moving blocks\nNo solution"), "{run:?}");

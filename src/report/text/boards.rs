@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::block::{Block, Ink, Look};
 use super::sketch::{Sketch, TARGET, Tile, VAR_MARKS};
 use crate::board::{Bits, Cell, Offset};
-use crate::model::Value;
+use crate::model::{Model, Value};
 use crate::report::story::{Ground, Patch, Stage, path, words};
 use crate::search::Solution;
 
@@ -26,12 +26,17 @@ pub struct Drawing {
     pub is_abridged: bool,
 }
 
-/// The ground to draw on, if the board is small enough.
+/// Whether the board has few enough cells to draw.
+pub fn is_drawable(model: &Model, look: Look) -> bool {
+    let size = model.size();
+    let may_fit = size.height <= MOST_ROWS && size.width as usize <= look.width;
+    size.area() <= MOST_CELLS && (look.full || may_fit)
+}
+
+/// The ground to draw on, if the board and its glyphs are small enough.
 pub fn drawable<'a>(stage: &Stage<'a>, look: Look) -> Option<Ground<'a>> {
     let size = stage.model.size();
-    let may_fit = size.height <= MOST_ROWS && size.width as usize <= look.width;
-    let ground =
-        (size.area() <= MOST_CELLS && (look.full || may_fit)).then(|| Ground::new(stage))?;
+    let ground = is_drawable(&stage.model, look).then(|| Ground::new(stage))?;
     let cell = Sketch::of_stage(stage, &ground, &[]).widest();
     (look.full || cell == 1 || (cell + 1) * size.width as usize <= look.width + 1).then_some(ground)
 }

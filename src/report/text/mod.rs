@@ -1,7 +1,7 @@
 //! The output for a person at a terminal: the answer, the solution, a line of statistics.
 
 pub(super) mod block;
-mod boards;
+pub(super) mod boards;
 pub(super) mod moves;
 pub(super) mod sketch;
 mod solutions;
