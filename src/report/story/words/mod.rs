@@ -1,0 +1,129 @@
+//! Answers, moves and values in words. Users' text in them is safe for a terminal.
+
+mod answers;
+mod moves;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+pub use answers::verdict;
+pub use moves::{act, direction, sense, sort_of, what_a_move_is};
+
+use super::Stage;
+use crate::board::{Bits, CellSet};
+use crate::diagnostic::printable;
+use crate::model::{Logic, Model, Placement, Value};
+use crate::search::Solution;
+
+/// `1 move`, `12,000 moves`.
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let digits = grouped(count);
+    format!("{digits} {noun}{}", if digits == "1" { "" } else { "s" })
+}
+
+/// A count of any size, with commas.
+pub fn grouped(count: impl Display) -> String {
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+/// A glyph or a label, cut short if it would make every cell of a drawing huge.
+pub fn brief(glyph: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 40;
+    match glyph.grapheme_indices(true).nth(LONGEST) {
+        Some((end, _)) => format!("{}…", printable(&glyph[..end])).into(),
+        None => printable(glyph),
+    }
+}
+
+/// `a, b or c`.
+pub fn listed(items: &[String], conjunction: &str) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => {
+            format!("{} {conjunction} {last}", most.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+/// Whether a solution's cost is just its number of moves.
+pub fn costs_are_moves(logic: &Logic) -> bool {
+    logic.moves.iter().all(|rule| rule.cost_range == (1, 1))
+}
+
+/// `7 moves`, or `cost 5`.
+pub fn cost(logic: &Logic, cost: u64) -> String {
+    if costs_are_moves(logic) { counted(cost, "move") } else { format!("cost {}", grouped(cost)) }
+}
+
+/// `7 moves`, or `11 moves, cost 5`.
+pub fn length(logic: &Logic, solution: &Solution) -> String {
+    let moves = counted(solution.steps.len(), "move");
+    if costs_are_moves(logic) { moves } else { format!("{moves}, {}", cost(logic, solution.cost)) }
+}
+
+pub fn value(model: &Model, value: &Value) -> String {
+    match value {
+        Value::Cells(set) => cells(model, set),
+        Value::Number(number) => number.to_string(),
+        Value::Truth(holds) => holds.to_string(),
+        Value::Text(text) => printable(text).into(),
+    }
+}
+
+/// What the query found in a solution's last state.
+pub fn values(model: &Model, solution: &Solution) -> String {
+    solution.values.iter().map(|each| value(model, each)).collect::<Vec<_>>().join(", ")
+}
+
+fn cells(model: &Model, set: &CellSet) -> String {
+    let places = set.cells().map(|cell| model.size().position(cell).to_string());
+    match set.count() {
+        0 => "none".into(),
+        1..=2 => places.collect::<Vec<_>>().join(" "),
+        many => counted(many, "cell"),
+    }
+}
+
+/// `facing = 0` for each var that is not drawn on the board.
+pub fn vars(stage: &Stage) -> Vec<String> {
+    let vars = stage.model.logic.vars.iter().zip(&stage.values);
+    let undrawn = vars.filter(|(_, now)| !matches!(now, Value::Cells(_)));
+    undrawn.map(|(var, now)| format!("{} = {}", var.name, value(&stage.model, now))).collect()
+}
+
+/// The title and the level.
+pub fn heading(title: Option<&str>, level: Option<&str>) -> Option<String> {
+    let text = match (title, level) {
+        (Some(title), Some(level)) => format!("{title}: {level}"),
+        (None, Some(level)) => format!("Level {level}"),
+        (title, None) => title?.into(),
+    };
+    Some(printable(&text).into())
+}
+
+/// What tells one of several solutions from the others.
+pub fn caption(model: &Model, number: usize, solution: &Solution) -> String {
+    let number = grouped(number);
+    match (&solution.values[..], &solution.steps[..]) {
+        ([], []) => format!("Solution {number}"),
+        ([], _) => format!("Solution {number}: {}", length(model.logic, solution)),
+        _ => values(model, solution),
+    }
+}
+
+/// `queen at (0, 3)`, with the glyph there or the way that it lies if that tells more.
+pub fn laid(model: &Model, piece: Placement) -> String {
+    let name = printable(&model.logic.kinds[model.kind(piece)].name);
+    let places = model.cells(piece).take(8).map(|cell| model.size().position(cell).to_string());
+    let (area, glyph) = (model.shape(piece).area(), model.board.glyph(piece.anchor));
+    let more = match area {
+        1 if glyph.starts_with(char::is_alphanumeric) => format!(" on {}", brief(glyph)),
+        ..=8 => String::new(),
+        _ => " …".into(),
+    };
+    format!("{name} at {}{more}", places.collect::<Vec<_>>().join(" "))
+}
