@@ -8,8 +8,8 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Action, Cells, Evaluator, FormId, Gait, KindId, Model, Motion, Part};
-use crate::model::{Placement, Placements, Position, Query, Reads, Scene, Tally, Truth};
+use crate::model::{Action, Cells, Evaluator, FormId, Gait, KindId, Model, Motion, Number, Part};
+use crate::model::{Placement, Placements, Position, Query, Reads, Scene, Tally, TermRef, Truth};
 use crate::search::job::Halt;
 
 /// A move at one place on the board.
@@ -206,4 +206,18 @@ impl Demand {
         };
         Some(Self { kinds, region, least: least as usize, pieces })
     }
+}
+
+/// Whether a condition looks at the pieces of a kind.
+pub(super) fn mentions(condition: &Truth, kind: KindId) -> bool {
+    let mut found = false;
+    condition.as_term().walk(&mut |term| {
+        found |= match term {
+            TermRef::Cells(Cells::Kinds(kinds)) => kinds.contains(&kind),
+            TermRef::Number(Number::SumOverPieces(over)) => over.kinds.contains(&kind),
+            TermRef::Truth(Truth::AnyPiece(over)) => over.kinds.contains(&kind),
+            _ => false,
+        }
+    });
+    found
 }

@@ -155,3 +155,25 @@ fn larger_tables_change_neither_the_cost_nor_the_solution() {
     })
     .unwrap();
 }
+
+#[test]
+fn ends_on_large_boards_that_have_no_solution() {
+    let ring = |[a, b, c]: [i32; 3]| {
+        [[a, b, c, 4, 5], [6, -1, -1, -1, 7], [8, -1, -1, -1, 9], [10, 11, 12, 13, 0]].concat()
+    };
+    let mut start = in_order(16);
+    start[..3].rotate_left(1);
+    let stuck = "move tile step orthogonal when not from meets (0, 0)";
+    let penned =
+        format!("{STEP} prune not (free meets row(3) and free meets around(tile[11] & (2, 2)))");
+    let texts = [
+        puzzle(5, &ring([2, 3, 1]), &ring([1, 2, 3]), STEP),
+        puzzle(4, &start, &in_order(16), stuck),
+        puzzle(4, &start, &in_order(16), &penned),
+    ];
+    for text in texts {
+        let outcome = solve(&text, Choice::Best);
+        assert!(outcome.stats.methods.contains(&"IDA*"));
+        assert_eq!(outcome.verdict, Verdict::Unsolvable);
+    }
+}

@@ -6,11 +6,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::expansion::{BARRED, Expander, Node, Trial};
+use super::expansion::{Expander, Node, Trial};
 use super::layout::{GAP, Layout};
 use super::pass::{Ending, Pass};
-use crate::model::Truth;
-use crate::search::graph::grounding::Grounding;
 use crate::search::graph::table::{Key, Table};
 use crate::search::{Budget, Limit};
 
@@ -37,7 +35,6 @@ impl<const N: usize> Key for Arrangement<N> {
 /// Takes states in the order of their cost plus `greed` times their estimate.
 pub(super) fn search<const N: usize, const P: usize>(
     pass: &mut Pass,
-    (grounding, goal): (&mut Grounding, &Truth),
     greed: u32,
     budget: &Budget,
 ) -> Result<Ending, Limit> {
@@ -60,15 +57,11 @@ pub(super) fn search<const N: usize, const P: usize>(
         seen.make_room(BATCH, budget)?;
         nodes.iter().take(BATCH).for_each(|node| seen.prefetch(key(node)));
         for node in nodes.drain(..BATCH.min(nodes.len())).filter(|node| seen.entry(key(node)).1) {
-            let tiles = node.tiles.iter().zip(&layout.cells);
-            let pieces =
-                tiles.filter_map(|(&t, &cell)| Some((*layout.forms.get(usize::from(t))?, cell)));
-            let may_be_goal = node.estimate() == 0;
-            if (may_be_goal || !grounding.state_prunes.is_empty()) && !grounding.admits(pieces) {
+            if !pass.admits(&node) {
                 continue;
             }
             trace.push((node.parent, node.edge));
-            if may_be_goal && grounding.holds(goal) {
+            if pass.is_goal(&node) {
                 return Ok(Ending::Found(node.spent, route(&trace)));
             }
             list_trials(layout, &node, batch.len() as u16, &mut trials);
@@ -91,11 +84,7 @@ pub(super) fn search<const N: usize, const P: usize>(
         batch.clear();
         trials.clear();
     }
-    Ok(if expander.least_excess < BARRED {
-        Ending::AtLeast(expander.least_excess)
-    } else {
-        Ending::Unsolvable
-    })
+    Ok(Ending::exhausted(&expander))
 }
 
 /// Adds each step into a gap but the one that undoes the last.

@@ -14,7 +14,7 @@ use crate::board::Bits;
 use crate::search::{Limit, Meter};
 
 /// The entry of a placement from which the group cannot get home for less, if at all.
-const FAR: u8 = u8::MAX;
+pub(super) const FAR: u8 = u8::MAX;
 
 /// Which member of the group stands on the spot of each rank.
 type Order = [u8; MAX_TILES];
@@ -64,9 +64,15 @@ impl<'a> Builder<'a> {
     }
 
     /// Fills a table that is indexed by the members' spots as digits, the first the lowest.
-    pub fn fill(&mut self, group: &[u8], table: &mut [u8], meter: &mut Meter) -> Result<(), Limit> {
+    /// Returns whether every cost is below [`FAR`], which then means that there is no way home.
+    pub fn fill(
+        &mut self,
+        group: &[u8],
+        table: &mut [u8],
+        meter: &mut Meter,
+    ) -> Result<bool, Limit> {
         let pending = self.seed(group);
-        dispatch!(Level::new(), simd => self.spread(simd, group, pending, meter))?;
+        let highest = dispatch!(Level::new(), simd => self.spread(simd, group, pending, meter))?;
         let weights: Vec<u32> =
             (0..self.size as u32).map(|digit| (self.layout.spots() as u32).pow(digit)).collect();
         let by_rank = |rank| self.orders.iter().map(|o| weights[usize::from(o[rank])]).collect();
@@ -87,7 +93,7 @@ impl<'a> Builder<'a> {
             indices.iter().zip(&least).for_each(|(&index, &cost)| table[index as usize] = cost);
             meter.pause()?;
         }
-        Ok(())
+        Ok(highest < FAR)
     }
 
     /// Gives the goals a cost of 0. For each node, returns the costs that its row may hold.
@@ -116,6 +122,7 @@ impl<'a> Builder<'a> {
         pending
     }
 
+    /// Works out all the other costs, and returns a bound on them.
     #[inline(always)]
     fn spread<S: Simd>(
         &mut self,
@@ -123,7 +130,7 @@ impl<'a> Builder<'a> {
         group: &[u8],
         mut pending: Vec<Levels>,
         meter: &mut Meter,
-    ) -> Result<(), Limit> {
+    ) -> Result<u8, Limit> {
         let width = self.orders.len();
         let prices: Vec<_> =
             (0..self.layout.edges.len()).map(|edge| self.prices(group, edge)).collect();
@@ -185,7 +192,7 @@ impl<'a> Builder<'a> {
                 meter.pause()?;
             }
         }
-        Ok(())
+        Ok(last)
     }
 
     /// The different costs of an edge, each with a bit for every member that pays it.

@@ -1,5 +1,5 @@
-//! One iteration of IDA*, a batch of states at a time. It needs one gap, and never ends by itself
-//! if there is no solution.
+//! One iteration of IDA*, a batch of states at a time. It needs one gap, and iterations may go on
+//! for ever if there is no solution.
 //!
 //! No solution is cheaper than the bound, so any within it is a cheapest one. The one returned is
 //! the first in the order of the edges, which no lower bound can change.
@@ -57,10 +57,10 @@ impl Onward {
 pub(super) fn search<const N: usize, const P: usize>(pass: &mut Pass) -> Result<Ending, Limit> {
     let mut expander = Expander::<N, P>::new(pass.layout, pass.patterns);
     let start = expander.start(pass.start);
-    match start.estimate() {
-        0 => return Ok(Ending::Found(0, Vec::new())),
-        estimate if estimate > pass.bound => return Ok(Ending::AtLeast(estimate)),
-        _ => {}
+    if start.estimate() > pass.bound {
+        return Ok(Ending::AtLeast(start.estimate()));
+    } else if pass.is_goal(&start) {
+        return Ok(Ending::Found(0, Vec::new()));
     }
     let onward = Onward::new(pass.layout, pass.start);
     let mut trials = vec![[0; 2]; 4 * onward.blocks_each * BATCH];
@@ -81,14 +81,17 @@ pub(super) fn search<const N: usize, const P: usize>(pass: &mut Pass) -> Result<
         next.nodes.clear();
         expander.expand((batch, level.done as u32), &trials[..count], pass.bound, &mut next.nodes);
         (level.done, next.done, depth) = (level.done + batch.len(), 0, depth + 1);
-        if let Some(goal) = next.nodes.iter().position(|node| node.estimate() == 0) {
+        if pass.predicates.has_prunes() {
+            next.nodes.retain(|node| pass.admits(node));
+        }
+        if let Some(goal) = next.nodes.iter().position(|node| pass.is_goal(node)) {
             found = Some(Ending::Found(pass.bound, route(&mut levels[..=depth], goal)));
         }
         if pass.spend(count, 1)? {
             return Ok(Ending::OutOfAllowance);
         }
     }
-    Ok(found.unwrap_or(Ending::AtLeast(expander.least_excess)))
+    Ok(found.unwrap_or(Ending::exhausted(&expander)))
 }
 
 /// The edges to a goal on the last level. Only the states that come before it are left to expand.

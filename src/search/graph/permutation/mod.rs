@@ -3,6 +3,7 @@
 
 mod best_first;
 mod database;
+mod deepening;
 mod depth_first;
 mod expansion;
 mod layout;
@@ -11,22 +12,21 @@ mod parity;
 mod partition;
 mod pass;
 mod patterns;
+mod predicates;
 mod shelf;
 
 use std::sync::Arc;
 
+use self::deepening::{Method, deepen};
 use self::layout::{GAP, Layout};
-use self::pass::{Ending, Pass};
+use self::predicates::Predicates;
 use self::shelf::Shelf;
 use super::grounding::Grounding;
 use crate::board::CellSet;
 use crate::model::{Cells, FixedId, FormId, Model, Placement, Query, Reads, TermRef};
+use crate::search::Answer;
 use crate::search::job::{Finding, Halt, Job};
 use crate::search::replay::{Hop, Route};
-use crate::search::{Answer, Limit};
-
-/// How much more the estimate counts than the cost so far, when any solution will do.
-const GREED: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Permutation {
@@ -83,9 +83,9 @@ impl Permutation {
             return Err(Halt::Declined("the pieces are not tiles around a few gaps"));
         }
         let mut grounding = Grounding::new(&model)?;
-        let shelf = self.shelf(&model, &mut grounding)?;
-        let (layout, start) = (&shelf.layout, shelf.layout.start(&model));
-        let is_solvable = shelf.parity.as_ref().and_then(|parity| parity.decides(&start));
+        let kept = self.shelf_for(&model, &mut grounding)?;
+        let (layout, start) = (&kept.layout, kept.layout.start(&model));
+        let is_solvable = kept.parity.as_ref().and_then(|parity| parity.decides(&start));
         if is_solvable.is_some() {
             job.using("permutation parity");
         }
@@ -96,12 +96,18 @@ impl Permutation {
             Some(true) if !wants_cost && !job.wants_routes() => return Ok(Some(Answer::Exists)),
             _ => {}
         }
-        let found = if wants_cost {
-            deepen(job, &shelf, &start, is_solvable.is_none().then_some(&mut grounding), 0)?
+        let method = if wants_cost {
+            Method::for_least_cost(layout, is_solvable.is_some())
         } else {
-            // A greedy solution depends on the tables, so they must not depend on other boards.
-            deepen(job, &Shelf::new(layout.clone()), &start, Some(&mut grounding), GREED)?
+            Method::Greedy
         };
+        job.using("additive pattern databases");
+        job.using(method.name());
+        // A greedy solution depends on the tables, so those must not depend on other boards.
+        let own = (!wants_cost && job.wants_routes()).then(|| Shelf::new(layout.clone()));
+        let predicates = &mut Predicates::new(&model, layout, grounding);
+        let found =
+            deepen(own.as_ref().unwrap_or(&kept), &start, predicates, (method, job.budget))?;
         let Some((cost, edges)) = found else { return Ok(None) };
         job.emit(|| route(&model, layout, start, &edges))?;
         Ok(Some(if wants_cost {
@@ -111,70 +117,12 @@ impl Permutation {
         }))
     }
 
-    fn shelf(&mut self, model: &Model, grounding: &mut Grounding) -> Result<Arc<Shelf>, Halt> {
-        let (_, shelf) = match &mut self.last {
+    fn shelf_for(&mut self, model: &Model, grounding: &mut Grounding) -> Result<Arc<Shelf>, Halt> {
+        let (_, kept) = match &mut self.last {
             Some(last) if last.0.is_shared_by(model) => last,
             last => last.insert((Basis::of(model), Layout::new(model, grounding).map(Shelf::of))),
         };
-        shelf.clone().map_err(Halt::Declined)
-    }
-}
-
-/// Raises the bound until there is a solution within it. Without a grounding, there must be one.
-fn deepen(
-    job: &mut Job,
-    shelf: &Shelf,
-    start: &[u8],
-    mut grounding: Option<&mut Grounding>,
-    greed: u32,
-) -> Result<Option<(u32, Vec<u16>)>, Limit> {
-    job.using("additive pattern databases");
-    job.using(match (&grounding, greed) {
-        (None, _) => "IDA*",
-        (_, 0) => "bounded cheapest-first search",
-        _ => "greedy search",
-    });
-    let (layout, budget) = (&shelf.layout, job.budget);
-    let meter = &mut budget.meter(1 << 14);
-    let (mut bound, mut last_work, mut leap) =
-        (if greed == 0 { 0 } else { expansion::BARRED / 2 }, 0, 0);
-    loop {
-        let (patterns, allowance) = shelf.patterns(budget)?;
-        let mut pass = Pass { layout, patterns: &patterns, start, bound, allowance, meter };
-        let goal = &job.model.logic.goal;
-        macro_rules! search {
-            ($spots:literal, $parts:literal) => {
-                match &mut grounding {
-                    None => depth_first::search::<$spots, $parts>(&mut pass),
-                    Some(rules) => best_first::search::<$spots, $parts>(
-                        &mut pass,
-                        (rules, goal),
-                        greed,
-                        budget,
-                    ),
-                }
-            };
-        }
-        let ending = match (layout.spots(), patterns.parts) {
-            (..=16, ..=8) => search!(16, 8),
-            (..=32, ..=16) => search!(32, 16),
-            (..=64, ..=64) => search!(64, 64),
-            _ => search!(256, 256),
-        };
-        let work = allowance - pass.allowance;
-        shelf.note(work);
-        match ending? {
-            Ending::Found(cost, edges) => return Ok(Some((cost, edges))),
-            Ending::Unsolvable => return Ok(None),
-            Ending::AtLeast(least) => {
-                budget.prove(u64::from(least) * layout.unit);
-                // A search in order of cost may overshoot, and should if it hardly grows.
-                let stalls = grounding.is_some() && work < 2 * last_work;
-                leap = if stalls { (2 * leap + 1).min(1 << 20) } else { 0 };
-                (bound, last_work) = (least + leap, work);
-            }
-            Ending::OutOfAllowance => last_work = 0,
-        }
+        kept.clone().map_err(Halt::Declined)
     }
 }
 

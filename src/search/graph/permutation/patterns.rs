@@ -3,7 +3,7 @@
 //! A symmetry of the layout maps a state to one that is just as far from a goal, so the same tables
 //! give a second bound. The larger of the two is used.
 
-use super::database::Builder;
+use super::database::{Builder, FAR};
 use super::layout::{Image, Layout};
 use super::occupancy::MAX_TILES;
 use super::partition::partition;
@@ -35,6 +35,8 @@ pub(super) struct Patterns {
     pub mirror: Option<Vec<u8>>,
     /// How many indices a state has.
     pub parts: usize,
+    /// Whether no cost was too high for an entry.
+    is_exact: bool,
 }
 
 impl Patterns {
@@ -54,11 +56,11 @@ impl Patterns {
         budget.reserve(total + length(&groups[0]))?;
         let (mut entries, mut table) = (vec![0; total], 0);
         let mut digits = vec![[Digit::default(); 2]; layout.tiles()];
-        let (mut meter, mut part) = (budget.meter(512), 0);
+        let (mut meter, mut part, mut is_exact) = (budget.meter(512), 0, true);
         for alike in groups.chunk_by(|a, b| a.len() == b.len()) {
             let mut builder = Builder::new(layout, alike[0].len());
             for group in alike {
-                builder.fill(group, &mut entries[table..], &mut meter)?;
+                is_exact &= builder.fill(group, &mut entries[table..], &mut meter)?;
                 for (place, &tile) in (0..).zip(group) {
                     let weight = (layout.spots() as u32).pow(place);
                     digits[usize::from(tile)][0] = Digit { part, weight, table: table as u32 };
@@ -74,7 +76,18 @@ impl Patterns {
             image.spots
         });
         let parts = groups.len() << u32::from(mirror.is_some());
-        Ok(Self { size, entries, digits, mirror, parts })
+        Ok(Self { size, entries, digits, mirror, parts, is_exact })
+    }
+
+    /// Whether some group of these tiles can never get home.
+    pub fn rule_out(&self, tiles: &[u8]) -> bool {
+        let mut places = [None; 256];
+        for (spot, &tile) in (0..).zip(tiles) {
+            if let Some([Digit { part, weight, table }, _]) = self.digits.get(usize::from(tile)) {
+                *places[*part as usize].get_or_insert(*table) += weight * spot;
+            }
+        }
+        self.is_exact && places.into_iter().flatten().any(|at| self.entries[at as usize] == FAR)
     }
 }
 

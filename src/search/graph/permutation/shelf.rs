@@ -47,7 +47,11 @@ impl Shelf {
             let price = Patterns::price(&self.layout, size).unwrap_or(u64::MAX);
             match (&*held, price.saturating_sub(self.work.load(Relaxed))) {
                 (Some(patterns), allowance @ 1..) => return Ok((Arc::clone(patterns), allowance)),
-                _ => *held = Some(Patterns::new(&self.layout, size, budget)?.into()),
+                _ => {
+                    // If one board's limits stop this, the next boards must not all try again.
+                    let built = Patterns::new(&self.layout, size, budget);
+                    *held = Some(built.inspect_err(|_| self.work.store(0, Relaxed))?.into());
+                }
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use super::yard::Cast;
 use crate::board::{Bits, CellSet};
-use crate::model::{Cells, KindId, Model, Number, TermRef, Truth};
-use crate::search::graph::grounding::Demand;
+use crate::model::{Model, Truth};
+use crate::search::graph::grounding::{Demand, mentions};
 
 pub(super) struct Aim<'a> {
     /// At least `least` loads must be on these.
@@ -43,17 +43,4 @@ impl<'a> Aim<'a> {
         }
         Some(aim)
     }
-}
-
-pub(super) fn mentions(condition: &Truth, kind: KindId) -> bool {
-    let mut found = false;
-    condition.as_term().walk(&mut |term| {
-        found |= match term {
-            TermRef::Cells(Cells::Kinds(kinds)) => kinds.contains(&kind),
-            TermRef::Number(Number::SumOverPieces(over)) => over.kinds.contains(&kind),
-            TermRef::Truth(Truth::AnyPiece(over)) => over.kinds.contains(&kind),
-            _ => false,
-        }
-    });
-    found
 }

@@ -7,6 +7,7 @@
 //! to the forward search, as long as the backward search is denied none.
 
 use super::corral;
+use super::course::Play;
 use super::dead_groups::DeadGroups;
 use super::estimate::{Estimate, Sides};
 use super::floor::{single, subsets};
@@ -221,34 +222,57 @@ impl<'a, const W: usize> Meeting<'a, W> {
             loads
         };
         let (dead, mut children) = (&self.dead[way], std::mem::take(&mut self.children));
-        let lives = |play: &super::course::Play<W>, next| {
+        let lives = |play: &Play<W>, next| {
             !course.is_frozen(play.load[1], next) && !dead.have(play.load[1], next, play.agent[1])
         };
         space.children(way, (loads, agent), (movers, region), lives, &mut children);
+        let outcome = self.enqueue_children(way, (state, spent), &children, step);
+        self.children = children;
+        outcome
+    }
+
+    fn enqueue_children(
+        &mut self,
+        way: usize,
+        (parent, spent): (State<W>, u32),
+        children: &[Child<W>],
+        step: u32,
+    ) -> Result<(), Limit> {
         self.labels.make_room(children.len(), self.budget)?;
-        children.iter().for_each(|child| self.labels.prefetch(child.state));
-        let mut is_matched = false;
-        for &Child { state, play, cost } in &children {
+        for child in children {
+            self.labels.prefetch(child.state);
+        }
+        let (loads, agent) = Space::unpack(parent);
+        // Children by one shove come together, and have the same bounds.
+        let mut judged: Option<(&Play<W>, Option<[u32; 2]>)> = None;
+        for &Child { state, play, cost } in children {
             let (known, spent) = (self.labels.get(state).unwrap_or_default()[way], spent + cost);
             if known != 0 && (self.is_greedy || known <= spent + 1) {
                 continue;
             }
-            if !std::mem::replace(&mut is_matched, true) {
+            if judged.is_none() {
                 self.bounds((loads, agent));
             }
-            let rows = [0, 1].map(|at| self.sides.row(play.load[at], play.agent[at]));
-            if let Some(ahead) = self.estimates[way].after(rows)
-                && self.best.is_none_or(|(best, _)| spent + ahead + step <= best)
-                && let Some(behind) =
-                    if self.is_two_sided { self.estimates[1 - way].after(rows) } else { Some(0) }
-                && (!self.predicates.has_prunes() || self.predicates.admit(play.applied(loads)))
+            judged = judged.filter(|(last, _)| std::ptr::eq(*last, play));
+            let (_, bounds) = *judged.get_or_insert_with(|| (play, self.bounds_after(loads, play)));
+            if let Some(bounds) = bounds
+                && self.best.is_none_or(|(best, _)| spent + bounds[way] + step <= best)
             {
-                let bounds = if way == FORWARDS { [ahead, behind] } else { [behind, ahead] };
                 self.enqueue(way, state, spent, bounds)?;
             }
         }
-        self.children = children;
         Ok(())
+    }
+
+    /// The bounds one shove on from the state that was last given to [`Self::bounds`].
+    #[inline(always)]
+    fn bounds_after(&mut self, loads: Words<W>, play: &Play<W>) -> Option<[u32; 2]> {
+        let rows = [0, 1].map(|at| self.sides.row(play.load[at], play.agent[at]));
+        let ahead = self.estimates[FORWARDS].after(rows)?;
+        let behind = if self.is_two_sided { self.estimates[BACKWARDS].after(rows)? } else { 0 };
+        let is_admitted =
+            !self.predicates.has_prunes() || self.predicates.admit(play.applied(loads));
+        is_admitted.then_some([ahead, behind])
     }
 
     /// After how many states the dead groups of the next size are worth finding.

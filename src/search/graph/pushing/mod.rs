@@ -14,11 +14,11 @@ mod route;
 mod space;
 mod yard;
 
-use self::aim::{Aim, mentions};
+use self::aim::Aim;
 use self::meeting::{Meeting, Predicates};
 use self::space::{FORWARDS, Space};
 use self::yard::{Cast, Yard};
-use super::grounding::Grounding;
+use super::grounding::{Grounding, mentions};
 use crate::board::{Bits, Words};
 use crate::model::{Model, Query};
 use crate::search::Answer;
