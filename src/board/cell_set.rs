@@ -62,21 +62,32 @@ impl CellSet {
         self.skipped..self.skipped + self.words.len()
     }
 
-    /// Storage to fill and hand to [`Self::trimmed`].
-    #[inline]
-    pub(super) fn zeroed_words(count: usize) -> Window {
-        if count <= 3 { Window::from_buf_and_len([0; 3], count) } else { vec![0; count].into() }
+    /// The first `count` words, all of which must be written before a call of [`Self::trim`].
+    #[inline(always)]
+    pub(super) fn rewrite(&mut self, count: usize) -> &mut [u64] {
+        self.skipped = 0;
+        if self.words.len() != count {
+            self.words = if count <= 3 {
+                Window::from_buf_and_len([0; 3], count)
+            } else {
+                vec![0; count].into()
+            };
+        }
+        &mut self.words
     }
 
     #[inline]
-    pub(super) fn trimmed(skipped: usize, words: Window) -> Self {
+    fn trimmed(skipped: usize, words: Window) -> Self {
         let mut set = Self { skipped, words };
         set.trim();
         set
     }
 
     #[inline]
-    fn trim(&mut self) {
+    pub(super) fn trim(&mut self) {
+        if self.words.first().zip(self.words.last()).is_some_and(|(&a, &b)| a.min(b) != 0) {
+            return;
+        }
         let kept = self.words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
         self.words.truncate(kept);
         match self.words.iter().position(|&word| word != 0) {

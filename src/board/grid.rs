@@ -126,6 +126,17 @@ impl Board {
         })
     }
 
+    /// If every glyph is one ASCII character, sets `cells` to those from `low` to `high`, which is
+    /// no less. Returns whether it did.
+    #[inline]
+    pub fn refill_showing_ascii(&self, low: u8, high: u8, cells: &mut CellSet) -> bool {
+        let (GlyphIds::Narrow(ids), true) = (&self.ids, self.others.is_empty()) else {
+            return false;
+        };
+        scan::refill_between(ids, low, high, cells);
+        true
+    }
+
     /// The cells whose glyph is `wanted`, given that among ASCII glyphs those are the run `ascii`.
     #[inline]
     fn cells_where(

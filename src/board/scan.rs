@@ -8,13 +8,21 @@ use super::CellSet;
 /// The positions of the bytes from `low` to `high`.
 #[inline]
 pub fn between(bytes: &[u8], low: u8, high: u8) -> CellSet {
-    dispatch!(Level::new(), simd => between_with(simd, bytes, low, high))
+    let mut cells = CellSet::default();
+    refill_between(bytes, low, high, &mut cells);
+    cells
+}
+
+/// The same, in place: copying a small set that has just been written stalls the processor.
+#[inline]
+pub fn refill_between(bytes: &[u8], low: u8, high: u8, cells: &mut CellSet) {
+    dispatch!(Level::new(), simd => between_with(simd, bytes, low, high, cells));
 }
 
 #[inline(always)]
-fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8) -> CellSet {
+fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8, cells: &mut CellSet) {
     let (blocks, rest) = bytes.as_chunks::<64>();
-    let mut words = CellSet::zeroed_words(bytes.len().div_ceil(64));
+    let words = cells.rewrite(bytes.len().div_ceil(64));
     for (word, block) in words.iter_mut().zip(blocks) {
         *word = block_between(simd, block, low, high);
     }
@@ -25,7 +33,7 @@ fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8) -> CellSet {
             block_between(simd, &padded(rest), low, high) & ((1 << rest.len()) - 1)
         };
     }
-    CellSet::trimmed(0, words)
+    cells.trim();
 }
 
 /// Subtraction wraps the bytes under `low` round to the top, so one comparison tests both ends.

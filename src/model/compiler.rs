@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::lower::{self, Lowering};
 use super::placing::Placed;
-use super::{Cells, Evaluator, Form, Logic, Mechanics, Model, Scene, TextList};
+use super::{Cells, Evaluator, Form, GlyphTest, Logic, Mechanics, Model, Scene, TextList};
 use crate::board::{Board, CellSet, Size};
 use crate::check::rules::{Grid, Level, Rules};
 use crate::diagnostic::Diagnostic;
@@ -114,10 +114,28 @@ impl<'a> Compiler<'a> {
 pub(super) fn follow_recipes(logic: &Logic, board: &Board, fixed: &mut [CellSet]) {
     let scene = Scene::default();
     for (id, recipe) in &logic.recipes {
+        let refill = |(low, high)| board.refill_showing_ascii(low, high, &mut fixed[*id]);
+        if ascii_run(recipe).is_some_and(refill) {
+            continue;
+        }
         fixed[*id] = match recipe {
             Cells::Showing(test) => test.cells(board),
             _ => Evaluator::borrowing(board, fixed).cells(recipe, &scene),
         };
+    }
+}
+
+/// The run of ASCII characters that a recipe looks for, in the commonest cases.
+#[inline]
+fn ascii_run(recipe: &Cells) -> Option<(u8, u8)> {
+    match recipe {
+        Cells::Showing(GlyphTest::Text(glyph)) if glyph.len() == 1 => {
+            Some((glyph.as_bytes()[0], glyph.as_bytes()[0]))
+        }
+        &Cells::Showing(GlyphTest::Numbers(low @ 0..=9, high @ 0..=9)) if low <= high => {
+            Some((b'0' + low as u8, b'0' + high as u8))
+        }
+        _ => None,
     }
 }
 

@@ -37,6 +37,12 @@ impl Placed {
         board: &Board,
         fixed: &[CellSet],
     ) -> std::result::Result<(), Vec<Diagnostic>> {
+        if logic.placings.is_empty() {
+            self.forms.clear();
+            self.pieces.clear();
+            return check_floor(logic, board, fixed, &CellSet::default())
+                .map_err(|stray| vec![stray]);
+        }
         let (forms, pieces, covered) = Default::default();
         let mut placer = Placer { logic, board, fixed, forms, pieces, covered };
         let mut mistakes = Vec::new();
@@ -45,7 +51,7 @@ impl Placed {
             mistakes.extend(statement.iter().try_for_each(|placing| placer.place(placing)).err());
         }
         if mistakes.is_empty() {
-            mistakes.extend(placer.check_floor().err());
+            mistakes.extend(check_floor(logic, board, fixed, &placer.covered).err());
         }
         if !mistakes.is_empty() {
             return Err(mistakes);
@@ -151,11 +157,6 @@ impl<'a> Placer<'a> {
         &self.logic.kinds[placing.kind].name
     }
 
-    fn remark(&self, cell: Cell, text: &str, primary: bool) -> CellLabel {
-        let at = self.board.size().position(cell);
-        CellLabel { row: at.row as usize, column: at.column as usize, text: text.into(), primary }
-    }
-
     fn absent(&self, placing: &Placing) -> Diagnostic {
         let glyphs = self.logic.glyphs_sought(placing.cells);
         let lack = match &glyphs[..] {
@@ -172,7 +173,7 @@ impl<'a> Placer<'a> {
         let message = format!("the cells for the one piece `{}` {fault}", self.name(placing));
         Diagnostic::error("piece-scattered", message)
             .label(placing.span, "`at` makes one piece")
-            .at_cell(self.remark(cell, "this would be a second", false))
+            .at_cell(remark(self.board, cell, "this would be a second", false))
             .help("write `at each` for a piece on each cell, or `at groups` for one on each group")
     }
 
@@ -203,34 +204,38 @@ impl<'a> Placer<'a> {
             None => Diagnostic::error("piece-on-wall", covering("a wall"))
                 .label(placing.span, "placed here"),
         };
-        blocked.at_cell(self.remark(cell, "this cell", false))
+        blocked.at_cell(remark(self.board, cell, "this cell", false))
     }
+}
 
-    fn check_floor(&self) -> Result<()> {
-        let Some((floor, span)) = self.logic.floor else { return Ok(()) };
-        let (floor, walls, size) =
-            (&self.fixed[floor], &self.fixed[self.logic.walls], self.board.size());
-        let known = |index| floor.word(index) | walls.word(index) | self.covered.word(index);
-        let mut words = 0..(size.area() as usize).div_ceil(64);
-        let stray = words.find_map(|index| {
-            (known(index) != !0).then(|| 64 * index as u32 + known(index).trailing_ones())
-        });
-        let Some(cell) = stray.filter(|&cell| cell < size.area()) else { return Ok(()) };
-        let glyph = self.board.glyph(cell);
-        let sort = match glyph.parse::<char>() {
-            Ok('O' | 'o' | 'I' | 'l') => " (a letter)",
-            Ok('0' | '1') => " (a digit)",
-            Ok(blank) if blank.is_whitespace() => " (a space)",
-            _ => "",
-        };
-        let at = size.position(cell);
-        let message =
-            format!("cell {at} shows '{glyph}'{sort}, which is not floor, wall or under a piece");
-        Err(Diagnostic::error("stray-glyph", message)
-            .label(span, "the floor is these cells")
-            .at_cell(self.remark(cell, "this cell", true))
-            .help(format!("mend the board, or add '{glyph}' to `floor` or `wall`")))
-    }
+fn remark(board: &Board, cell: Cell, text: &str, primary: bool) -> CellLabel {
+    let at = board.size().position(cell);
+    CellLabel { row: at.row as usize, column: at.column as usize, text: text.into(), primary }
+}
+
+fn check_floor(logic: &Logic, board: &Board, fixed: &[CellSet], covered: &CellSet) -> Result<()> {
+    let Some((floor, span)) = logic.floor else { return Ok(()) };
+    let (floor, walls, size) = (&fixed[floor], &fixed[logic.walls], board.size());
+    let known = |index| floor.word(index) | walls.word(index) | covered.word(index);
+    let mut words = 0..(size.area() as usize).div_ceil(64);
+    let stray = words.find_map(|index| {
+        (known(index) != !0).then(|| 64 * index as u32 + known(index).trailing_ones())
+    });
+    let Some(cell) = stray.filter(|&cell| cell < size.area()) else { return Ok(()) };
+    let glyph = board.glyph(cell);
+    let sort = match glyph.parse::<char>() {
+        Ok('O' | 'o' | 'I' | 'l') => " (a letter)",
+        Ok('0' | '1') => " (a digit)",
+        Ok(blank) if blank.is_whitespace() => " (a space)",
+        _ => "",
+    };
+    let at = size.position(cell);
+    let message =
+        format!("cell {at} shows '{glyph}'{sort}, which is not floor, wall or under a piece");
+    Err(Diagnostic::error("stray-glyph", message)
+        .label(span, "the floor is these cells")
+        .at_cell(remark(board, cell, "this cell", true))
+        .help(format!("mend the board, or add '{glyph}' to `floor` or `wall`")))
 }
 
 impl Logic {

@@ -7,10 +7,13 @@ use super::assignment::Assignment;
 use super::ceiling::Ceiling;
 use super::problem::{Problem, Role};
 use super::referee::Referee;
+use super::sums::Sums;
 use crate::search::{Budget, Limit};
 
-/// How many items are compared for one branch, so that a huge board takes linear time.
-const HORIZON: usize = 2048;
+/// With more items than this, only the first `GLANCE` are compared for a branch, so that a huge
+/// board takes linear time.
+const HORIZON: usize = 4096;
+const GLANCE: usize = 64;
 /// The work between two questions to the budget.
 const PERIOD: u64 = 200_000;
 
@@ -50,6 +53,7 @@ pub struct Backtrack<'a> {
     forks: Vec<Fork>,
     cursor: Cursor,
     ceiling: Ceiling,
+    sums: Sums,
     /// Picks among an item's options, once the search has been restarted.
     scatter: Option<fastrand::Rng>,
     /// The score that a solution must beat: the item's lower bound, or else the query's value.
@@ -79,6 +83,7 @@ impl<'a> Backtrack<'a> {
             forks: Vec::new(),
             cursor: (0, 0),
             ceiling: Ceiling::default(),
+            sums: Sums::new(problem),
             scatter: None,
             score_floor: None,
             best: None,
@@ -155,7 +160,7 @@ impl<'a> Backtrack<'a> {
     pub fn assume(&mut self, decisions: &[Decision]) {
         for &(option, chosen) in decisions {
             // They were made on the way down from the same root, so none of them clashes.
-            let _ = self.state.propagate();
+            let _ = self.sums.propagate(self.problem, &mut self.state, None);
             self.state.decide(option, chosen);
         }
     }
@@ -167,11 +172,13 @@ impl<'a> Backtrack<'a> {
         if let Some(item) = scored {
             self.state.recheck(item);
         }
-        self.state.propagate().map_err(|item| self.faults[item as usize] += 1.0)?;
+        self.sums
+            .propagate(problem, &mut self.state, self.score_floor)
+            .map_err(|item| self.faults[item as usize] += 1.0)?;
         let item = self.neediest();
         let is_many = |&item: &u32| {
             let item = &problem.items[item as usize];
-            item.role == Role::Supply && item.low > 1 && problem.options.len() <= HORIZON * 8
+            item.role == Role::Supply && item.low > 1 && problem.options.len() <= HORIZON * 4
         };
         let mut crowded = scored.into_iter().chain(item.filter(is_many));
         if crowded.any(|item| self.ceiling.falls_short(problem, &mut self.state, item))
@@ -181,6 +188,9 @@ impl<'a> Backtrack<'a> {
         }
         self.state.work += self.referee.effort(problem, self.best);
         if let Some(option) = item.and_then(|item| self.pick(item)) {
+            return Ok(Some((option, true)));
+        }
+        if let Some(option) = self.ceiling.scarcest.filter(|_| scored.is_some()) {
             return Ok(Some((option, true)));
         }
         let mut options = self.cursor.1..problem.options.len() as u32;
@@ -198,7 +208,8 @@ impl<'a> Backtrack<'a> {
         let rest = &self.demanding[self.cursor.0..];
         let rest = &rest[rest.iter().position(|item| needs(&item)).unwrap_or(rest.len())..];
         self.cursor.0 = self.demanding.len() - rest.len();
-        let rest = &rest[..rest.len().min(HORIZON)];
+        let rest = &rest
+            [..if self.demanding.len() > HORIZON { rest.len().min(GLANCE) } else { rest.len() }];
         self.state.work += 8 + rest.len() as u64 / 2;
         let (mut best, mut urgency) = (None, (0.0, 1.0));
         for &(item, _) in rest.iter().filter(needs) {

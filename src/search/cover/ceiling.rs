@@ -12,6 +12,8 @@ use super::problem::Problem;
 pub struct Ceiling {
     /// The weight of each open member that is in no group yet; 0 for every other option.
     loose: Vec<i32>,
+    /// An option of the last call's smallest group: a good one to branch on.
+    pub scarcest: Option<u32>,
 }
 
 impl Ceiling {
@@ -22,9 +24,14 @@ impl Ceiling {
             self.loose[member.index as usize] = member.weight.max(0);
         }
         let (mut lost, mut work, mut group) = (0, 0, Vec::new());
+        let mut fewest = usize::MAX;
+        self.scarcest = None;
         for first in problem.members[item].iter().map(|member| member.index) {
             if self.loose[first as usize] > 0 {
                 let limit = self.gather(problem, state, (item, first), &mut group, &mut work);
+                if group.len() < fewest {
+                    (fewest, self.scarcest) = (group.len(), Some(first));
+                }
                 let weights =
                     group.drain(..).map(|option| std::mem::take(&mut self.loose[option as usize]));
                 let (sum, most) = weights.map(i64::from).fold((0, 0), |a, w| (a.0 + w, w.max(a.1)));

@@ -26,6 +26,8 @@ const MAX_KEYS: usize = 1 << 23;
 /// What is kept of the partial solutions with one key.
 pub trait Ledger {
     type Summary;
+    /// How many times its share of work a sweep may take, if it merges well.
+    const MOST_FAVOUR: f32;
 
     fn empty() -> Self::Summary;
     fn with(&mut self, problem: &Problem, summary: &Self::Summary, option: u32) -> Self::Summary;
@@ -39,6 +41,7 @@ pub struct Ways;
 
 impl Ledger for Ways {
     type Summary = BigUint;
+    const MOST_FAVOUR: f32 = 16.0;
 
     fn empty() -> BigUint {
         1u8.into()
@@ -73,6 +76,7 @@ impl Best {
 impl Ledger for Best {
     /// The score, and the last link.
     type Summary = (i64, usize);
+    const MOST_FAVOUR: f32 = 2.0;
 
     fn empty() -> Self::Summary {
         (0, usize::MAX)
@@ -142,13 +146,13 @@ impl<'a, L: Ledger> Frontier<'a, L> {
     pub fn advance(&mut self, budget: &Budget, allowance: u64) -> Result<Swept<L::Summary>, Limit> {
         while self.step < self.steps.len() && !self.layers[0].is_empty() {
             let keys = self.layers[0].len();
-            if keys > MANY_KEYS {
-                let partial: f32 = self.layers[0].values().map(|known| known.1).sum();
-                if keys > MAX_KEYS || partial < WORTHWHILE * keys as f32 {
-                    return Ok(Swept::GivenUp);
-                }
+            let merged = self.layers[0].values().map(|known| known.1).sum::<f32>() / keys as f32;
+            if keys > MAX_KEYS || (keys > MANY_KEYS && merged < WORTHWHILE) {
+                return Ok(Swept::GivenUp);
             }
             let work = keys as u64 * (1 + self.steps[self.step].len() as u64) * WORK_PER_TRY;
+            // The more it merges, the less can any search that lists solutions keep up.
+            let work = work / merged.clamp(1.0, L::MOST_FAVOUR) as u64;
             if self.work + work > allowance {
                 return Ok(Swept::Paused);
             }

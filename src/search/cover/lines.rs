@@ -4,14 +4,12 @@
 //! What such an item forbids in one line is, in the next, the same or moved by one place. So a
 //! partial solution is three masks, a step is two shifts, and sixteen of them step at once.
 
-use std::sync::atomic::AtomicU64;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
 use super::problem::Problem;
 use super::symmetry::Group;
-use super::tree;
+use super::tree::{self, Census};
 use crate::board::{Offset, Size};
 use crate::search::{Budget, Limit};
 
@@ -132,7 +130,8 @@ impl Lines {
         0.4 * tree::size(self.roots.clone(), |node, children| self.children(node, children))
     }
 
-    pub fn count(&self, budget: &Budget, found: &AtomicU64) -> Result<u128, Limit> {
+    pub fn count(&self, census: Census) -> Result<u128, Limit> {
+        let budget = census.budget;
         let tasks = tree::split(self.roots.clone(), |node, children| {
             if node.line + 2 < self.places.len() && (budget.parallel || self.places.len() > 15) {
                 self.children(node, children);
@@ -141,7 +140,7 @@ impl Lines {
             }
         });
         let queues = || vec![Queue { masks: [[0; ROOM]; 4], len: 0 }; self.places.len()];
-        tree::count(budget, found, &tasks, queues, |queues, node| {
+        census.add_up(&tasks, queues, |queues, node| {
             Ok(node.times
                 * dispatch!(Level::new(), simd => self.below(simd, queues, node, budget))?)
         })

@@ -15,6 +15,7 @@ mod problem;
 mod referee;
 mod schedule;
 mod solutions;
+mod sums;
 mod symmetry;
 mod translate;
 mod tree;
@@ -72,7 +73,13 @@ impl Engine for Cover {
         };
         let Some(problem) = problem.tightened() else { return Ok(None) };
         let (schedule, group) = (
-            Schedule { problem: &problem, leftovers: &leftovers, policy: self.policy },
+            Schedule {
+                model: &model,
+                budget: job.budget,
+                problem: &problem,
+                leftovers: &leftovers,
+                policy: self.policy,
+            },
             Group::new(&model),
         );
         let maps = match model.logic.query {
@@ -87,7 +94,7 @@ impl Engine for Cover {
             return Ok(counted(count_classes(job, &schedule, &group, &maps)?, stated_cost(&model)));
         }
         let mut solutions = Solutions::new(&model, &group);
-        let searched = schedule.offer(job, &mut solutions);
+        let searched = schedule.offer(job, &group, &mut solutions);
         solutions.finish(job, searched)
     }
 }

@@ -7,7 +7,10 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::lists::Lists;
-use crate::model::Placement;
+use crate::model::{FormId, Placement};
+
+/// The form of an option that stands for leaving its cell free, and is no piece.
+pub const HOLE: FormId = FormId::MAX;
 
 /// A piece that a solution may have.
 #[derive(Clone, Copy, Debug)]
@@ -115,7 +118,7 @@ impl Problem {
     /// The pieces of the solution that has these options.
     pub fn pieces(&self, chosen: &[u32]) -> Vec<Placement> {
         let chosen = chosen.iter().map(|&option| self.options[option as usize].piece);
-        self.laid.iter().copied().chain(chosen).collect()
+        self.laid.iter().copied().chain(chosen).filter(|piece| piece.form != HOLE).collect()
     }
 
     /// The problem over `options` that the fates of this one's options leave, unless it plainly
@@ -158,7 +161,8 @@ pub struct Draft {
     members: Lists<Entry>,
     /// The items by their members, so that two bounds on one sum become one item.
     known: HashTable<(u64, u32)>,
-    rivals: Vec<(u32, u32)>,
+    /// Each pair is there both ways round.
+    pub rivals: Vec<(u32, u32)>,
     possible: bool,
 }
 

@@ -1,8 +1,8 @@
 //! Judges starts, partly laid or whole, by the rules that a problem could not hold.
 
 use super::assignment::Status;
-use super::problem::Problem;
-use crate::board::{Bits, CellSet, Words};
+use super::problem::{HOLE, Problem};
+use crate::board::{Bits, Words};
 use crate::model::{Evaluator, KindId, Logic, Model, Partial, Placement, Position, Query};
 use crate::model::{Reads, Scene, Truth, Value};
 
@@ -36,9 +36,9 @@ impl Leftovers {
 
     pub fn referee<'a>(&'a self, model: &Model<'a>) -> Box<dyn Referee + 'a> {
         if model.size().area() <= 128 {
-            Box::new(OnSets::<Words<2>>::new(model, self))
+            Box::new(OnSets::<Words<2>>::new(model, self, Evaluator::new(model)))
         } else {
-            Box::new(OnSets::<CellSet>::new(model, self))
+            Box::new(OnSets::new(model, self, Evaluator::borrowing(model.board, model.fixed)))
         }
     }
 }
@@ -67,6 +67,9 @@ struct OnSets<'a, S: Bits> {
 
 fn view<S: Bits>(model: &Model, piece: Placement) -> (KindId, S) {
     let mut cells = S::default();
+    if piece.form == HOLE {
+        return (0, cells);
+    }
     model.cells(piece).for_each(|cell| cells.insert(cell));
     (model.kind(piece), cells)
 }
@@ -77,9 +80,9 @@ fn clear<S: Bits>(model: &Model, kinds: &mut Vec<S>) {
 }
 
 impl<'a, S: Bits> OnSets<'a, S> {
-    fn new(model: &Model<'a>, leftovers: &'a Leftovers) -> Self {
+    fn new(model: &Model<'a>, leftovers: &'a Leftovers, evaluator: Evaluator<'a, S>) -> Self {
         let (scene, partial, views) = Default::default();
-        Self { model: *model, leftovers, evaluator: Evaluator::new(model), scene, partial, views }
+        Self { model: *model, leftovers, evaluator, scene, partial, views }
     }
 }
 
@@ -124,7 +127,9 @@ impl<S: Bits> Referee for OnSets<'_, S> {
             partial.possible[kind] = partial.possible[kind].union(cells);
             if status == Status::In {
                 partial.certain[kind] = partial.certain[kind].union(cells);
-                partial.pieces.extend(leftovers.reads_pieces.then(|| view.clone()));
+                partial
+                    .pieces
+                    .extend((leftovers.reads_pieces && !cells.is_empty()).then(|| view.clone()));
             }
         }
         if let (Query::Best { score, greatest }, Some(best)) = (&model.logic.query, best) {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::problem::{Choice, Fate, Problem};
+use super::problem::{Choice, Fate, HOLE, Problem};
 use crate::model::{Automorphism, Model, Placement, Symmetries};
 use crate::search::plain::board_symmetries;
 
@@ -68,14 +68,22 @@ pub fn is_first_of_class(maps: &[&Automorphism], pieces: &[Placement]) -> bool {
     maps.iter().all(|map| own <= sorted(&mut pieces.iter().map(|&piece| map.placement(piece))))
 }
 
+fn turned(map: &Automorphism, piece: Placement) -> Placement {
+    match piece.form {
+        HOLE => Placement { anchor: map.cell(piece.anchor), ..piece },
+        _ => map.placement(piece),
+    }
+}
+
 impl Problem {
-    /// The options must be in order, as they are once the placed pieces are laid.
+    /// The options must be in order, holes last, as they are once the placed pieces are laid.
     fn option(&self, piece: Placement) -> Option<u32> {
-        Some(self.options.binary_search_by_key(&piece, |option| option.piece).ok()? as u32)
+        let key = |piece: Placement| (piece.form == HOLE, piece);
+        Some(self.options.binary_search_by_key(&key(piece), |option| key(option.piece)).ok()? as u32)
     }
 
     fn image(&self, map: &Automorphism, option: u32) -> Option<u32> {
-        self.option(map.placement(self.options[option as usize].piece))
+        self.option(turned(map, self.options[option as usize].piece))
     }
 
     /// A problem with as many solutions as this one has that a symmetry leaves as they are: each
@@ -96,8 +104,7 @@ impl Problem {
         laid.sort_unstable();
         let (mut fates, mut options) = (vec![Fate::Dropped; self.options.len()], Vec::new());
         for (own, &Choice { piece, .. }) in (0..).zip(&self.options) {
-            let next =
-                |&image: &Placement| Some(map.placement(image)).filter(|&next| next != piece);
+            let next = |&image: &Placement| Some(turned(map, image)).filter(|&next| next != piece);
             let orbit = std::iter::successors(Some(piece), next);
             let orbit = orbit.filter(|image| laid.binary_search(image).is_err());
             let orbit: Option<Vec<u32>> = orbit.map(|image| self.option(image)).collect();

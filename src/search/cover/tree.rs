@@ -43,22 +43,31 @@ pub fn split<T>(roots: Vec<T>, mut children: impl FnMut(&T, &mut Vec<T>)) -> Vec
     level
 }
 
-/// The sum of the tasks' counts, which `found` follows. Each thread has a `scratch`.
-pub fn count<T: Sync, S>(
-    budget: &Budget,
-    found: &AtomicU64,
-    tasks: &[T],
-    scratch: impl Fn() -> S + Sync + Send,
-    run: impl Fn(&mut S, &T) -> Result<u64, Limit> + Sync + Send,
-) -> Result<u128, Limit> {
-    let run = |scratch: &mut S, task: &T| {
-        let count = run(scratch, task)?;
-        found.fetch_add(count, Relaxed);
-        Ok(u128::from(count))
-    };
-    if budget.parallel && tasks.len() > 1 {
-        return tasks.par_iter().with_max_len(4).map_init(scratch, run).sum();
+/// A count that is under way.
+#[derive(Clone, Copy)]
+pub struct Census<'a> {
+    pub budget: &'a Budget<'a>,
+    /// The solutions of the tasks that are done, as far as it goes.
+    pub found: &'a AtomicU64,
+}
+
+impl Census<'_> {
+    /// The sum of the tasks' counts. Each thread has a `scratch`.
+    pub fn add_up<T: Sync, S>(
+        self,
+        tasks: &[T],
+        scratch: impl Fn() -> S + Sync + Send,
+        run: impl Fn(&mut S, &T) -> Result<u64, Limit> + Sync + Send,
+    ) -> Result<u128, Limit> {
+        let run = |scratch: &mut S, task: &T| {
+            let count = run(scratch, task)?;
+            self.found.fetch_add(count, Relaxed);
+            Ok(u128::from(count))
+        };
+        if self.budget.parallel && tasks.len() > 1 {
+            return tasks.par_iter().with_max_len(4).map_init(scratch, run).sum();
+        }
+        let mut scratch = scratch();
+        tasks.iter().map(|task| run(&mut scratch, task)).sum()
     }
-    let mut scratch = scratch();
-    tasks.iter().map(|task| run(&mut scratch, task)).sum()
 }

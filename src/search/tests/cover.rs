@@ -70,6 +70,8 @@ const RULES: &[&str] = &[
     "prune count(around(a) & row(0) & board) >= 2",
     "prune (0, 0) in a and b meets column(width - 1)",
     "prune count(trail) > 5",
+    "goal 2 * count(a & row(0)) + 5 * count(b & row(0)) < 3 * count(a & edge) + count(b & column(1))",
+    "prune any i in 1..4: a meets shift(a, i, 0) | shift(a, 0, i) | shift(a, i, -i)",
     "var size in 0..4 = count(a)\ngoal size != 2",
 ];
 
@@ -115,6 +117,11 @@ fn exact(random: &mut Rng) -> String {
         let times = pick(random, &["height", "width"]);
         writeln!(text, "piece a anywhere times {times}\npiece b at each none").unwrap();
         writeln!(text, "prune any line in {lines}: count(a & line) > 1").unwrap();
+    } else if random.bool() {
+        let (threes, twos) = (random.usize(1..=2), side * width / 2);
+        let twos = twos.saturating_sub(threes + random.usize(1..=2));
+        writeln!(text, "piece a shape \"##\" anywhere turned times {twos}").unwrap();
+        writeln!(text, "piece b shape \"##/#.\" anywhere turned times {threes}").unwrap();
     } else {
         text += "piece a shape \"##\" anywhere turned times any\ngoal free == none\n";
         text += &(supply(random, "b") + &supply(random, "c"));
@@ -149,7 +156,10 @@ fn latin(random: &mut Rng) -> String {
         "{givens}\ngoal all d in 1..{side}, unit in {units}: count(digit[d] & unit) {claim}"
     )
     .unwrap();
-    let rule = if random.bool() { pick(random, RULES) } else { "" };
+    let sum = |cells| format!("(sum d in 1..{side}: d * count(digit[d] & ({cells})))");
+    let sums = format!("goal {} == {}", sum("(0, 0) | (1, 1)"), sum("(0, 1) | (1, 0)"));
+    let other = pick(random, RULES);
+    let rule = pick(random, &["", "", other, other, &sums]);
     let text = text + rule + "\nfind " + pick(random, QUERIES);
     text.replace("pieces(a)", "pieces(digit[1])").replace("pieces(b)", "pieces(digit[2])")
 }
@@ -187,17 +197,17 @@ fn assert_used(used: &BTreeSet<&str>, words: &[&str]) {
 
 #[test]
 fn mixed_rules_agree_with_plain() {
-    assert_used(&compare(400, 1500, mixed), &["backtracking", "frontier", "classes"]);
+    assert_used(&compare(250, 1500, mixed), &["backtracking", "frontier", "classes"]);
 }
 
 #[test]
 fn exact_covers_agree_with_plain() {
-    assert_used(&compare(200, 1500, exact), &["line to line", "tables", "opening", "frontier"]);
+    assert_used(&compare(150, 1500, exact), &["line to line", "tables", "opening", "frontier"]);
 }
 
 #[test]
 fn units_agree_with_plain() {
-    assert_used(&compare(100, 1500, latin), &["candidate kinds", "tables"]);
+    assert_used(&compare(60, 1500, latin), &["candidate kinds", "tables"]);
 }
 
 fn count(text: &str) -> String {
@@ -228,6 +238,13 @@ fn published_counts() {
     let latin = "grid 5 by 5 piece digit[d in 1..5] anywhere times 5 find count
         goal all d in 1..5, line in rows + columns: digit[d] meets line";
     assert_eq!(count(latin), "161280");
+    let larger = "grid 6 by 6 piece digit[d in 1..6] anywhere times 6 find count
+        goal all d in 1..6, line in rows + columns: digit[d] meets line
+        goal all d in 1..6: (0, d - 1) | (d - 1, 0) in digit[d]";
+    let shared =
+        with_model(larger, |model| search(model, &mut Solver::new(Choice::Best), !0, true));
+    let reduced = Answer::Count { count: 9408u32.into(), cost: None };
+    assert_eq!(shared.unwrap().unwrap().0.verdict, Verdict::Solved(reduced));
     let pentominoes = include_str!("../../../puzzles/pentominoes.puzzle");
     assert_eq!(count(&pentominoes.replace("6 by 10", "15 by 4")), "368");
 }

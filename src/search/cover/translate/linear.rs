@@ -76,6 +76,19 @@ impl Translator<'_, '_> {
         Some(sum)
     }
 
+    /// A sum that is positive exactly if one of the conditions holds: each must be that a count,
+    /// which no piece lowers, is positive.
+    pub(super) fn hits(&mut self, conditions: &[Truth]) -> Option<Linear> {
+        let mut sum = Linear::default();
+        for condition in conditions {
+            let Truth::Within(count @ Number::Count(_), 1, i64::MAX) = condition else {
+                return None;
+            };
+            self.add(count, 1, &mut sum)?;
+        }
+        sum.weights.iter().all(|&(_, weight)| weight > 0).then_some(sum)
+    }
+
     fn add(&mut self, term: &Number, factor: i64, sum: &mut Linear) -> Option<()> {
         let board = self.model.board;
         match term {

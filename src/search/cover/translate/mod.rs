@@ -1,5 +1,6 @@
 //! Writes a model without moves as a [`Problem`], and sets aside the rules that do not fit one.
 
+mod cliques;
 mod linear;
 mod options;
 mod rivals;
@@ -66,6 +67,7 @@ pub fn translate(model: &Model, budget: &Budget) -> Result<Option<(Problem, Left
             rules.push(rule);
         }
     }
+    translator.gather_lines();
     translator.score();
     let leftovers = Leftovers::new(model.logic, rules, shares_unsure);
     Ok(translator.draft.finish().map(|problem| (problem, leftovers)))
@@ -119,6 +121,7 @@ impl Translator<'_, '_> {
                 Truth::Less(a, b) => (self.linear(&[(a, 1), (b, -1)])?, 0, i64::MAX),
                 other => (self.witnesses(other)?, 0, 0),
             },
+            Truth::Any(parts) => (self.hits(parts)?, 1, i64::MAX),
             _ => (self.witnesses(rule)?, 1, i64::MAX),
         };
         let (low, high) = (low.saturating_sub(sum.constant), high.saturating_sub(sum.constant));

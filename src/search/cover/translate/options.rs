@@ -1,10 +1,10 @@
 //! Lists every piece that a start could have, and bounds them by the cells and the supplies.
 
 use crate::board::{Bits, Cell, CellSet, Size};
-use crate::model::{Model, Placement};
+use crate::model::{Model, Placement, Supply};
 use crate::search::Budget;
 use crate::search::cover::lists::Lists;
-use crate::search::cover::problem::{Choice, Draft, Entry, Role};
+use crate::search::cover::problem::{Choice, Draft, Entry, HOLE, Role};
 use crate::search::job::Halt;
 
 /// The most cells that the options may have together.
@@ -79,10 +79,12 @@ impl Options {
     }
 
     /// No cell is covered twice, and those of `filled` are covered. So are all that can be, if
-    /// the pieces that must be laid need every one of them.
+    /// the pieces that must be laid need every one of them. If they need nearly all, each cell
+    /// gets a hole to cover it instead, and the holes are limited to the cells that are spare.
     pub fn bound_cells(&self, model: &Model, filled: &CellSet, draft: &mut Draft) {
         let size = model.size();
-        let usable = (0..size.area()).filter(|&cell| !self.covering[cell].is_empty()).count();
+        let is_usable = |&cell: &Cell| !self.covering[cell].is_empty();
+        let usable = (0..size.area()).filter(is_usable).count();
         let supplies = model.logic.supplies.iter();
         let owed = supplies.map(|supply| supply.least as usize * supply.shapes[0].area());
         let placed = model.pieces.iter().map(|&piece| model.shape(piece).area());
@@ -90,13 +92,29 @@ impl Options {
         if owed > usable {
             draft.refute();
         }
+        let (spare, mut holes) = (usable.saturating_sub(owed), vec![None; size.area() as usize]);
+        let is_bulky = |supply: &Supply| supply.least == supply.most && supply.shapes[0].area() > 1;
+        if spare > 0 && 4 * spare <= usable && model.logic.supplies.iter().all(is_bulky) {
+            for anchor in
+                (0..size.area()).filter(|&cell| is_usable(&cell) && !filled.contains(cell))
+            {
+                holes[anchor as usize] = Some(Entry::unit(draft.options.len() as u32));
+                draft.options.push(Choice {
+                    piece: Placement { anchor, form: HOLE },
+                    rank: rank(size, anchor),
+                });
+            }
+        }
         let (mut cells, mut members) = (Vec::from_iter(0..size.area()), Vec::new());
-        cells.sort_by_key(|&cell| rank(size, cell));
+        cells.sort_by_cached_key(|&cell| rank(size, cell));
         for (rank, cell) in (0..).zip(cells) {
-            members.extend(self.covering[cell].iter().copied().map(Entry::unit));
-            let low = filled.contains(cell) || (owed == usable && !members.is_empty());
+            let hole = holes[cell as usize];
+            members.extend(self.covering[cell].iter().copied().map(Entry::unit).chain(hole));
+            let low =
+                filled.contains(cell) || hole.is_some() || (spare == 0 && !members.is_empty());
             draft.bound(&mut members, low.into(), 1, Role::Cell(rank));
         }
+        draft.bound(&mut holes.into_iter().flatten().collect(), 0, spare as i64, Role::Rule);
         members.extend((0..model.pieces.len() as u32).map(Entry::unit));
         draft.bound(&mut members, model.pieces.len() as i64, i64::MAX, Role::Rule);
     }

@@ -7,43 +7,12 @@
 //! kind and no unit a kind twice, that is a solution.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask16x32, u8x64, u16x32};
+use fearless_simd::{Level, dispatch, u16x32};
 
+use super::lanes::{LANES, Lanes, Route, limit, load, store};
 use super::plan::{Kinds, Plan};
-use crate::board::{Bits, CellSet};
+use crate::board::Bits;
 use crate::model::Model;
-
-const LANES: usize = 32;
-
-type Lanes = [Kinds; LANES];
-
-/// For each lane of a vector, a lane of one of `N` others, or none.
-#[derive(Clone)]
-#[repr(align(64))]
-struct Route<const N: usize> {
-    bytes: [u8; 64],
-    sources: [Lanes; N],
-}
-
-impl<const N: usize> Route<N> {
-    const NONE: Self = Self { bytes: [0; 64], sources: [[0; LANES]; N] };
-
-    fn link(&mut self, lane: usize, source: usize) {
-        let low = 2 * (source % LANES) as u8;
-        self.bytes[2 * lane..][..2].copy_from_slice(&[low, low + 1]);
-        self.sources[source / LANES][lane] = !0;
-    }
-
-    #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, from: &[u16x32<S>; N]) -> u16x32<S> {
-        let bytes = u8x64::from_slice(simd, &self.bytes);
-        let mut gathered = u16x32::splat(simd, 0);
-        for (vector, source) in from.iter().zip(&self.sources) {
-            gathered |= vector.swizzle_dyn(bytes) & u16x32::from_slice(simd, source);
-        }
-        gathered
-    }
-}
 
 /// A branch that is still to be searched.
 #[derive(Clone, Copy)]
@@ -70,16 +39,17 @@ pub trait Search: Send {
     /// Searches on, taking up branches until `states` reaches `until`.
     fn advance(&mut self, states: &mut u64, until: u64) -> Step;
     fn kind_at(&self, cell: usize) -> usize;
+    /// Gives up its oldest branch, if it has several, as a search of its own.
+    fn fork(&mut self) -> Option<Box<dyn Search>>;
 }
 
 /// A search for boards with these units, if they fit the vectors.
 pub fn search(plan: &Plan, area: usize) -> Option<Box<dyn Search>> {
-    Candidates::<3, 1>::boxed(plan, area)
-        .or_else(|| Candidates::<8, 2>::boxed(plan, area))
-        .or_else(|| Candidates::<8, 8>::boxed(plan, area))
+    Candidates::<3, 1>::boxed(plan, area).or_else(|| Candidates::<8, 2>::boxed(plan, area))
 }
 
 /// `C` vectors of cells and `U` of units.
+#[derive(Clone)]
 struct Candidates<const C: usize, const U: usize> {
     level: Level,
     /// For each vector of units: their first cells, their second, and so on.
@@ -93,33 +63,6 @@ struct Candidates<const C: usize, const U: usize> {
     indices: [Lanes; C],
     branches: Vec<Branch<C>>,
     solution: [Lanes; C],
-}
-
-/// Takes all but the kinds `kept` from the cells of a region, or from those outside it.
-#[inline(always)]
-fn limit<S: Simd>(simd: S, cells: &mut [u16x32<S>], region: &CellSet, flip: u64, kept: Kinds) {
-    for (index, cells) in cells.iter_mut().enumerate() {
-        let bits = (region.word(index / 2) ^ flip) >> (index % 2 * LANES);
-        *cells = mask16x32::from_bitmask(simd, bits).select(*cells & kept, *cells);
-    }
-}
-
-#[inline(always)]
-fn load<S: Simd, const N: usize>(simd: S, lanes: &[Lanes; N]) -> [u16x32<S>; N] {
-    let mut vectors = [u16x32::splat(simd, 0); N];
-    for index in 0..N {
-        vectors[index] = u16x32::from_slice(simd, &lanes[index]);
-    }
-    vectors
-}
-
-#[inline(always)]
-fn store<S: Simd, const N: usize>(vectors: &[u16x32<S>; N]) -> [Lanes; N] {
-    let mut lanes = [[0; LANES]; N];
-    for index in 0..N {
-        vectors[index].store_slice(&mut lanes[index]);
-    }
-    lanes
 }
 
 impl<const C: usize, const U: usize> Candidates<C, U> {
@@ -284,6 +227,11 @@ impl<const C: usize, const U: usize> Search for Candidates<C, U> {
 
     fn advance(&mut self, states: &mut u64, until: u64) -> Step {
         dispatch!(self.level, simd => self.advance_with(simd, states, until))
+    }
+
+    fn fork(&mut self) -> Option<Box<dyn Search>> {
+        let branches = vec![(self.branches.len() > 1).then(|| self.branches.remove(0))?];
+        Some(Box::new(Self { branches, ..self.clone() }))
     }
 
     fn kind_at(&self, cell: usize) -> usize {

@@ -2,6 +2,8 @@
 //! at most once. No placement is listed, and the tables serve every board with the same units.
 
 mod candidates;
+mod lanes;
+mod parallel;
 mod plan;
 
 use self::candidates::{Search, Step};
@@ -11,7 +13,7 @@ use super::symmetry::Group;
 use crate::board::Bits;
 use crate::model::{Among, Model, Placement, Query};
 use crate::search::Answer;
-use crate::search::job::{Finding, Job, counted};
+use crate::search::job::{Finding, Halt, Job, counted};
 
 const METHOD: &str = "candidate kinds in vector lanes, with the singles of all units at once";
 /// With more solutions than this to look at, or this many states and none, the general methods
@@ -90,6 +92,15 @@ impl Units {
                         return Some(Err(limit.into()));
                     }
                     (count > 0 || states < PATIENCE).then_some(())?;
+                    if count > 0 && only_counts && job.budget.parallel {
+                        job.using(METHOD);
+                        let total = parallel::count(&mut **search, job.budget, count);
+                        return Some(
+                            total
+                                .map(|total| counted(total, stated_cost(&model)))
+                                .map_err(Halt::from),
+                        );
+                    }
                 }
             }
         }

@@ -70,7 +70,9 @@ impl Plan {
                 (low, high) if (low, high) == (size.into(), size.into()) => {
                     limits.push((*region, subject))
                 }
-                (low @ 0..=1, high) if range.len() == 1 && (high == 1 || high == i64::from(size)) => {
+                (low @ 0..=1, high)
+                    if range.len() == 1 && (high == 1 || high == i64::from(size)) =>
+                {
                     let (claims, rules) = regions.entry(*region).or_default();
                     claims.at_most |= if high == 1 { subject } else { 0 };
                     claims.at_least |= if low == 1 { subject } else { 0 };

@@ -7,7 +7,9 @@ use crate::board::Words;
 use crate::search::Meter;
 
 /// The most nodes of one depth; a power of two.
-const BATCH: usize = 512;
+const BATCH: usize = 1024;
+/// The nodes made between two updates of what lives: a bit of a word for each.
+const RUN: usize = 64;
 
 /// A partial solution, and the options of one block that are still to be tried on it.
 #[derive(Clone, Copy, Default)]
@@ -35,15 +37,19 @@ pub struct Site<'t, const W: usize> {
 /// The nodes of one depth, and which of them have options left.
 pub struct Batch<const W: usize> {
     nodes: Box<[Node<W>; BATCH]>,
-    live: Box<[u16; BATCH]>,
+    live: Box<[u16; BATCH + RUN]>,
     len: usize,
 }
 
 /// The dimensions of the tables, which are constants in the commonest case.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Extent {
     bytes: [usize; 2],
     depth: usize,
+}
+
+impl Extent {
+    const COMMON: Self = Self { bytes: FEW_BYTES, depth: 1 };
 }
 
 /// One search over some tables.
@@ -171,11 +177,10 @@ impl<const W: usize> Course<'_, W> {
     }
 
     fn extend(&self, from: &mut Batch<W>, to: &mut Batch<W>, ends: &mut Vec<(u16, u8)>) -> u64 {
-        let (extent, common) = (self.extent(), Extent { bytes: FEW_BYTES, depth: 1 });
-        if W == 1 && (extent.bytes, extent.depth) == (common.bytes, common.depth) {
-            dispatch!(Level::new(), _ => self.extend_within(common, from, to, ends))
+        if W == 1 && self.extent() == Extent::COMMON {
+            dispatch!(Level::new(), _ => self.extend_within(Extent::COMMON, from, to, ends))
         } else {
-            dispatch!(Level::new(), _ => self.extend_within(extent, from, to, ends))
+            dispatch!(Level::new(), _ => self.extend_within(self.extent(), from, to, ends))
         }
     }
 
@@ -189,19 +194,19 @@ impl<const W: usize> Course<'_, W> {
         to: &mut Batch<W>,
         ends: &mut Vec<(u16, u8)>,
     ) -> u64 {
-        let (nodes, live, children) = (&mut *from.nodes, &mut *from.live, &mut *to.nodes);
-        let (mut len, mut added, mut tries) = (from.len, 0, 0);
-        while len > 0 && added < BATCH * 3 / 4 {
-            let (start, end) = (len.saturating_sub((BATCH - added) / extent.depth), len);
-            tries += end - start;
-            len = start;
-            for at in start..end {
-                let parent = live[at % BATCH];
-                let node = &mut nodes[usize::from(parent) % BATCH];
-                let bit = node.fits.trailing_zeros();
-                node.fits &= node.fits.wrapping_sub(1);
-                live[len % BATCH] = parent;
-                len += usize::from(node.fits != 0);
+        let (mut added, mut tried) = (0, [0; RUN]);
+        while from.len > 0 && added + RUN <= BATCH {
+            let run = from.len.min(RUN / extent.depth);
+            from.len -= run;
+            tried.copy_from_slice(&from.live[from.len..][..RUN]);
+            // What lives is noted in registers, so that no store waits for the look-ups.
+            let (mut parents, mut children, base) = (0u64, 0u64, added);
+            for (at, &parent) in tried[..run].iter().enumerate() {
+                let node = &mut from.nodes[usize::from(parent) % BATCH];
+                let (bit, rest) =
+                    (node.fits.trailing_zeros(), node.fits & node.fits.wrapping_sub(1));
+                node.fits = rest;
+                parents |= u64::from(rest != 0) << at;
                 let (site, window, key) = self.child(extent, node, bit);
                 let Some(first) = site else {
                     self.note_end(key, (parent, bit as u8), ends);
@@ -209,15 +214,16 @@ impl<const W: usize> Course<'_, W> {
                 };
                 for site in first..first + extent.depth {
                     let fits = self.fits(extent, site, window, &key);
-                    children[added % BATCH] =
+                    to.nodes[added % BATCH] =
                         Node { window, key, fits, site: site as u32, parent, bit: bit as u8 };
-                    added += usize::from(fits != 0);
+                    children |= u64::from(fits != 0) << (added - base);
+                    added += 1;
                 }
             }
+            from.revive(parents, |at| tried[at]);
+            to.revive(children, |at| (base + at) as u16);
         }
-        (0..).zip(&mut to.live[..added]).for_each(|(index, live)| *live = index);
-        (from.len, to.len) = (len, added);
-        tries as u64
+        (added / extent.depth) as u64
     }
 
     #[cold]
@@ -228,9 +234,20 @@ impl<const W: usize> Course<'_, W> {
 
 impl<const W: usize> Batch<W> {
     /// The most blocks of a position for which a batch has room.
-    pub const MAX_DEPTH: usize = BATCH / 4;
+    pub const MAX_DEPTH: usize = RUN;
+
+    /// Adds to the live nodes the one that each bit of `lanes` stands for.
+    #[inline(always)]
+    fn revive(&mut self, mut lanes: u64, node: impl Fn(usize) -> u16) {
+        let len = self.len + lanes.count_ones() as usize;
+        for live in &mut self.live[self.len..len] {
+            *live = node(lanes.trailing_zeros() as usize % RUN);
+            lanes &= lanes.wrapping_sub(1);
+        }
+        self.len = len;
+    }
 
     fn new() -> Self {
-        Self { nodes: Box::new([Node::default(); BATCH]), live: Box::new([0; BATCH]), len: 0 }
+        Self { nodes: Box::new([Node::default(); BATCH]), live: Box::new([0; BATCH + RUN]), len: 0 }
     }
 }

@@ -7,14 +7,12 @@
 mod batch;
 mod tables;
 
-use std::sync::atomic::AtomicU64;
-
 use self::batch::{Batch, Course, Leaf, Node, Site};
 use self::tables::{Tables, mark, spines, windows};
 use super::problem::{Problem, Role};
 use super::referee::Leftovers;
 use super::symmetry::{Group, Orbit};
-use super::tree;
+use super::tree::{self, Census};
 use crate::model::Model;
 use crate::search::job::Halt;
 use crate::search::{Budget, Limit};
@@ -28,15 +26,9 @@ pub trait Window {
     fn breaks_symmetry(&self) -> bool;
 
     /// The number of solutions that the leftovers accept.
-    fn count(
-        &self,
-        model: &Model,
-        leftovers: &Leftovers,
-        budget: &Budget,
-        found: &AtomicU64,
-    ) -> Result<u128, Limit>;
+    fn count(&self, model: &Model, leftovers: &Leftovers, census: Census) -> Result<u128, Limit>;
 
-    /// Hands over each solution, if it breaks no symmetry.
+    /// Hands over each solution that it looks at.
     fn visit(&self, budget: &Budget, leaf: &mut Leaf<Halt>) -> Result<(), Halt>;
 }
 
@@ -173,15 +165,9 @@ impl<const W: usize> Window for Prepared<'_, W> {
         !self.openings.is_empty()
     }
 
-    fn count(
-        &self,
-        model: &Model,
-        leftovers: &Leftovers,
-        budget: &Budget,
-        found: &AtomicU64,
-    ) -> Result<u128, Limit> {
+    fn count(&self, model: &Model, leftovers: &Leftovers, census: Census) -> Result<u128, Limit> {
         let (courses, mut tasks) = self.courses();
-        if budget.parallel {
+        if census.budget.parallel {
             tasks = tree::split(tasks, |task, tasks| {
                 let children: Option<Vec<_>> = courses[task.opening]
                     .children(task.node)
@@ -200,8 +186,8 @@ impl<const W: usize> Window for Prepared<'_, W> {
         }
         let (problem, openings) = (self.problem, &self.openings);
         let scratch = || (Vec::new(), (!leftovers.is_empty()).then(|| leftovers.referee(model)));
-        tree::count(budget, found, &tasks, scratch, |(batches, referee), task| {
-            let (mut count, mut meter) = (0, budget.meter(1 << 16));
+        census.add_up(&tasks, scratch, |(batches, referee), task| {
+            let (mut count, mut meter) = (0, census.budget.meter(1 << 16));
             let mut leaf = |options: &dyn Fn() -> Vec<u32>| {
                 let pieces = || problem.pieces(&[options(), task.chosen.clone()].concat());
                 count += u64::from(
@@ -218,7 +204,10 @@ impl<const W: usize> Window for Prepared<'_, W> {
         let ((courses, tasks), mut batches) = (self.courses(), Vec::new());
         let mut meter = budget.meter(1 << 12);
         for task in tasks {
-            if !courses[task.opening].search(&mut batches, task.node, &mut meter, leaf)? {
+            let mut leaf = |options: &dyn Fn() -> Vec<u32>| {
+                leaf(&|| [options(), task.chosen.clone()].concat())
+            };
+            if !courses[task.opening].search(&mut batches, task.node, &mut meter, &mut leaf)? {
                 break;
             }
         }
