@@ -249,3 +249,22 @@ fn vector_passes_agree_with_a_look_at_each_cell() {
         assert!(board.showing_characters('5', '한').cells().eq(cells(&within)));
     }
 }
+
+#[test]
+fn random_text_reads_the_same_however_it_arrives() {
+    let parts: Vec<_> =
+        "0~1~01~101~110~ ~ ~\t~\n~\n~\n~\r\n~\r~,~;~:~|~/~\"~[~]~[[~#~ab~Title:~한~\u{301}~\u{a0}~\\u"
+            .split('~')
+            .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..4000 {
+        let text: String =
+            (0..random.usize(..14)).map(|_| parts[random.usize(..parts.len())]).collect();
+        let size = Size { height: random.u32(1..3), width: random.u32(1..4) };
+        let layout = [Layout::Grid, Layout::Levels, Layout::Lines(size)][random.usize(..3)];
+        let style = [Style::Plain, Style::Exact][random.usize(..2)];
+        let glyphs = ["", "01 #"][random.usize(..2)];
+        std::panic::catch_unwind(|| boards(&text, layout, style, glyphs))
+            .unwrap_or_else(|_| panic!("{text:?} {layout:?} {style:?} {glyphs:?}"));
+    }
+}
