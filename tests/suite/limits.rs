@@ -76,3 +76,27 @@ fn a_closed_pipe_ends_an_endless_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_shows_progress_and_a_summary() {
+    let levels = format!("..\n\n{}", ".".repeat(80));
+    let folder = Folder::new().with("p.puzzle", ENDLESS).with("levels", levels);
+    let pty = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
+    let mut command = portable_pty::CommandBuilder::new(env!("CARGO_BIN_EXE_puzzle"));
+    command.args(
+        "run p.puzzle -q --engine=plain --time-limit=1min --threads=1 --levels=levels".split(' '),
+    );
+    command.env("TERM", "xterm");
+    command.cwd(folder.path());
+    let mut child = pty.slave.spawn_command(command).unwrap();
+    drop(pty.slave);
+    let mut drawn =
+        BufReader::new(pty.master.try_clone_reader().unwrap()).split(b'\r').map_while(Result::ok);
+    let mut shows = |words| drawn.any(|line| String::from_utf8_lossy(&line).contains(words));
+    assert!(shows(" a second, "));
+    let mut keyboard = pty.master.take_writer().unwrap();
+    keyboard.write_all(b"\x03").unwrap();
+    assert!(shows("2 boards: 1 solved, 1 stopped"));
+    assert_eq!(child.wait().unwrap().exit_code(), 3);
+}
