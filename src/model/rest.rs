@@ -44,9 +44,9 @@ impl Rest {
         query: &Query,
     ) -> Self {
         let left = supplies.zip(whole.mechanics.supplied.iter().cloned());
-        let (supplies, supplied) = left.filter(|(supply, _)| supply.most > 0).unzip();
+        let (supplies, forms) = left.filter(|(supply, _)| supply.most > 0).unzip();
         let logic = Logic { id: fresh_id(), supplies, query: query.clone(), ..whole.logic.clone() };
-        let mechanics = Mechanics { id: fresh_id(), supplied, ..whole.mechanics.clone() };
+        let mechanics = Mechanics { id: fresh_id(), supplied: forms, ..whole.mechanics.clone() };
         let mut pieces = pieces.to_vec();
         pieces.sort_unstable();
         Self { logic, mechanics, pieces }

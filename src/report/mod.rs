@@ -7,6 +7,8 @@ mod json;
 mod picture;
 mod quiet;
 mod story;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use analysis::Analysis;

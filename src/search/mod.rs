@@ -13,7 +13,7 @@ mod replay;
 mod survey;
 mod sweep;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
 pub use hints::Hints;

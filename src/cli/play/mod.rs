@@ -102,7 +102,7 @@ impl Sitting {
             match key.code {
                 _ if key.is_release() => {}
                 KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                    self.ended = Some(Status::Stopped)
+                    self.ended = Some(Status::Stopped);
                 }
                 KeyCode::Char('q') | KeyCode::Esc => self.ended = Some(Status::Success),
                 KeyCode::Char('n') => return Ok(()),

@@ -4,6 +4,8 @@ mod hint;
 mod laying;
 mod moving;
 mod screen;
+#[cfg(test)]
+mod tests;
 
 use super::story::{Ground, Stage, words};
 use super::text::tree::fit_to_explore;

@@ -125,11 +125,11 @@ impl<'a> Play<'a> {
         true
     }
 
-    fn make(&mut self, step: &Step, state: State, actor: Option<usize>) {
+    fn make(&mut self, step: &Step, reached: State, actor: Option<usize>) {
         let mut stage = self.turn.stage.clone();
         let act = stage.play(step);
         let last = Some((words::act(&stage, &act), actor));
-        let turn = Turn { state, stage, cost: self.turn.cost + step.played.cost, last };
+        let turn = Turn { state: reached, stage, cost: self.turn.cost + step.played.cost, last };
         self.earlier.push(std::mem::replace(&mut self.turn, turn));
     }
 
@@ -211,7 +211,7 @@ impl<'a> Play<'a> {
                 self.highlighted = self.listed().first().copied();
             }
             Key::Character(letter @ ('j' | 'k')) => {
-                self.highlighted = after(listed, self.highlighted, letter == 'j')
+                self.highlighted = after(listed, self.highlighted, letter == 'j');
             }
             Key::Arrow(by) => {
                 let onward = by.row + by.column > 0;

@@ -83,7 +83,9 @@ impl Act<'_> {
                     transition.rule == self.played.rule && transition.motion == Motion::Step(by)
                 };
                 let step = model.mechanics.leaving[piece.form as usize].iter().find(is_it);
-                step.into_iter().for_each(|&index| need(index, anchor));
+                if let Some(&index) = step {
+                    need(index, anchor);
+                }
                 anchor = size.step(anchor, by).unwrap_or(anchor);
             }
         }
@@ -178,7 +180,9 @@ impl<'a> Stage<'a> {
         }
         for &Passage { actor, to, .. } in &passages {
             self.actors[actor].1 = None;
-            to.into_iter().for_each(|to| self.put(actor, to));
+            if let Some(to) = to {
+                self.put(actor, to);
+            }
         }
         passages.retain(|passage| passage.from != passage.to);
         passages.sort_by_key(|p| (p.from.is_none(), p.to.is_none(), self.actors[p.actor].0.kind));

@@ -135,8 +135,8 @@ fn frames<'a>(
     for (index, step) in solution.steps.iter().enumerate() {
         let act = stage.play(step);
         if index + 1 == sketches.len() * moves / (count - 1) {
-            let movers: Vec<usize> = act.passages.iter().map(|passage| passage.actor).collect();
-            let mut sketch = Sketch::of_stage(&stage, ground, &movers);
+            let actors: Vec<usize> = act.passages.iter().map(|passage| passage.actor).collect();
+            let mut sketch = Sketch::of_stage(&stage, ground, &actors);
             act.played.picked().into_iter().for_each(|cell| sketch.tile(cell).ink = Ink::Cursor);
             sketches.push(((index + 1).to_string(), sketch));
         }

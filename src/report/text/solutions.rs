@@ -48,7 +48,7 @@ impl<'a> Solutions<'a> {
                 || (!look.full && model.logic.vars.is_empty() && path(&model, solution).is_some());
             match (drawing, caption) {
                 (Some(drawing), Some(caption)) if needs_no_words => {
-                    row.push(drawing.block.under(caption))
+                    row.push(drawing.block.under(caption));
                 }
                 (drawing, caption) => {
                     section(out, &Block::flowed(std::mem::take(&mut row), look.width))?;

@@ -85,7 +85,7 @@ pub fn tree(
     Ok((block.to_string(), stop))
 }
 
-impl<'a> Tree<'a> {
+impl Tree<'_> {
     fn add(
         &mut self,
         level: usize,

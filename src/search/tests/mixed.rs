@@ -257,6 +257,11 @@ impl Writer {
     }
 }
 
+/// The text of a small puzzle, which the checker may refuse.
+pub fn random_puzzle(seed: u64) -> String {
+    Writer::puzzle(seed)
+}
+
 #[test]
 #[allow(clippy::disallowed_methods, reason = "a longer run is asked for from outside")]
 fn the_planner_agrees_with_the_plain_engine() {

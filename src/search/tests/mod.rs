@@ -16,6 +16,8 @@ mod symmetries;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
+pub use mixed::random_puzzle;
+
 use super::{Answer, Budget, Choice, Limit, Outcome, Progress, Solution, Solver, Verdict, Watch};
 use crate::check::rules::Rules;
 use crate::model::{Among, Compiler, Model, Query};

@@ -17,7 +17,7 @@ pub fn what_a_move_is(logic: &Logic) -> Option<String> {
         };
         match rule.cost_range {
             _ if costs_are_moves(logic) => {}
-            (low, high) if low == high => sort += &format!(" at cost {low}"),
+            (low, high) if low == high => sort = format!("{sort} at cost {low}"),
             _ => sort += " at a cost that varies",
         }
         sort
