@@ -118,21 +118,21 @@ fn wanted_sets(
     Some(wanted)
 }
 
-/// The glyphs of the board, the commonest first, and then those that the rules name.
+/// The glyphs of the board, the commonest visible one first, and then those that the rules name.
 fn palette(model: &Model) -> IndexSet<String> {
     let mut counts = indexmap::IndexMap::<&str, usize>::new();
     (0..model.size().area())
         .for_each(|cell| *counts.entry(model.board.glyph(cell)).or_default() += 1);
-    counts.sort_by(|_, a, _, b| b.cmp(a));
+    counts.sort_by_key(|glyph, count| (*glyph == " ", std::cmp::Reverse(*count)));
     let mut glyphs: IndexSet<String> = counts.into_keys().map(String::from).collect();
     for (_, recipe) in &model.logic.recipes {
         match recipe {
             Cells::Showing(GlyphTest::Text(text)) => _ = glyphs.insert(text.to_string()),
             Cells::Showing(GlyphTest::Numbers(low, high)) => {
-                glyphs.extend((*low..=*high).take(32).map(|number| number.to_string()))
+                glyphs.extend((*low..=*high).take(32).map(|number| number.to_string()));
             }
             Cells::Showing(GlyphTest::Characters(low, high)) => {
-                glyphs.extend((*low..=*high).take(32).map(String::from))
+                glyphs.extend((*low..=*high).take(32).map(String::from));
             }
             _ => {}
         }

@@ -88,9 +88,9 @@ impl Analysis<'_> {
                 "differing": self.cells_json(differing.cells()),
                 "differing_is_exact": is_exact,
             }),
-            Survey::Stopped(limit, states) => {
+            Survey::Stopped(limit, seen) => {
                 let limit = super::json::limit_name(*limit);
-                json!({ "level": self.level, "status": "stopped", "limit": limit, "states_seen": states })
+                json!({ "level": self.level, "status": "stopped", "limit": limit, "states_seen": seen })
             }
         };
         if let Value::Object(keys) = &mut object {

@@ -86,14 +86,14 @@ impl Analysis<'_> {
             );
         }
         let Some((grid, style)) = redrawn(self.model, state, self.style) else {
-            let stage = Stage::new(self.model, state);
+            let scene = Stage::new(self.model, state);
             let mut block = look.paragraph(
                 &format!("{intro} No grid was found that starts these rules from it."),
                 Ink::Plain,
             );
-            block.section(Sketch::of_stage(&stage, &Ground::new(&stage), &[]).draw(look));
+            block.section(Sketch::of_stage(&scene, &Ground::new(&scene), &[]).draw(look));
             block.extend(Block(
-                words::vars(&stage).iter().map(|var| look.line(var, Ink::Plain)).collect(),
+                words::vars(&scene).iter().map(|var| look.line(var, Ink::Plain)).collect(),
             ));
             return block;
         };

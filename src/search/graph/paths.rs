@@ -161,9 +161,10 @@ impl Space for Cheapest<'_> {
 
     fn expand(&mut self, key: &[u64], moves: &mut Successors) {
         let Some(left @ 1..) = (self.left_to_pay)(key) else { return };
-        let (width, mut kept) = (self.width(), moves.len());
+        let (width, first) = (self.width(), moves.len());
+        let mut kept = first;
         self.space.expand(key, moves);
-        for index in kept..moves.len() {
+        for index in first..moves.len() {
             let cost = moves.costs[index];
             if (self.left_to_pay)(moves.key(index, width)).is_some_and(|then| then + cost == left) {
                 moves.keys.copy_within(index * width..(index + 1) * width, kept * width);

@@ -128,9 +128,9 @@ impl Surveyor {
         let open =
             model.size().everywhere().minus(model.walls()).minus(&model.covered(model.pieces));
         let mut compare = |Solution { start, .. }| {
-            let (these, those) =
+            let (latest, earliest) =
                 (&start.pieces, &first.get_or_insert_with(|| start.clone()).pieces);
-            for (some, others) in [(these, those), (those, these)] {
+            for (some, others) in [(latest, earliest), (earliest, latest)] {
                 let lacks = |piece: &&Placement| others.binary_search(piece).is_err();
                 differing.extend(some.iter().filter(lacks).flat_map(|&piece| model.cells(piece)));
             }

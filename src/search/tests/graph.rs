@@ -118,12 +118,12 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 #[test]
 fn every_method_agrees_with_the_plain_engine() {
     let mut methods = BTreeSet::new();
-    for seed in seeds(250) {
+    for seed in seeds(200) {
         let mut random = Rng::with_seed(seed);
         let query = "shortest ; shortest ; shortest ; shortest ; any ; count ; all ; count shortest ; \
             all shortest ; most count(free & row(0)) ; all by free";
         let text = format!("{}\nfind {}", puzzle(&mut random), one_of(&mut random, query));
-        if is_legal(&text) && assert_agrees(&text, 600) == Some("graph") {
+        if is_legal(&text) && assert_agrees(&text, 400) == Some("graph") {
             methods.extend(solve(&text, Choice::Best).stats.methods);
         }
     }

@@ -38,7 +38,9 @@ impl Plane {
 
     #[inline(always)]
     fn toggle_all(&mut self, anchor: Cell, shape: &[u32]) {
-        shape.iter().for_each(|&by| self.toggle(anchor.wrapping_add(by)));
+        for &by in shape {
+            self.toggle(anchor.wrapping_add(by));
+        }
     }
 
     #[inline(always)]
@@ -109,18 +111,18 @@ impl<'a> Finder<'a> {
             for index in 0..self.leaving[piece.form as usize].len() {
                 let Bundle { gait, strides } = &self.leaving[piece.form as usize][index];
                 if *gait == Gait::Step {
-                    strides
-                        .iter()
-                        .for_each(|stride| self.once(stride, piece.anchor, at, piece, taker));
+                    for stride in strides {
+                        self.once(stride, piece, at, taker);
+                    }
                 } else if strides.iter().any(|stride| self.blocked.allows(stride, piece.anchor, at))
                 {
                     // On its way a piece may cross the cells that it started on.
                     let wanders = *gait == Gait::Wander;
                     self.toggle(&[piece]);
                     if wanders {
-                        self.wander(index, piece, taker)
+                        self.wander(index, piece, taker);
                     } else {
-                        self.slide(index, piece, at, taker)
+                        self.slide(index, piece, at, taker);
                     }
                     self.toggle(&[piece]);
                 }
@@ -136,19 +138,13 @@ impl<'a> Finder<'a> {
     }
 
     #[inline(always)]
-    fn once(
-        &self,
-        stride: &Stride,
-        origin: Cell,
-        at: Offset,
-        piece: Placement,
-        taker: &mut impl Taker,
-    ) {
+    fn once(&self, stride: &Stride, piece: Placement, at: Offset, taker: &mut impl Taker) {
+        let origin = piece.anchor;
         if !self.blocked.allows(stride, origin, at) {
             return;
         }
         if stride.heading.is_some() {
-            return Self::shift(stride, &piece, &[stride.stepped(piece)], taker);
+            return Self::shift(stride, piece, &[stride.stepped(piece)], taker);
         }
         let lies =
             |&other: &Placement| !self.model.walls().contains(other.anchor) && taker.has(other);
@@ -170,8 +166,8 @@ impl<'a> Finder<'a> {
     }
 
     #[inline(always)]
-    fn shift(stride: &Stride, piece: &Placement, stood: &[Placement], taker: &mut impl Taker) {
-        let (rule, removed, added) = (stride.rule, from_ref(piece), &stood[stood.len() - 1..]);
+    fn shift(stride: &Stride, piece: Placement, stood: &[Placement], taker: &mut impl Taker) {
+        let (rule, removed, added) = (stride.rule, from_ref(&piece), &stood[stood.len() - 1..]);
         taker.take(&Candidate {
             rule,
             removed,
@@ -192,11 +188,11 @@ impl<'a> Finder<'a> {
                 (now, at) = (stride.stepped(now), at + stride.heading.unwrap_or_default());
                 self.stops.push(now);
                 if *gait == Gait::Slide {
-                    Self::shift(stride, &piece, &self.stops, taker);
+                    Self::shift(stride, piece, &self.stops, taker);
                 }
             }
             if *gait != Gait::Slide && now != piece {
-                Self::shift(stride, &piece, &self.stops, taker);
+                Self::shift(stride, piece, &self.stops, taker);
             }
         }
     }

@@ -141,8 +141,12 @@ impl Layout {
                 (self.code(list, index, from.anchor), self.code(list, index, to.anchor));
             return self.lists[list].replace(key, old, new);
         }
-        removed.iter().for_each(|&piece| self.put(key, piece, false));
-        added.iter().for_each(|&piece| self.put(key, piece, true));
+        for &piece in removed {
+            self.put(key, piece, false);
+        }
+        for &piece in added {
+            self.put(key, piece, true);
+        }
     }
 
     #[inline(always)]

@@ -98,7 +98,9 @@ impl<const W: usize> Flood<W> {
     /// The label of the first of some nodes that has been found lately.
     pub fn first_known(&self, course: &Course, nodes: &[Node<W>]) -> Option<Words<W>> {
         let labels: Vec<_> = nodes.iter().map(|node| course.mirrors.label(node.key)).collect();
-        labels.iter().for_each(|&label| self.seen.prefetch(label));
+        for &label in &labels {
+            self.seen.prefetch(label);
+        }
         labels.into_iter().find(|&label| self.seen.get(label).is_some())
     }
 

@@ -70,8 +70,12 @@ pub(super) fn distances<const W: usize>(
     for (&count, level) in levels.iter().zip(0..) {
         for batch in nodes.split_off(..count as usize).unwrap_or_default().chunks(64) {
             meter.pause()?;
-            batch.iter().for_each(|node| table.prefetch(node.key));
-            batch.iter().for_each(|node| *table.entry(node.key).0 = level);
+            for node in batch {
+                table.prefetch(node.key);
+            }
+            for node in batch {
+                *table.entry(node.key).0 = level;
+            }
         }
     }
     let step = course.step.unwrap_or(1);
