@@ -296,7 +296,11 @@ impl<'a, S: Bits> View<'a, S> {
             Number::Value(cells) => self.with(cells, |cells| {
                 cells.cells().map(|cell| self.evaluator.glyph_value(cell)).sum()
             }),
-            Number::Length(text) => self.text(text).graphemes(true).count() as i64,
+            Number::Length(text) => match self.text(text) {
+                // Printable ASCII characters never combine.
+                text if text.bytes().all(|byte| byte.is_ascii_graphic()) => text.len() as i64,
+                text => text.graphemes(true).count() as i64,
+            },
             // The total is known to fit, so it is right even if a part of it wraps.
             Number::Sum(parts) => {
                 parts.iter().fold(0, |sum, part| sum.wrapping_add(self.number(part)))

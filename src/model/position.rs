@@ -3,6 +3,7 @@
 //! This is what the language means. Faster searches must agree with it.
 
 mod candidates;
+mod witness;
 
 use smallvec::SmallVec;
 
@@ -10,6 +11,7 @@ use super::transition::Motion;
 use super::{Evaluator, Model, Move, Placement, Placements, Reads, Scene, State, Term, Truth};
 use super::{Value, VarSlot, Vars};
 use crate::board::{Bits, Cell, CellSet};
+use witness::Witness;
 
 /// Why a start or a move that the pieces allow does not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,8 @@ pub struct Position<'a> {
     goal_reads: Reads,
     /// The cells that moves have added to the trail since the state was loaded.
     trail_growth: usize,
+    /// By prune rule.
+    witnesses: Vec<Option<Witness<'a>>>,
 }
 
 impl<'a> Position<'a> {
@@ -56,6 +60,7 @@ impl<'a> Position<'a> {
             prunes_read: model.logic.prunes.iter().map(|rule| rule.reads).collect(),
             goal_reads: model.logic.goal.reads(),
             trail_growth: 0,
+            witnesses: model.logic.prunes.iter().map(|rule| Witness::of(&rule.condition)).collect(),
         }
     }
 
@@ -89,7 +94,8 @@ impl<'a> Position<'a> {
         self.scene.numbers.clone_from(&state.vars.numbers);
         self.scene.sets.clone_from(&state.vars.sets);
         self.scene.trail.clone_from(&state.trail);
-        self.scene.spelled.clone_from(&state.spelled);
+        self.shorten_spelled(0);
+        self.scene.spelled.push_str(&state.spelled);
         self.fresh = Reads::empty();
     }
 
@@ -198,7 +204,14 @@ impl<'a> Position<'a> {
         for cell in undo.new_trail {
             self.scene.trail.remove(cell);
         }
-        self.scene.spelled.truncate(undo.spelled);
+        self.shorten_spelled(undo.spelled);
+    }
+
+    fn shorten_spelled(&mut self, length: usize) {
+        for witness in self.witnesses.iter_mut().flatten() {
+            witness.shorten(&self.scene.spelled, length);
+        }
+        self.scene.spelled.truncate(length);
     }
 
     fn replace(&mut self, removed: &[Placement], added: &[Placement]) {
@@ -211,8 +224,11 @@ impl<'a> Position<'a> {
 
     fn judge(&mut self, is_start: bool) -> Result<(), Refusal> {
         self.refresh(self.prunes_read);
-        let cuts = self.model.logic.prunes.iter().position(|rule| {
-            (rule.on_starts || !is_start) && self.evaluator.holds(&rule.condition, &self.scene)
+        let mut rules = self.model.logic.prunes.iter().zip(&mut self.witnesses);
+        let cuts = rules.position(|(rule, witness)| match witness {
+            _ if is_start && !rule.on_starts => false,
+            Some(witness) => !witness.begins(&self.scene.spelled),
+            None => self.evaluator.holds(&rule.condition, &self.scene),
         });
         cuts.map_or(Ok(()), |rule| Err(Refusal::Pruned(rule)))
     }

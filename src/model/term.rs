@@ -281,6 +281,13 @@ impl<'a> TermRef<'a> {
     }
 }
 
+impl Text {
+    /// The change of case that is made last, if any, and the text that it is made to.
+    pub fn without_case(&self) -> (Option<Case>, &Self) {
+        if let Self::InCase(case, inner) = self { (Some(*case), inner) } else { (None, self) }
+    }
+}
+
 impl Truth {
     /// Conditions that all hold exactly when this one does.
     pub fn conjuncts(&self) -> &[Self] {

@@ -85,7 +85,11 @@ impl TextList {
     }
 
     pub fn has_prefix(&self, prefix: &str) -> bool {
-        self.first_from(prefix).is_some_and(|text| text.starts_with(prefix))
+        self.starting_with(prefix).is_some()
+    }
+
+    pub(super) fn starting_with(&self, prefix: &str) -> Option<&str> {
+        self.first_from(prefix).filter(|text| text.starts_with(prefix))
     }
 
     fn first_from(&self, text: &str) -> Option<&str> {

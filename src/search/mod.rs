@@ -9,6 +9,7 @@ mod outcome;
 mod path;
 mod plain;
 mod planner;
+mod prefetch;
 mod replay;
 mod survey;
 mod sweep;

@@ -39,19 +39,29 @@ pub struct Trie {
     pub nodes: Vec<TrieNode>,
     /// For a node at which a text ends, that text's index in the list.
     pub words: Vec<u32>,
+    /// Where each level ends, if each is one character as a reader sees it; otherwise empty.
+    levels: Vec<u32>,
 }
 
 impl Trie {
     pub(super) fn new(list: &TextList, joined: &str) -> Self {
         let (code, sorted) = (Code::new(joined), list.sorted());
         let text = |rank: usize| list.get(sorted[rank] as usize);
-        let (nodes, words) = if let Some(symbols) = code.by_byte() {
+        let (nodes, words, mut levels) = if let Some(symbols) = code.by_byte() {
             build(sorted, |rank| text(rank).as_bytes(), &symbols)
         } else {
             let spelled: Vec<_> = (0..sorted.len()).filter_map(|at| code.spell(text(at))).collect();
             build(sorted, |rank| &spelled[rank], &std::array::from_fn(|symbol| symbol as u8))
         };
-        Self { code, nodes, words }
+        if code.by_byte().is_none() || code.spell("\r").is_some() {
+            levels.clear();
+        }
+        Self { code, nodes, words, levels }
+    }
+
+    /// The number of characters in a node's text, if its place tells that.
+    pub fn length(&self, node: u32) -> Option<i64> {
+        (!self.levels.is_empty()).then(|| self.levels.partition_point(|&end| end <= node) as i64)
     }
 
     /// `None` if the text has a character that no text of the list has.
@@ -73,7 +83,7 @@ fn build<'a>(
     sorted: &[u32],
     text: impl Fn(usize) -> &'a [u8],
     symbols: &[u8; 256],
-) -> (Vec<TrieNode>, Vec<u32>) {
+) -> (Vec<TrieNode>, Vec<u32>, Vec<u32>) {
     let mut shared = Vec::with_capacity(sorted.len());
     // How many more nodes each level has than the one above it; then where its next node goes.
     let mut next = vec![1u32, u32::MAX, 0];
@@ -108,7 +118,7 @@ fn build<'a>(
         nodes[node].symbols |= TrieNode::WORD;
         words[node] = sorted[rank];
     }
-    (nodes, words)
+    (nodes, words, next)
 }
 
 #[cfg(test)]
@@ -128,6 +138,8 @@ mod tests {
             for text in list.iter().map(String::from).chain((0..1500).map(|_| draw())) {
                 let node = trie.spell(&text).and_then(|symbols| trie.follow(0, &symbols));
                 assert_eq!(node.is_some(), list.has_prefix(&text), "{text}");
+                let length = node.and_then(|node| trie.length(node));
+                assert!(length.is_none_or(|length| length == text.len() as i64));
                 let end = node.filter(|&node| trie.nodes[node as usize].is_word());
                 let word = end.map(|node| list.get(trie.words[node as usize] as usize));
                 assert_eq!(word, list.contains(&text).then_some(&*text));

@@ -7,7 +7,7 @@ use super::moves::Edge;
 use super::reading::Reading;
 use super::referee::referee;
 use crate::board::{Bits, Cell};
-use crate::model::{Among, Model, Placement, Query, Symmetries};
+use crate::model::{Among, Model, Placement, Query, Symmetries, Term};
 use crate::search::Answer;
 use crate::search::job::counted;
 use crate::search::replay::{Effects, Hop, Route};
@@ -29,6 +29,15 @@ impl Course<'_> {
             self.model.logic.query,
             Query::Shortest | Query::Every { among: Among::Shortest, .. }
         )
+    }
+
+    /// Whether the query tells solutions apart by the text that is followed.
+    pub fn is_by_word(&self) -> bool {
+        let Query::Every { among: Among::By { terms, .. }, .. } = &self.model.logic.query else {
+            return false;
+        };
+        matches!((&terms[..], &self.reading.spelling),
+            ([Term::Text(text)], Some(spelling)) if *text == spelling.text)
     }
 
     /// Whether the query asks only for solutions, or their number or cost.

@@ -2,7 +2,7 @@
 //! once for a cell, once for a move between two cells, by a trie, or else along the path.
 
 use super::spelling::Spelling;
-use crate::board::Offset;
+use crate::board::{Offset, Size};
 use crate::model::{Action, Among, Cells, Gait, Model, Motion, Number, Query, Reads, Tally};
 use crate::model::{MoveRule, TermRef, Truth};
 
@@ -162,13 +162,31 @@ impl Reading {
             && conditions.chain(costs).chain(targets).all(|term| is_steady(model, term))
     }
 
-    /// The offsets by which the piece moves, if it enters one cell at a time and never jumps.
-    pub fn steps(&self) -> Option<Vec<Offset>> {
-        let steps = self.ways.iter().map(|way| match way.reach {
-            Reach::Shift { by, gait: Gait::Step, .. } => Some(by),
+    /// What the moves can add to a cell's number, if they are all single steps.
+    pub fn strides(&self, size: Size) -> Option<Vec<isize>> {
+        let mut strides = Vec::new();
+        for way in &self.ways {
+            let Reach::Shift { by, gait: Gait::Step, .. } = way.reach else { return None };
+            let fits = by.row.unsigned_abs() < size.height && by.column.unsigned_abs() < size.width;
+            strides.extend(fits.then(|| size.stride(by)));
+        }
+        strides.sort_unstable();
+        strides.dedup();
+        Some(strides)
+    }
+
+    /// The steps, all different, if each is allowed wherever it lands on a usable cell.
+    pub fn bare_steps(&self) -> Option<Vec<Offset>> {
+        let bare = |way: &Way| match &way.reach {
+            Reach::Shift { by, needs, gait: Gait::Step } if needs[..] == [*by] => {
+                (self.passing.is_empty() && self.clauses[way.rule].when.is_empty()).then_some(*by)
+            }
             _ => None,
-        });
-        steps.collect()
+        };
+        let mut steps: Vec<Offset> = self.ways.iter().map(bare).collect::<Option<_>>()?;
+        steps.sort_unstable();
+        steps.dedup();
+        Some(steps)
     }
 
     /// Whether the solutions are the simple paths of a graph, as far as the moves go.

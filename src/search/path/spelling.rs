@@ -44,12 +44,13 @@ impl Spelling {
     }
 
     fn new(text: &Text, list: &Arc<TextList>, whole: bool) -> Option<Self> {
-        let case = match text {
-            Text::Spelled => None,
-            Text::InCase(case, inner) if **inner == Text::Spelled => Some(*case),
-            _ => return None,
-        };
-        Some(Self { text: text.clone(), case, list: Arc::clone(list), whole })
+        let (case, inner) = text.without_case();
+        (*inner == Text::Spelled).then(|| Self {
+            text: text.clone(),
+            case,
+            list: Arc::clone(list),
+            whole,
+        })
     }
 
     fn implies(&self, condition: &Truth) -> bool {
@@ -68,9 +69,9 @@ impl Spelling {
             && low <= high
     }
 
-    /// The text that the goal needs, if there is just one.
+    /// The only text of the list.
     pub fn word(&self) -> Option<&str> {
-        (self.whole && self.list.len() == 1).then(|| self.list.get(0))
+        (self.list.len() == 1).then(|| self.list.get(0))
     }
 
     /// Whether the text of a node of the trie will do for the goal.
@@ -84,6 +85,11 @@ impl Spelling {
         match term {
             TermRef::Text(text) if *text == self.text => true,
             TermRef::Text(Text::Spelled) => false,
+            // No character becomes several ASCII ones in lower case.
+            TermRef::Number(Number::Length(text)) if **text == Text::Spelled => match self.case {
+                Some(case) => case == Case::Lower && self.list.iter().all(str::is_ascii),
+                None => true,
+            },
             _ => term.operands().into_iter().all(|operand| self.determines(operand)),
         }
     }
@@ -113,6 +119,11 @@ impl Glyphs {
     #[inline(always)]
     pub fn of(&self, board: &Board, cell: Cell) -> &[u8] {
         &self.symbols[board.id(cell) as usize]
+    }
+
+    /// By glyph.
+    pub fn all(&self) -> impl Iterator<Item = &[u8]> {
+        self.symbols.iter().map(Symbols::as_slice)
     }
 
     /// The node that entering a cell leads to.

@@ -1,15 +1,19 @@
 //! Chooses the method for paths that avoid themselves and spell nothing in particular.
 
+use super::counts::Frontier;
 use super::course::Course;
 use super::moves::Moves;
 use super::network::Network;
 use super::walk::{self, Guide};
 use super::{counts, rotation};
 use crate::board::Bits;
-use crate::search::job::{Finding, Job};
+use crate::search::job::{Finding, Halt, Job};
 
 /// The steps that a walk gets, beyond a few for each cell, before the heavier methods are tried.
 const TRIAL: u64 = 200;
+/// The steps that it gets before a frontier that is not narrow is searched.
+const LONG_TRIAL: u64 = 1 << 22;
+const NARROW: u32 = 10;
 
 pub fn solve(job: &mut Job, mut course: Course, moves: &mut Moves) -> Finding {
     let network = Network::new(&course, moves, job.budget)?;
@@ -36,25 +40,40 @@ pub fn solve(job: &mut Job, mut course: Course, moves: &mut Moves) -> Finding {
         if let Some(count) = walk::attempt(job, &guide, moves, TRIAL + 4 * cells)? {
             return Ok(course.answer(count, cost));
         }
-        if is_tour && !course.counts() && network.is_reversible() && course.demands.is_unmetered() {
-            job.using("rotations");
-            if let Some(path) = rotation::tour(course, &network, job.budget)? {
-                job.emit(|| Course::route_through(&path))?;
-                return Ok(course.answer(1u8, cost));
+        if course.counts() {
+            if let Some(count) = counts::count(job, course, &network)? {
+                return Ok(course.answer(count, cost));
             }
-        }
-        // One solution is usually far easier to find than all are to count.
-        if !course.counts()
-            && let Some(count) = walk::attempt(job, &guide, moves, 1 << 20)?
-        {
-            return Ok(course.answer(count, cost));
-        }
-        if let Some(count) = counts::count(job, course, &network)? {
-            let answer = course.answer(count, cost);
-            if answer.is_none() || !job.wants_routes() {
-                return Ok(answer);
-            }
+        } else if let Some(exists) = find(job, &guide, &network, moves)? {
+            return Ok(course.answer(exists, cost));
         }
     }
     walk::answer(job, &guide, moves)
+}
+
+/// Whether there is a solution, which is emitted; `None` if only a full walk can tell.
+fn find(
+    job: &mut Job,
+    guide: &Guide,
+    network: &Network,
+    moves: &mut Moves,
+) -> Result<Option<bool>, Halt> {
+    let course = guide.course;
+    let mut path = None;
+    if course.demands.is_tour() && network.is_reversible() && course.demands.is_unmetered() {
+        job.using("rotations");
+        path = rotation::tour(course, network, job.budget)?;
+    }
+    if path.is_none() {
+        let frontier = Frontier::new(course, network);
+        let is_narrow = frontier.as_ref().is_some_and(|frontier| frontier.width <= NARROW);
+        if !is_narrow && let Some(count) = walk::attempt(job, guide, moves, LONG_TRIAL)? {
+            return Ok(Some(count > 0));
+        }
+        let Some(frontier) = frontier else { return Ok(None) };
+        job.using("frontier search");
+        path = frontier.find(job.budget)?;
+    }
+    path.iter().try_for_each(|path| job.emit(|| Course::route_through(path)))?;
+    Ok(Some(path.is_some()))
 }

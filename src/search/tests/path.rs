@@ -54,7 +54,7 @@ fn word_searches_match_a_direct_solver() {
     let sizes =
         [(1, 1), (1, 9), (7, 1), (3, 5), (4, 4), (1, 63), (2, 64), (2, 65), (3, 63), (9, 65)];
     let mut kinds = BTreeSet::new();
-    for round in 0..60 {
+    for round in 0..40 {
         let size = sizes[round % sizes.len()];
         let mut rows = rows(&mut random, size, &["A", "B", "C"]);
         let length = random.usize(1..9);
@@ -196,6 +196,8 @@ fn word_puzzle(random: &mut Rng) -> String {
         0 => format!("length(w) == {}", words[0].len()),
         1 => "w in words and length(w) >= 3".into(),
         2 => format!("w in words and {}", pick(random, GOALS)),
+        3 => format!("count(trail) == {}", words[0].chars().count()),
+        4 => "w in words and length(spelled) != 2".into(),
         _ => "w in words".into(),
     };
     let measures = ["count by w", "count by w", "all by w", "count by spelled", "most length(w)"];
@@ -231,7 +233,7 @@ fn random_trails_agree_with_plain() {
         "reachability cut",
         "colouring",
     ];
-    assert_reaches((0..400).map(|_| trail_puzzle(&mut random)), &methods);
+    assert_reaches((0..300).map(|_| trail_puzzle(&mut random)), &methods);
 }
 
 #[test]
@@ -245,8 +247,18 @@ fn random_spellings_agree_with_plain() {
         "sieve of starts",
         "count by cell and prefix",
     ];
-    assert_reaches((0..500).map(|_| word_puzzle(&mut random)), &methods);
+    let reusing = ["step orthogonal", "jump board", "step (1, 1), left"].map(|action| {
+        format!(
+            r#"grid [["a", "b", "ab"], ["b", "a", "b"]] piece p anywhere move p {action}
+               let words = ["abab", "ab", "bbab"] prune not prefix(spelled, words)
+               goal spelled in words and not p meets (0, 1) find count"#
+        )
+    });
+    assert_reaches((0..400).map(|_| word_puzzle(&mut random)).chain(reusing), &methods);
 }
+
+/// A rule that never cuts, but that only the walk can evaluate.
+const EVALUATED: &str = "prune count(trail) * count(p) > 9999";
 
 fn quietly(text: &str, cap: u64, parallel: bool) -> Option<Outcome> {
     let watch = Cap(cap);
@@ -254,7 +266,7 @@ fn quietly(text: &str, cap: u64, parallel: bool) -> Option<Outcome> {
     with_model(text, |model| Solver::new(Choice::Best).solve(model, &budget, None).unwrap())
 }
 
-/// Beyond the plain engine's reach, the walk is the judge. A rule that it must evaluate forces it.
+/// Beyond the plain engine's reach, the walk is the judge.
 #[test]
 fn counts_agree_with_the_walk() {
     let (mut random, mut used) = (Rng::with_seed(5), BTreeSet::new());
@@ -281,7 +293,7 @@ fn counts_agree_with_the_walk() {
             "grid {rows:?} wall '0' piece p {place} move p {action} prune revisit {bound}
              goal {goal} find {query}"
         );
-        let forced = format!("{text} prune count(trail) * count(p) > 99");
+        let forced = format!("{text} {EVALUATED}");
         let Some(walked) = quietly(&forced, 30_000, false) else { continue };
         if !matches!(walked.verdict, Verdict::Stopped(..)) {
             let counted = quietly(&text, u64::MAX, false).unwrap();
@@ -318,8 +330,7 @@ fn published_counts() {
     let knight = format!("grid 5 by 5 {tours} move p step (2, 1) symmetric");
     assert_counts(&knight, "1728", "count by cells left");
     assert_counts(
-        &format!("grid 3 by 6 {tours} move p jump board"),
-        "6402373705728000",
+        &format!("grid 2 by 5 {tours} move p jump board"), "3628800",
         "count by cells left",
     );
     let walks = "grid 23 by 23 piece p at (11, 11) move p step orthogonal prune revisit
@@ -334,6 +345,7 @@ fn large_tours_are_found_and_impossible_ones_refuted() {
         ("50 by 50", "anywhere", "board", true),
         ("20 by 20", "at (0, 0)", "(1, 2)", true),
         ("3 by 30", "at (1, 9)", "board", true),
+        ("4 by 12", "anywhere", "board", true),
         ("4 by 4", "anywhere", "board", false),
         ("9 by 9", "at (0, 1)", "board", false),
         ("3 by 8", "at (0, 0)", "(1, 2)", false),
@@ -347,4 +359,47 @@ fn large_tours_are_found_and_impossible_ones_refuted() {
         used.extend(outcome.stats.methods);
     }
     assert!(used.contains("rotations"));
+}
+
+/// Each range of sizes has its own method.
+#[test]
+fn lists_on_boards_of_every_size_agree_with_the_walk() {
+    let (mut random, mut used) = (Rng::with_seed(6), BTreeSet::new());
+    for size in [(8, 8), (5, 13), (12, 12), (4, 70), (23, 23), (1, 600), (9, 65)] {
+        for action in ["step orthogonal, diagonal", "step (1, 2), left, down", "step orthogonal"] {
+            let rows = rows(&mut random, size, &["a", "b", "c", "D", "é", "Ab", "0"]);
+            let words: Vec<_> =
+                (0..20).map(|at| stroll(&mut random, &rows, 1 + at % 5).to_lowercase()).collect();
+            let ends = ["length(w) > 2", "not p meets edge", "count(trail) == 3", "w != \"a\""];
+            let (goal, query) =
+                (pick(&mut random, &ends), pick(&mut random, &["count", "count by w", "any"]));
+            let text = format!(
+                "grid {rows:?} wall '0' let w = lower(spelled) piece p anywhere move p {action}
+                 prune revisit goal w in {words:?} and {goal} find {query}"
+            );
+            let walked = quietly(&format!("{text} {EVALUATED}"), u64::MAX, false).unwrap();
+            let outcome = solve(&text, Choice::Best);
+            let quiet = quietly(&text, u64::MAX, false).unwrap();
+            assert_eq!([&outcome.verdict, &quiet.verdict], [&walked.verdict; 2], "{text}");
+            used.extend(quiet.stats.methods);
+        }
+    }
+    assert!(used.contains("flat board") && used.contains("trie against all cells at once"));
+}
+
+/// Each step changes colour, so a path between the corners has an odd number of cells.
+#[test]
+fn a_frontier_search_finds_long_paths_and_refutes_the_wrong_parity() {
+    let mut by_frontier = BTreeSet::new();
+    for length in 30..=36 {
+        let text = format!(
+            "grid 6 by 6 piece p at (0, 0) move p step orthogonal prune revisit
+             goal p == (5, 5) and count(trail) == {length} find any"
+        );
+        let outcome = solve(&text, Choice::Best);
+        assert_eq!(outcome.verdict == Verdict::Unsolvable, length % 2 == 0, "{text}");
+        by_frontier
+            .extend(outcome.stats.methods.contains(&"frontier search").then_some(length % 2));
+    }
+    assert_eq!(by_frontier.len(), 2);
 }

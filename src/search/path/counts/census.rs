@@ -1,4 +1,7 @@
 //! States with the exact number of ways to each, advanced a step at a time.
+//!
+//! A step deals the new states into shards by their hash, and then merges each shard on its own. So
+//! the table that merges them stays in the cache, and threads have nothing to share.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -40,66 +43,56 @@ impl Ways {
     }
 }
 
-type Shard<K> = HashMap<K, Ways, FixedState>;
+type Shard<K> = Vec<(K, Ways)>;
+type Table<K> = HashMap<K, Ways, FixedState>;
+
+/// The states that one thread has dealt.
+struct Dealt<K> {
+    shards: Vec<Shard<K>>,
+    finished: Ways,
+}
 
 /// Takes the states that one state leads to.
 pub struct Successors<'a, K> {
     ways: &'a Ways,
-    next: &'a mut [Shard<K>],
-    finished: &'a mut Ways,
+    dealt: &'a mut Dealt<K>,
 }
 
-impl<K: Hash + Eq> Successors<'_, K> {
+impl<K: Hash> Successors<'_, K> {
     #[inline(always)]
     pub fn push(&mut self, state: K) {
-        let shard = shard_of(&state, self.next.len());
-        self.next[shard].entry(state).or_default().add(self.ways);
+        let (shards, hash) = (&mut self.dealt.shards, FixedState::with_seed(1).hash_one(&state));
+        let shard = (hash >> 32) as usize & (shards.len() - 1);
+        shards[shard].push((state, self.ways.clone()));
     }
 
     /// Counts the ways to the state as solutions.
     #[inline(always)]
     pub fn finish(&mut self) {
-        self.finished.add(self.ways);
+        self.dealt.finished.add(self.ways);
     }
 }
 
-#[inline(always)]
-fn shard_of<K: Hash>(state: &K, shards: usize) -> usize {
-    if shards == 1 { 0 } else { (FixedState::with_seed(1).hash_one(state) >> 32) as usize % shards }
-}
-
-/// Each state is in one shard, and each shard is one thread's work.
 pub struct Census<K> {
-    now: Vec<Shard<K>>,
-    spare: Vec<Shard<K>>,
+    /// As many as a power of two.
+    shards: Vec<Shard<K>>,
+    dealt: Vec<Dealt<K>>,
     pub finished: Ways,
 }
 
 impl<K: Copy + Hash + Eq + Send + Sync> Census<K> {
-    /// Fewer states than this are not worth sharing between threads.
-    const SHARED: usize = 1 << 15;
+    const SHARD: usize = 1 << 11;
+    const MOST_SHARDS: usize = 1 << 11;
+    /// Fewer shards than this are not worth sharing between threads.
+    const SHARED: usize = 8;
 
     pub fn new(starts: impl Iterator<Item = K>) -> Self {
-        let mut now = Shard::default();
-        starts.for_each(|state| now.entry(state).or_insert_with(Ways::default).add(&Ways::ONE));
-        Self { now: vec![now], spare: Vec::new(), finished: Ways::default() }
+        let shards = vec![starts.map(|state| (state, Ways::ONE)).collect()];
+        Self { shards, dealt: Vec::new(), finished: Ways::default() }
     }
 
-    pub fn len(&self) -> usize {
-        self.now.iter().map(Shard::len).sum()
-    }
-
-    pub fn get(&self, state: &K) -> Option<&Ways> {
-        self.now[shard_of(state, self.now.len())].get(state)
-    }
-
-    /// The states before the last step.
-    pub fn earlier(&self) -> impl Iterator<Item = (&K, &Ways)> {
-        self.spare.iter().flatten()
-    }
-
-    pub fn states(&self) -> impl Iterator<Item = (&K, &Ways)> {
-        self.now.iter().flatten()
+    pub fn states(&self) -> Vec<Shard<K>> {
+        self.shards.clone()
     }
 
     pub fn advance(
@@ -107,49 +100,85 @@ impl<K: Copy + Hash + Eq + Send + Sync> Census<K> {
         budget: &Budget,
         expand: impl Fn(K, &mut Successors<K>) + Sync,
     ) -> Result<(), Limit> {
-        let states = self.len();
-        let threads =
-            if budget.parallel && states > Self::SHARED { rayon::current_num_threads() } else { 1 };
-        let work = |from: &Shard<K>, next: &mut [Shard<K>], finished: &mut Ways| {
-            let mut meter = budget.meter(1 << 13);
-            for (index, (&state, ways)) in from.iter().enumerate() {
-                if index % 1024 == 0 {
-                    let is_full = |shard: &&Shard<K>| shard.capacity() - shard.len() < 1 << 12;
-                    let full = next.iter().filter(is_full).map(Shard::allocation_size);
-                    budget.reserve(2 * full.sum::<usize>())?;
-                }
-                meter.tick()?;
-                expand(state, &mut Successors { ways, next, finished });
+        let states: usize = self.shards.iter().map(Vec::len).sum();
+        let shards = (states / Self::SHARD).next_power_of_two().min(Self::MOST_SHARDS);
+        Self::deal(&self.shards, &mut self.dealt, shards, budget, &expand)?;
+        self.dealt.iter().for_each(|dealt| self.finished.add(&dealt.finished));
+        self.shards.resize_with(shards, Vec::new);
+        let (dealt, share) = (&self.dealt, shards.div_ceil(self.dealt.len()));
+        let parts = self.shards.chunks_mut(share).enumerate().collect();
+        in_parallel(parts, &|(part, shards): (usize, &mut [Shard<K>])| {
+            let mut table = Table::default();
+            for (index, shard) in (part * share..).zip(shards) {
+                merge(&mut table, dealt.iter().map(|dealt| &dealt.shards[index]));
+                shard.clear();
+                shard.extend(table.drain());
+                budget.spend(0)?;
             }
             Ok(())
-        };
-        self.spare.resize_with(threads, Shard::default);
-        for shard in &mut self.spare {
-            shard.clear();
-            shard.shrink_to(8 * states);
+        })
+    }
+
+    /// The pairs of a way to one of its states and a way to an `other` state that `expand` maps there.
+    pub fn pairs(
+        &mut self,
+        others: &[Shard<K>],
+        budget: &Budget,
+        expand: impl Fn(K, &mut Successors<K>) + Sync,
+    ) -> Result<BigUint, Limit> {
+        Self::deal(others, &mut self.dealt, self.shards.len(), budget, &expand)?;
+        let (mut total, mut table) = (BigUint::ZERO, Table::default());
+        for (index, shard) in self.shards.iter().enumerate() {
+            table.clear();
+            merge(&mut table, self.dealt.iter().map(|dealt| &dealt.shards[index]));
+            let pairs = shard.iter().filter_map(|(state, ways)| Some((ways, table.get(state)?)));
+            pairs.for_each(|(ways, more)| total += ways.exact() * more.exact());
+            budget.spend(0)?;
         }
-        if threads == 1 || self.now.len() == 1 {
-            self.now.iter().try_for_each(|from| work(from, &mut self.spare, &mut self.finished))?;
-        } else {
-            let parts = self.now.par_iter().map(|from| {
-                let room =
-                    || Shard::with_capacity_and_hasher(from.len() / threads, FixedState::default());
-                budget.reserve(2 * from.allocation_size())?;
-                let mut next: Vec<_> = std::iter::repeat_with(room).take(threads).collect();
-                let mut finished = Ways::default();
-                work(from, &mut next, &mut finished).map(|()| (next, finished))
-            });
-            let parts = parts.collect::<Result<Vec<_>, Limit>>()?;
-            parts.iter().for_each(|part| self.finished.add(&part.1));
-            self.spare.par_iter_mut().enumerate().try_for_each(|(index, shard)| {
-                let all = parts.iter().map(|part| &part.0[index]);
-                budget.reserve(all.clone().map(Shard::allocation_size).sum())?;
-                shard.reserve(all.clone().map(Shard::len).sum::<usize>() * 3 / 4);
-                all.flatten().for_each(|(&state, ways)| shard.entry(state).or_default().add(ways));
-                budget.spend(0)
-            })?;
-        }
-        std::mem::swap(&mut self.now, &mut self.spare);
-        Ok(())
+        Ok(total)
+    }
+
+    fn deal(
+        from: &[Shard<K>],
+        dealt: &mut Vec<Dealt<K>>,
+        shards: usize,
+        budget: &Budget,
+        expand: &(impl Fn(K, &mut Successors<K>) + Sync),
+    ) -> Result<(), Limit> {
+        let is_shared = budget.parallel && from.len() >= Self::SHARED;
+        let threads = if is_shared { rayon::current_num_threads() } else { 1 };
+        let parts = from.chunks(from.len().div_ceil(threads));
+        dealt.resize_with(parts.len(), || Dealt { shards: Vec::new(), finished: Ways::default() });
+        in_parallel(parts.zip(dealt).collect(), &|(from, dealt): (&[Shard<K>], &mut Dealt<K>)| {
+            dealt.finished = Ways::default();
+            dealt.shards.resize_with(shards, Vec::new);
+            dealt.shards.iter_mut().for_each(Vec::clear);
+            let mut meter = budget.meter(1 << 13);
+            from.iter().flatten().try_for_each(|(state, ways)| {
+                expand(*state, &mut Successors { ways, dealt });
+                meter.tick()
+            })
+        })
+    }
+}
+
+fn merge<'a, K: Copy + Hash + Eq + 'a>(
+    table: &mut Table<K>,
+    shards: impl Iterator<Item = &'a Shard<K>>,
+) {
+    for (state, ways) in shards.flatten() {
+        table.entry(*state).and_modify(|known| known.add(ways)).or_insert_with(|| ways.clone());
+    }
+}
+
+/// A lone part is worked without touching the threads.
+fn in_parallel<T: Send>(
+    parts: Vec<T>,
+    work: &(dyn Fn(T) -> Result<(), Limit> + Sync),
+) -> Result<(), Limit> {
+    if parts.len() == 1 {
+        parts.into_iter().try_for_each(work)
+    } else {
+        parts.into_par_iter().try_for_each(work)
     }
 }

@@ -5,69 +5,30 @@
 //! and undecided. Choices that agree on that are counted together. One more link, from outside to a
 //! start, and another, to an end, give a path its direction.
 
+use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
 use super::super::course::Course;
 use super::super::network::Network;
-use super::census::{Census, Successors};
+use super::census::Census;
+use super::profile::{BARE, END, FULL, MATE, Profile, SLOTS, START};
 use crate::board::{Bits, Cell};
 use crate::search::{Budget, Limit};
 
-const SLOTS: u8 = 22;
-/// What a slot holds: a cell with no link, with two, or the end of a fragment that leads to the
-/// start, to the end, or to the slot `code - MATE`.
-const BARE: u8 = 0;
-const FULL: u8 = 1;
-const START: u8 = 2;
-const END: u8 = 3;
-const MATE: u8 = 4;
+/// A bound on the length up to this leaves too few paths that could be counted together.
+const SHORT: u32 = 16;
 
-/// Five bits for each slot; whether the start and the end have been linked; the number of links.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Profile([u64; 2]);
-
-impl Profile {
-    const FLAGS: u8 = 55;
-    const LINKS: u8 = 56;
-
-    #[inline(always)]
-    fn get(self, slot: u8) -> u8 {
-        (self.0[usize::from(slot & 1)] >> (slot / 2 * 5)) as u8 & 31
-    }
-
-    #[inline(always)]
-    fn set(&mut self, slot: u8, code: u8) {
-        let change = u64::from(self.get(slot) ^ code) << (slot / 2 * 5);
-        self.0 =
-            [self.0[0] ^ change * u64::from(!slot & 1), self.0[1] ^ change * u64::from(slot & 1)];
-    }
-
-    fn has(self, terminal: u8) -> bool {
-        self.0[usize::from(terminal & 1)] >> Self::FLAGS & 1 == 1
-    }
-
-    /// The code of the far end of the fragment that a slot would extend, once it has a new link.
-    #[inline(always)]
-    fn attach(&mut self, end: u8) -> Option<u8> {
-        let Some(slot) = end.checked_sub(MATE) else {
-            let is_new = !self.has(end);
-            self.0[usize::from(end & 1)] |= 1 << Self::FLAGS;
-            return is_new.then_some(end);
-        };
-        match self.get(slot) {
-            FULL => None,
-            BARE => Some(end),
-            far => {
-                self.set(slot, FULL);
-                Some(far)
-            }
-        }
-    }
+/// What a decision leads to.
+enum Outcome {
+    Open(Profile),
+    Whole,
+    Impossible,
 }
 
 /// The decision on one link.
-#[derive(Default)]
 struct Link {
+    /// The first is `None` for a terminal.
+    cells: (Option<Cell>, Cell),
     /// As codes: a terminal or a slot, and a slot.
     ends: [u8; 2],
     /// Those ends that have no later link.
@@ -90,6 +51,7 @@ impl Frontier {
         let metered = !demands.is_unmetered();
         // The count of links has eight bits.
         if !network.is_reversible()
+            || demands.length.1 <= SHORT
             || !demands.quotas.is_empty()
             || metered && demands.usable.count() > 250
         {
@@ -105,26 +67,61 @@ impl Frontier {
     }
 
     pub fn count(&self, budget: &Budget) -> Result<BigUint, Limit> {
-        let mut census = Census::new([Profile([0; 2])].into_iter());
+        let mut census = Census::new([Profile::default()].into_iter());
         for link in &self.links {
             census.advance(budget, |profile, next| {
-                link.close(profile, next);
-                self.take(link, profile, next);
+                for outcome in [link.close(profile), self.take(link, profile)] {
+                    match outcome {
+                        Outcome::Open(profile) => next.push(profile),
+                        Outcome::Whole => next.finish(),
+                        Outcome::Impossible => {}
+                    }
+                }
             })?;
         }
         Ok(census.finished.exact())
     }
 
+    /// One path, found by making the same decisions depth first and never meeting a profile twice.
+    pub fn find(&self, budget: &Budget) -> Result<Option<Vec<Cell>>, Limit> {
+        let mut seen = vec![HashSet::new(); self.links.len()];
+        // For each link so far, the profile before it and how many ways it has been decided.
+        let (mut stack, mut meter) = (vec![(Profile::default(), 0)], budget.meter(1 << 13));
+        while let Some(index) = stack.len().checked_sub(1) {
+            meter.tick()?;
+            let (profile, tried) = &mut stack[index];
+            *tried += 1;
+            let outcome = match (self.links.get(index), *tried) {
+                (Some(link), 1) => self.take(link, *profile),
+                (Some(link), 2) => link.close(*profile),
+                _ => {
+                    stack.pop();
+                    continue;
+                }
+            };
+            match outcome {
+                Outcome::Open(profile) if seen[index].insert(profile) => stack.push((profile, 0)),
+                Outcome::Whole => {
+                    let taken = self.links.iter().zip(stack).filter(|(_, (_, tried))| *tried == 1);
+                    return Ok(Some(path_of(taken.map(|decided| decided.0))));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
     #[inline(always)]
-    fn take(&self, link: &Link, mut profile: Profile, next: &mut Successors<Profile>) {
-        let [Some(a), Some(b)] = link.ends.map(|end| profile.attach(end)) else { return };
-        profile.0[0] += u64::from(self.length.is_some()) << Profile::LINKS;
+    fn take(&self, link: &Link, mut profile: Profile) -> Outcome {
+        let (Some(a), Some(b)) = (profile.attach(link.ends[0]), profile.attach(link.ends[1]))
+        else {
+            return Outcome::Impossible;
+        };
         // A whole path has one link more than it has cells.
-        let (cells, (least, most)) =
-            (profile.0[0] >> Profile::LINKS, self.length.unwrap_or_default());
-        let cells = cells.saturating_sub(1) as u32;
+        let cells = if self.length.is_some() { profile.count_link() - 1 } else { 0 };
+        let (least, most) = self.length.unwrap_or_default();
         if a == link.ends[1] || cells > most {
-            return;
+            return Outcome::Impossible;
         }
         for (end, far) in [(a, b), (b, a)] {
             end.checked_sub(MATE).into_iter().for_each(|slot| profile.set(slot, far));
@@ -134,27 +131,47 @@ impl Frontier {
             code => code == FULL,
         };
         if a.max(b) >= MATE {
-            link.close(profile, next);
+            link.close(profile)
         } else if !link.more_required && cells >= least && (0..SLOTS).all(is_done) {
-            next.finish();
+            Outcome::Whole
+        } else {
+            Outcome::Impossible
         }
     }
 }
 
 impl Link {
-    /// Passes on the profile without the cells that leave the frontier, if they are in order.
+    /// The profile without the cells that leave the frontier, if they are in order.
     #[inline(always)]
-    fn close(&self, mut profile: Profile, next: &mut Successors<Profile>) {
+    fn close(&self, mut profile: Profile) -> Outcome {
         for &end in &self.closing {
             match end.checked_sub(MATE).map(|slot| (slot, profile.get(slot))) {
                 None if profile.has(end) => {}
                 Some((slot, BARE)) if self.required >> slot & 1 == 0 => {}
                 Some((slot, FULL)) => profile.set(slot, BARE),
-                _ => return,
+                _ => return Outcome::Impossible,
             }
         }
-        next.push(profile);
+        Outcome::Open(profile)
     }
+}
+
+/// The cells of the path that these links make, from its start.
+fn path_of<'a>(links: impl Iterator<Item = &'a Link>) -> Vec<Cell> {
+    let (mut path, mut joined) = (Vec::new(), HashMap::<Cell, Vec<Cell>>::new());
+    for link in links {
+        match link.cells {
+            (Some(a), b) => {
+                joined.entry(a).or_default().push(b);
+                joined.entry(b).or_default().push(a);
+            }
+            (None, cell) => path.extend((link.ends[0] == START).then_some(cell)),
+        }
+    }
+    while let Some(onward) = path.last().and_then(|cell| joined.remove(cell)) {
+        path.extend(onward.into_iter().filter(|cell| joined.contains_key(cell)));
+    }
+    path
 }
 
 /// The links in the order of their later cells, and the most slots in use at once.
@@ -182,20 +199,21 @@ fn plan(course: &Course, network: &Network, order: &[Cell]) -> Option<(Vec<Link>
         let mut others = Vec::new();
         for (code, _, left) in terminals.iter_mut().filter(|terminal| terminal.1.contains(cell)) {
             *left -= 1;
-            others.push((*code, *left == 0));
+            others.push((None, *code, *left == 0));
         }
         for &near in &network.onward[cell] {
             if let Some((slot, left)) = &mut reached[near as usize] {
                 *left -= 1;
-                others.push((MATE + *slot, *left == 0));
+                others.push((Some(near), MATE + *slot, *left == 0));
             }
         }
-        for (other, is_last) in others {
+        for (near, other, is_last) in others {
             undecided -= 1;
             let ends = [other, MATE + slot];
             let closing = ends.into_iter().zip([is_last, undecided == 0]).filter(|end| end.1);
             let closing = closing.map(|end| end.0).collect();
-            let link = Link { ends, closing, required, more_required: to_come > 0 };
+            let link =
+                Link { cells: (near, cell), ends, closing, required, more_required: to_come > 0 };
             for slot in link.closing.iter().filter_map(|end| end.checked_sub(MATE)) {
                 (used, required) = (used & !(1 << slot), required & !(1 << slot));
             }

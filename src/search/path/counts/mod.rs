@@ -3,6 +3,7 @@
 mod acyclic;
 mod census;
 mod frontier;
+mod profile;
 mod subsets;
 
 use num_bigint::BigUint;
@@ -12,10 +13,7 @@ use super::network::Network;
 use crate::board::Bits;
 use crate::search::Limit;
 use crate::search::job::Job;
-use frontier::Frontier;
-
-/// A bound on the length up to this leaves too few paths that could be counted together.
-const SHORT: u32 = 16;
+pub use frontier::Frontier;
 
 /// The number of paths that meet the demands, if some method suits.
 pub fn count(job: &mut Job, course: &Course, network: &Network) -> Result<Option<BigUint>, Limit> {
@@ -36,7 +34,7 @@ pub fn count(job: &mut Job, course: &Course, network: &Network) -> Result<Option
         width if demands.is_tour() => width <= 8 || cells > 2 * width + 16,
         width => cells > width + 4,
     };
-    let frontier = Frontier::new(course, network).filter(|_| demands.length.1 > SHORT);
+    let frontier = Frontier::new(course, network);
     if let Some(frontier) = frontier.filter(|frontier| !has_subsets || is_narrow(frontier)) {
         job.using("frontier count");
         return frontier.count(job.budget).map(Some);

@@ -21,14 +21,37 @@ pub const MOST_CELLS: u32 = 128 - FIRST;
 struct Spot<const N: usize> {
     onward: Words<N>,
     neighbours: Words<N>,
-    /// Under each symmetry, with the identity for those that are lacking: the cell as a set, and
-    /// what moving onto it does to a set.
-    images: [Words<N>; 8],
+    /// What moving onto it does to a set, under each symmetry.
     landings: [Words<N>; 8],
+}
+
+/// What is looked up about a set of cells.
+#[derive(Clone, Copy, Default)]
+struct Summary<const N: usize> {
+    /// Under each symmetry, with the identity for those that are lacking.
+    images: [Words<N>; 8],
+    /// The cells with at least one, two and three neighbours in it.
+    beside: [Words<N>; 3],
+}
+
+impl<const N: usize> Summary<N> {
+    /// Adds a set that shares no cell with it.
+    #[inline(always)]
+    fn add(&mut self, other: &Self) {
+        let ([one, two, three], more) = (self.beside, other.beside);
+        self.beside = [
+            one | more[0],
+            two | more[1] | (one & more[0]),
+            three | more[2] | (two & more[0]) | (one & more[1]),
+        ];
+        self.images.iter_mut().zip(&other.images).for_each(|(all, &some)| *all |= some);
+    }
 }
 
 struct Subsets<const N: usize> {
     spots: Vec<Spot<N>>,
+    /// For each byte of a set after the first, by its value.
+    summaries: Vec<Vec<Summary<N>>>,
     ends: Words<N>,
     required: Words<N>,
     is_tour: bool,
@@ -58,52 +81,54 @@ fn count_with<const N: usize>(
     };
     let set = |some: &CellSet| list(&some.cells().collect::<Vec<_>>());
     let mut spots = vec![Spot::default(); 64 * N];
-    for &cell in &cells {
+    let mut summaries = vec![vec![Summary::default()]; cells.len().div_ceil(8)];
+    for (index, &cell) in cells.iter().enumerate() {
         let numbers: [u32; 8] = std::array::from_fn(|by| {
             number(symmetries.get(by).map_or(cell, |all| all[cell as usize]))
         });
         spots[number(cell) as usize] = Spot {
             onward: list(&network.onward[cell]),
             neighbours: list(network.neighbours(cell)),
-            images: numbers.map(Words::single),
+
             landings: numbers.map(|number| with_head(Words::single(number), number)),
         };
+        let beside = [list(network.neighbours(cell)), Words::default(), Words::default()];
+        let (alone, table) =
+            (Summary { images: numbers.map(Words::single), beside }, &mut summaries[index / 8]);
+        table.extend_from_within(..);
+        table[1 << (index % 8)..].iter_mut().for_each(|summary| summary.add(&alone));
     }
     let (all, is_tour) = (list(&cells), demands.is_tour());
     let light = is_tour.then(|| network.colouring(&demands.usable).1).flatten();
     let (ends, required, light) =
         (set(&demands.ends), set(&demands.required), light.as_ref().map(set));
-    let subsets = Subsets { spots, ends, required, is_tour, light };
+    let subsets = Subsets { spots, summaries, ends, required, is_tour, light };
     let mut census =
         Census::new(set(&demands.starts).cells().map(|head| subsets.least(all, head).0));
     let folds = is_tour && network.is_reversible() && demands.starts == demands.ends;
-    let last = if folds { cells.len() / 2 } else { cells.len() };
-    for length in 1..=last {
+    let advance = |census: &mut Census<Words<N>>, length: usize| {
         let may_end = length as u32 >= demands.length.0;
         census.advance(budget, |state, next| {
             dispatch!(Level::new(), _ => subsets.expand(state, may_end, next));
-        })?;
-    }
-    if !folds {
+        })
+    };
+    if !folds || cells.len() < 3 {
+        (1..=cells.len()).try_for_each(|length| advance(&mut census, length))?;
         return Ok(census.finished.exact());
     }
-    // The halves share the cell where they meet. Each count is that of a whole class of states.
-    let (mut total, mut meter) = (BigUint::ZERO, budget.meter(1 << 13));
-    let mut join = |state, ways: &super::census::Ways| {
+    // The halves share the cell where they meet.
+    let shorter = cells.len().div_ceil(2);
+    (1..shorter).try_for_each(|length| advance(&mut census, length))?;
+    let halves = census.states();
+    (shorter..=cells.len() / 2).try_for_each(|length| advance(&mut census, length))?;
+    // Each count is that of a whole class, so a pair is divided by the size of the class: the number
+    // of symmetries over those that fix the state. The identity stands in for those that are lacking.
+    let pairs = census.pairs(&halves, budget, |state, next| {
         let (free, head) = parts(state);
         let (other, fixing) = subsets.least(all - free, head);
-        if let Some(more) = census.get(&other) {
-            // The identity is listed once for each symmetry that is lacking.
-            total += ways.exact() * more.exact() * (fixing + symmetries.len() - 7);
-        }
-        meter.pause()
-    };
-    if cells.len() % 2 == 0 {
-        census.earlier().try_for_each(|(&state, ways)| join(state, ways))?;
-    } else {
-        census.states().try_for_each(|(&state, ways)| join(state, ways))?;
-    }
-    Ok(total / (symmetries.len() + 1))
+        (7..fixing + symmetries.len()).for_each(|_| next.push(other));
+    })?;
+    Ok(pairs / (symmetries.len() + 1))
 }
 
 fn with_head<const N: usize>(mut cells: Words<N>, head: u32) -> Words<N> {
@@ -125,12 +150,12 @@ impl<const N: usize> Subsets<N> {
     }
 
     #[inline(always)]
-    fn images(&self, cells: Words<N>) -> [Words<N>; 8] {
-        let mut images = [Words::default(); 8];
-        for cell in cells.cells() {
-            images.iter_mut().zip(&self.spot(cell).images).for_each(|(all, &one)| *all |= one);
+    fn summary(&self, cells: Words<N>) -> Summary<N> {
+        let mut summary = Summary::default();
+        for (byte, table) in (1..).zip(&self.summaries) {
+            summary.add(&table[usize::from((cells.0[byte / 8 % N] >> (byte % 8 * 8)) as u8)]);
         }
-        images
+        summary
     }
 
     /// The images of the state in which the piece has moved onto one of a set with these images.
@@ -142,7 +167,7 @@ impl<const N: usize> Subsets<N> {
     /// The least image of that state, and how many of the eight images are the state itself.
     #[inline(always)]
     fn least(&self, cells: Words<N>, head: u32) -> (Words<N>, usize) {
-        let images = self.landed(&self.images(cells), head);
+        let images = self.landed(&self.summary(cells).images, head);
         let own = with_head(cells - Words::single(head), head);
         (
             images.into_iter().fold(own, Ord::min),
@@ -166,16 +191,7 @@ impl<const N: usize> Subsets<N> {
             }
             return;
         }
-        // The cells with at least one, two and three neighbours that are left.
-        let ([mut one, mut two, mut three], mut images) =
-            ([Words::default(); 3], [Words::default(); 8]);
-        for cell in free.cells() {
-            let spot = self.spot(cell);
-            three |= two & spot.neighbours;
-            two |= one & spot.neighbours;
-            one |= spot.neighbours;
-            images.iter_mut().zip(&spot.images).for_each(|(all, &one)| *all |= one);
-        }
+        let Summary { images, beside: [one, two, three] } = self.summary(free);
         let ends = self.light.map_or(self.ends, |light| {
             let ends_light = light.contains(head) == (free.count() % 2 == 0);
             if ends_light { self.ends & light } else { self.ends - light }

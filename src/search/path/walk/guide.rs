@@ -4,7 +4,7 @@ use super::super::course::Course;
 use super::super::network::{Distance, Network};
 use super::super::score::Score;
 use super::super::spelling::Glyphs;
-use crate::board::{Bits, Cell};
+use crate::board::{Bits, Cell, CellSet};
 use crate::model::Trie;
 use crate::search::job::Job;
 use crate::search::{Budget, Limit};
@@ -29,6 +29,10 @@ pub struct Guide<'a> {
     pub floods: bool,
     /// Whether to remember states whose ways on have been exhausted.
     pub remembers: bool,
+    /// A bit for each cell, if those states include the trail; otherwise empty.
+    pub bits: Vec<u128>,
+    /// One of two colours that every move swaps, if the score is bounded.
+    pub light: Option<CellSet>,
 }
 
 impl<'a> Guide<'a> {
@@ -50,7 +54,7 @@ impl<'a> Guide<'a> {
         let folds = letters.is_none() && !lists && area <= Self::SYMMETRIC_AREA;
         let symmetries =
             if folds && demands.starts.count() > 1 { course.symmetries() } else { vec![] };
-        let score = network.and_then(|_| Score::of(model));
+        let score = network.and_then(|_| Score::of(model, &demands.usable));
         let ends_anywhere = demands.ends == demands.usable;
         let distances = network.filter(|_| !ends_anywhere);
         let distances = distances.map(|network| network.distances(&demands.ends, job.budget));
@@ -60,6 +64,14 @@ impl<'a> Guide<'a> {
         let toll = |network: &Network, cell| network.inward[cell].iter().map(|edge| edge.1).min();
         let priced = single.filter(|_| course.minds_cost() && !demands.is_free());
         let tolls = priced.iter().flat_map(|network| (0..area).map(|cell| toll(network, cell)));
+        let is_whole_state = model.logic.vars.is_empty() && model.logic.tracks.spelled.is_none();
+        let transposes = is_whole_state && (course.minds_cost() || !course.counts());
+        let mut bits = Vec::new();
+        if transposes && network.is_some() && demands.usable.count() <= u128::BITS {
+            bits.resize(area as usize, 0);
+            demands.usable.cells().zip(0..).for_each(|(cell, at)| bits[cell as usize] = 1 << at);
+        }
+        let coloured = links.filter(|_| score.is_some());
         let guide = Self {
             course,
             budget: job.budget,
@@ -71,7 +83,9 @@ impl<'a> Guide<'a> {
             least_toll: tolls.clone().flatten().min().unwrap_or(0),
             tolls: tolls.map(Option::unwrap_or_default).collect(),
             floods: network.is_some() && (!ends_anywhere || !demands.is_free() || score.is_some()),
-            remembers: reading.forgetful && demands.is_free(),
+            remembers: !bits.is_empty() || reading.forgetful && demands.is_free(),
+            bits,
+            light: coloured.and_then(|network| network.colouring(&demands.usable).1),
             score,
         };
         let methods = [

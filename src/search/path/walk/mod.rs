@@ -14,7 +14,7 @@ pub use guide::Guide;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::moves::{Edge, Moves};
 use super::referee::{Referee, referee};
@@ -78,8 +78,10 @@ struct Walk<'a> {
     cost_limit: u64,
     least_cut: u64,
     beat: i64,
-    /// By cell and trie node, a cost at or above which nothing new lies beyond.
-    exhausted: HashMap<(Cell, u32), u64>,
+    /// By cell, trie node and the bits of the trail, a cost at or above which nothing new lies beyond.
+    exhausted: HashMap<(Cell, u32, [u64; 2]), u64>,
+    /// The words that have been judged, if a second path to one can change nothing.
+    words: Option<HashSet<u32>>,
     /// Floods are paid for by steps, unless they cut, so fruitless ones cannot take over.
     credit: i64,
     steps: u64,
@@ -93,7 +95,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     const WORTH_REMEMBERING: u64 = 24;
-    const REMEMBERED: usize = 1 << 22;
+    const REMEMBERED: usize = 7 << 18;
 
     fn new(guide: &'a Guide<'a>, moves: &'a mut Moves) -> Self {
         let course = guide.course;
@@ -117,6 +119,7 @@ impl<'a> Walk<'a> {
             least_cut: u64::MAX,
             beat: i64::MIN,
             exhausted: HashMap::new(),
+            words: (course.is_by_word() && course.reading.judges_words).then(HashSet::new),
             credit: 0,
             steps: 0,
             goals: 0,
@@ -243,7 +246,7 @@ impl<'a> Walk<'a> {
             }
         }
         !self.exhausted.is_empty()
-            && self.exhausted.get(&(step.edge.to, step.node)).is_some_and(|&at| cost >= at)
+            && self.exhausted.get(&self.key(step)).is_some_and(|&at| cost >= at)
     }
 
     #[inline(always)]
@@ -252,6 +255,7 @@ impl<'a> Walk<'a> {
         self.trail.is_end(step.edge.to)
             && reading.spelling.as_ref().is_none_or(|spelling| spelling.accepts(step.node))
             && (!reading.avoids || self.trail.is_sufficient())
+            && self.words.as_mut().is_none_or(|words| words.insert(step.node))
             && (reading.closing.is_empty() || self.referee().closes())
     }
 
@@ -260,6 +264,15 @@ impl<'a> Walk<'a> {
         let Some(frame) = self.frames.pop() else { return };
         let depth = self.frames.len();
         self.pending.truncate(frame.pending);
+        if self.guide.remembers
+            && let Some(parent) = self.frames.last_mut()
+        {
+            parent.blocker = parent.blocker.min(frame.blocker);
+            let is_general = frame.blocker as usize > depth || !self.guide.bits.is_empty();
+            if is_general && self.steps - frame.steps > Self::WORTH_REMEMBERING {
+                self.remember(&frame);
+            }
+        }
         if self.guide.course.reading.avoids {
             frame.step.edge.entered().for_each(|cell| self.trail.leave(cell));
             self.trail.totals = frame.totals;
@@ -269,27 +282,26 @@ impl<'a> Walk<'a> {
             self.refereed = depth;
             self.referee.iter_mut().for_each(|referee| referee.take_back());
         }
-        if self.guide.remembers
-            && let Some(parent) = self.frames.last_mut()
-        {
-            parent.blocker = parent.blocker.min(frame.blocker);
-            if frame.blocker as usize > depth && self.steps - frame.steps > Self::WORTH_REMEMBERING
-            {
-                self.remember(&frame);
-            }
-        }
     }
 
-    /// Nothing earlier in the path stood in the frame's way, so another path to its cell and node
-    /// can meet no goal that this one did not. A count needs those again, unless there were none.
+    #[inline(always)]
+    fn key(&self, step: Step) -> (Cell, u32, [u64; 2]) {
+        (step.edge.to, step.node, [self.trail.bits as u64, (self.trail.bits >> 64) as u64])
+    }
+
+    /// Either the key is the whole state, or nothing earlier in the path stood in the frame's way. So
+    /// another path with that key can meet no goal that this one did not. A count needs those again,
+    /// unless there were none.
     fn remember(&mut self, frame: &Frame) {
-        let course = self.guide.course;
+        let (course, table) = (self.guide.course, &mut self.exhausted);
         if self.share.is_none() && (frame.goals == self.goals || !course.counts()) {
-            if self.exhausted.len() >= Self::REMEMBERED {
-                self.exhausted.clear();
+            let lacks_room = || self.guide.budget.reserve(2 * table.allocation_size()).is_err();
+            if table.len() == table.capacity() && (table.len() >= Self::REMEMBERED || lacks_room())
+            {
+                table.clear();
             }
             let cost = if course.minds_cost() { frame.cost } else { 0 };
-            self.exhausted.insert((frame.step.edge.to, frame.step.node), cost);
+            self.exhausted.insert(self.key(frame.step), cost);
         }
     }
 

@@ -32,6 +32,8 @@ pub struct Trail<'a> {
     /// For each cell, its neighbours that are not on the trail.
     pub links: Vec<u32>,
     pub totals: Totals,
+    /// The `bits` of its cells.
+    pub bits: u128,
     /// The totals of the whole board, but for the score.
     all: Totals,
     quotas: Vec<u32>,
@@ -70,6 +72,7 @@ impl<'a> Trail<'a> {
             quotas: vec![0; demands.quotas.len()],
             flooded: vec![0; if guide.floods { area as usize } else { 0 }],
             floods: 0,
+            bits: 0,
             queue: Vec::new(),
         }
     }
@@ -112,6 +115,7 @@ impl<'a> Trail<'a> {
     #[inline(always)]
     fn mark(&mut self, cell: Cell, frames: u32, by: i32) {
         self.entered_at[cell as usize] = frames;
+        self.bits ^= self.guide.bits.get(cell as usize).unwrap_or(&0);
         for (held, quota) in self.quotas.iter_mut().zip(&self.guide.course.demands.quotas) {
             *held = held.wrapping_add_signed(by * i32::from(quota.region.contains(cell)));
         }
@@ -175,6 +179,7 @@ impl<'a> Trail<'a> {
         let course = self.guide.course;
         let (mut reached, mut work) = (self.totals, 0);
         let (crossed, landed) = (2 * self.floods + 2, 2 * self.floods + 3);
+        let mut waste = Waste::default();
         self.floods += 1;
         self.queue.push(head);
         while let Some(from) = self.queue.pop() {
@@ -189,7 +194,9 @@ impl<'a> Trail<'a> {
                 for cell in edge.entered() {
                     if self.flooded[cell as usize] < crossed {
                         self.flooded[cell as usize] = crossed;
+                        let before = reached.score;
                         self.add(&mut reached, cell, false);
+                        waste.note(self, cell, from == head, reached.score - before);
                     }
                 }
                 if std::mem::replace(&mut self.flooded[edge.to as usize], landed) != landed {
@@ -200,6 +207,44 @@ impl<'a> Trail<'a> {
         let suffices = reached.ends > self.totals.ends
             && reached.required == self.all.required
             && reached.cells >= course.demands.length.0;
-        (suffices.then_some(reached.score), work)
+        (suffices.then(|| reached.score - waste.least(self.guide, head)), work)
+    }
+}
+
+/// What no one path can collect of the cells that a flood reaches.
+#[derive(Default)]
+struct Waste {
+    /// The gains of the cells that could only be the last: their sum, and the greatest.
+    dead_ends: (i64, i64),
+    /// By whether they are light: the cells, and whether any is an end.
+    colours: [(i64, bool); 2],
+}
+
+impl Waste {
+    #[inline(always)]
+    fn note(&mut self, trail: &Trail, cell: Cell, is_beside: bool, gain: i64) {
+        if gain > 0 && trail.links.get(cell as usize).is_some_and(|&n| n + u32::from(is_beside) < 2)
+        {
+            self.dead_ends = (self.dead_ends.0 + gain, self.dead_ends.1.max(gain));
+        }
+        if let Some(light) = &trail.guide.light {
+            let colour = &mut self.colours[usize::from(light.contains(cell))];
+            *colour = (colour.0 + 1, colour.1 | trail.is_end(cell));
+        }
+    }
+
+    /// A path takes one dead end at most. It also takes as many cells of the other colour as of the
+    /// piece's own, or one more if it ends on the other.
+    fn least(&self, guide: &Guide, head: Cell) -> i64 {
+        let by_colour =
+            guide.light.as_ref().zip(guide.score.as_ref()).map_or(0, |(light, score)| {
+                let own = usize::from(light.contains(head));
+                let (own, other) = (self.colours[own], self.colours[1 - own]);
+                let surplus = other.0 - own.0;
+                let left_out = [(own.1, surplus.abs()), (other.1, (surplus - 1).abs())];
+                let possible = left_out.into_iter().filter(|ending| ending.0);
+                possible.map(|ending| ending.1 * score.least_gain).min().unwrap_or(0)
+            });
+        by_colour.max(self.dead_ends.0 - self.dead_ends.1)
     }
 }

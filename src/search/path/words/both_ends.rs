@@ -27,8 +27,8 @@ const TRIAL: u64 = 1 << 15;
 struct Slot<const N: usize> {
     cells: Words<N>,
     /// Which half of `Masks::near` leads to it.
-    side: u16,
-    position: u16,
+    side: u32,
+
     /// Breaks ties in favour of the side that has further to go.
     rank: u32,
 }
@@ -51,6 +51,7 @@ pub struct BothEnds<const N: usize> {
     slots: Vec<Slot<N>>,
     arrivals: [Vec<Words<N>>; 2],
     pile: Pile<Growth<N>>,
+    /// By slot.
     path: Vec<Cell>,
 }
 
@@ -79,7 +80,8 @@ impl<const N: usize> BothEnds<N> {
         for &(pivot, allowance) in &trials[if course.counts() { 2 } else { 0 }..] {
             self.begin(pivot);
             let (all, near) = (course.counts(), &masks.near);
-            if let Some(count) = dispatch!(Level::new(), _ => self.grow(job, near, all, allowance))?
+            if let Some(count) =
+                dispatch!(Level::new(), _ => self.grow(job, near, pivot, all, allowance))?
             {
                 return Ok(count);
             }
@@ -134,15 +136,16 @@ impl<const N: usize> BothEnds<N> {
         let length = self.planes.len();
         let slot = |side: usize, position: usize, left: usize| Slot {
             cells: self.planes[position],
-            side: (side * Masks::<N>::CELLS) as u16,
-            position: position as u16,
+            side: (side * Masks::<N>::CELLS) as u32,
+
             rank: (length - left) as u32,
         };
         let spare = Slot { rank: Self::SPARE, ..Slot::default() };
         self.slots.clear();
         self.slots.extend((pivot..length).map(|at| slot(0, at, length - at)).chain([spare]));
         self.slots.extend((0..pivot).rev().map(|at| slot(1, at, at + 1)).chain([spare]));
-        self.path.resize(length, 0);
+        self.slots.resize(2 * Masks::<N>::CELLS, spare);
+        self.path.resize(2 * Masks::<N>::CELLS, 0);
         let (options, other_slot) = (self.planes[pivot], (length - pivot + 1) as u16);
         let first = Growth { free: Words([!0; N]), options, other_slot, ..Growth::default() };
         self.pile.start(first, !options.is_empty());
@@ -154,11 +157,14 @@ impl<const N: usize> BothEnds<N> {
         &mut self,
         job: &mut Job,
         near: &[Words<N>],
+        pivot: usize,
         all: bool,
         allowance: u64,
     ) -> Result<Option<u64>, Halt> {
-        let (slots, path) = (&self.slots[..], &mut self.path[..]);
-        let (cells, near) = (Masks::<N>::CELLS, &near[..2 * Masks::<N>::CELLS]);
+        // With one known length for all three tables, a remainder takes the place of a bounds check.
+        let (cells, length) = (Masks::<N>::CELLS, self.planes.len());
+        let (slots, path) = (&self.slots[..2 * cells], &mut self.path[..2 * cells]);
+        let (near, index) = (&near[..2 * cells], |at: u16| usize::from(at) % (2 * cells));
         let handful = if job.wants_routes() { 1 } else { HANDFUL };
         let (mut meter, mut steps, mut count) = (job.budget.meter(1 << 17), 0, 0);
         while steps < allowance {
@@ -167,17 +173,17 @@ impl<const N: usize> BothEnds<N> {
                 handful,
                 #[inline(always)]
                 |growth| {
-                    let (cell, slot) = (lowest(growth.options), usize::from(growth.slot));
+                    let (cell, slot) = (lowest(growth.options), index(growth.slot));
                     let (free, options) = (growth.free - only(cell), growth.options - only(cell));
-                    path[usize::from(slots[slot].position)] = cell as Cell;
+                    path[slot] = cell as Cell;
                     let other_near =
-                        if slot == 0 { (cells + cell) as u16 } else { growth.other_near };
+                        select_unpredictable(slot == 0, (cells + cell) as u16, growth.other_near);
                     let end = |slot: u16, from: u16| {
-                        let Slot { cells: plane, rank, .. } = slots[usize::from(slot)];
-                        let options = near[usize::from(from) % (2 * cells)] & plane & free;
+                        let Slot { cells: plane, rank, .. } = slots[index(slot)];
+                        let options = near[index(from)] & plane & free;
                         (options, options.count() << 16 | rank)
                     };
-                    let own = (growth.slot + 1, slots[slot].side + cell as u16);
+                    let own = (growth.slot + 1, (slots[slot].side + cell as u32) as u16);
                     let other = (growth.other_slot, other_near);
                     let (here, there) = (end(own.0, own.1), end(other.0, other.1));
                     let stays = here.1 <= there.1;
@@ -197,7 +203,9 @@ impl<const N: usize> BothEnds<N> {
             );
             if count > before {
                 job.known.count_at_least = job.known.count_at_least.max(count);
-                job.emit(|| Course::route_through(path))?;
+                let (onward, back) = path[..=length].split_at(length - pivot);
+                let in_order = back[1..].iter().rev().chain(onward).copied();
+                job.emit(|| Course::route_through(&in_order.collect::<Vec<_>>()))?;
             }
             if worked == 0 || count > 0 && !all {
                 return Ok(Some(count));

@@ -1,24 +1,22 @@
 //! Counts the words of a list that a small board spells, or the paths that spell them.
 //!
-//! One vector operation tests a trie node's symbols against 64 cells. What the goal asks beyond
-//! being in the list depends on the word alone, so it is evaluated once for all boards.
+//! One vector operation tests a trie node's symbols against 64 cells.
+
+use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u32x16};
 
 use super::super::course::Course;
 use super::super::spelling::{Glyphs, Spelling};
-use super::super::stage::Stage;
+
+use super::marks::Marks;
 use super::masks::{Masks, lowest, only};
 use super::pile::{HANDFUL, Pile};
 use crate::board::{Bits, Cell, Words};
 use crate::model::TrieNode;
+use crate::search::prefetch::prefetch;
 use crate::search::{Budget, Limit};
-
-const UNJUDGED: u8 = 0;
-const REFUSED: u8 = 1;
-/// Accepted; a greater mark also tells the last board that had the word.
-const ACCEPTED: u8 = 2;
 
 /// A path, and the cells yet to be tried after it.
 #[derive(Clone, Copy, Default)]
@@ -58,49 +56,6 @@ impl<const N: usize> Initials<N> {
 #[derive(Default)]
 pub struct Lexicon<const N: usize> {
     pile: Pile<Stem<N>>,
-}
-
-/// What is known of each node of the trie, from board to board.
-#[derive(Default)]
-pub struct Marks {
-    marks: Vec<u8>,
-    board: u8,
-}
-
-impl Marks {
-    fn next_board(&mut self, nodes: usize) {
-        if self.marks.is_empty() {
-            (self.marks, self.board) = (vec![UNJUDGED; nodes], ACCEPTED);
-        } else if self.board == u8::MAX {
-            self.marks.iter_mut().for_each(|mark| *mark = ACCEPTED.min(*mark));
-            self.board = ACCEPTED;
-        }
-        self.board += 1;
-    }
-
-    /// How many of the nodes count.
-    #[inline(always)]
-    fn tally(&mut self, course: &Course, spelling: &Spelling, nodes: &[u32]) -> u64 {
-        let (mut count, repeats) = (0, course.counts());
-        for &node in nodes {
-            let mark = &mut self.marks[node as usize];
-            if *mark == UNJUDGED {
-                *mark = judge(course, spelling, node);
-            }
-            let is_accepted = *mark != REFUSED;
-            count += u64::from(is_accepted & (repeats | (*mark != self.board)));
-            *mark = std::hint::select_unpredictable(is_accepted, self.board, REFUSED);
-        }
-        count
-    }
-}
-
-#[cold]
-fn judge(course: &Course, spelling: &Spelling, node: u32) -> u8 {
-    let mut stage = Stage::borrowing(&course.model);
-    let list = &spelling.list;
-    stage.scene.spelled = list.get(list.trie().words[node as usize] as usize).into();
-    if stage.all_hold(&course.reading.closing) { ACCEPTED } else { REFUSED }
 }
 
 impl<const N: usize> Lexicon<N> {
@@ -158,6 +113,10 @@ impl<const N: usize> Lexicon<N> {
                     words[found % (8 * HANDFUL)] = index;
                     found += usize::from(node.is_word() & ends.meets(&only(cell)) & has_length);
                     let options = fitting(simd, &initials, node) & near[cell] & free;
+                    prefetch(
+                        nodes,
+                        select_unpredictable(options.is_empty(), 0, node.child(1)) as usize,
+                    );
                     let longer = Stem { node, free, options };
                     [
                         (Stem { options: rest, ..*stem }, !rest.is_empty()),

@@ -1,7 +1,9 @@
 //! Chooses the method for paths that spell a text of a list.
 
 mod both_ends;
+mod flat;
 mod lexicon;
+mod marks;
 mod masks;
 mod pile;
 mod reuse;
@@ -13,12 +15,17 @@ use super::moves::Moves;
 use super::spelling::{Glyphs, Spelling};
 use super::walk::{self, Guide};
 use crate::board::{Bits, Board};
-use crate::model::{Among, Query, Term};
-use crate::search::job::{Finding, Job, counted};
+use crate::model::{Among, Query};
+use crate::search::job::{Finding, Halt, Job, counted};
 use both_ends::BothEnds;
-use lexicon::{Lexicon, Marks};
+use flat::Flat;
+use lexicon::Lexicon;
+use marks::Marks;
 use masks::Masks;
 use word::Word;
+
+/// For each cell, the steps that a search of the flat board for any solution gets.
+const FLAT_STEPS: u64 = 1000;
 
 /// What is kept for all the boards of one logic.
 pub struct Speller {
@@ -56,25 +63,23 @@ impl Speller {
         moves: &mut Moves,
     ) -> Finding {
         let (model, reading, demands) = (course.model, course.reading, &course.demands);
-        let word = self.word.as_ref().filter(|word| word.suits(spelling, model.board));
+        let is_needed =
+            |word: &&Word| spelling.whole || demands.length.0 as usize >= word.letters.len();
+        let word =
+            self.word.as_ref().filter(|word| is_needed(word) && word.suits(spelling, model.board));
         let query = &model.logic.query;
         let counts_all = matches!(query, Query::Every { among: Among::All, .. });
-        let counts_words = matches!(query, Query::Every { among: Among::By { terms, .. }, .. }
-            if matches!(&terms[..], [Term::Text(text)] if *text == spelling.text));
         self.glyphs.read(spelling, model.board);
+        let is_plain =
+            reading.is_plain() && demands.required.is_empty() && demands.quotas.is_empty();
+        let counts_words =
+            (counts_all || course.is_by_word()) && !job.wants_routes() && reading.judges_words;
         let method = match word {
-            _ if !(reading.is_plain()
-                && demands.required.is_empty()
-                && demands.quotas.is_empty()) =>
-            {
-                None
-            }
+            _ if !is_plain => None,
             Some(word) if reading.closing.is_empty() && course.measures_nothing() => {
                 Some(Method::BothEnds(word))
             }
-            _ if (counts_all || counts_words) && !job.wants_routes() && reading.judges_words => {
-                Some(Method::Lexicon(&self.glyphs, &mut self.marks))
-            }
+            _ if counts_words => Some(Method::Lexicon(&self.glyphs, &mut self.marks)),
             _ => None,
         };
         let finding = method.and_then(|method| match model.size().area() {
@@ -87,18 +92,20 @@ impl Speller {
         if let Some(finding) = finding {
             return finding;
         }
-        if let (Some(word), Some(steps)) = (word, reading.steps()) {
+        let strides = reading.strides(model.size()).filter(|all| all.len() <= sieve::MOST_STRIDES);
+        if let (Some(word), Some(strides)) = (word, strides) {
             job.using("sieve of starts");
-            let size = model.size();
-            let fits = |by: &&crate::board::Offset| {
-                by.row.unsigned_abs() < size.height && by.column.unsigned_abs() < size.width
-            };
-            let strides: Vec<isize> =
-                steps.iter().filter(fits).map(|&by| size.stride(by)).collect();
             course.demands.starts = sieve::sieve(&course, spelling, word, &strides, job.budget)?;
             if course.demands.starts.is_empty() {
                 return Ok(None);
             }
+        }
+        let seeks_one = matches!(query, Query::Any) && spelling.whole && reading.closing.is_empty();
+        if is_plain
+            && (counts_words || seeks_one)
+            && let Some(count) = self.search_flat(job, &course, spelling)?
+        {
+            return Ok(if counts_words { counted(count, None) } else { course.answer(count, 0) });
         }
         let is_pairs =
             !(reading.avoids || reading.late || reading.slides) && reading.closing.is_empty();
@@ -111,6 +118,38 @@ impl Speller {
         }
         let guide = Guide::new(job, &course, None, Some(&self.glyphs))?;
         walk::answer(job, &guide, moves)
+    }
+
+    /// The count, or for `any` whether it is 0. `None` if the moves do not suit, or if `any` is taking
+    /// so long that remembering dead ends may pay.
+    fn search_flat(
+        &mut self,
+        job: &mut Job,
+        course: &Course,
+        spelling: &Spelling,
+    ) -> Result<Option<u64>, Halt> {
+        let (trie, budget) = (spelling.list.trie(), job.budget);
+        let flat = course
+            .reading
+            .bare_steps()
+            .map(|steps| Flat::new(course, (trie, &self.glyphs), &steps, budget));
+        let Some(mut flat) = flat.transpose()?.flatten() else { return Ok(None) };
+        job.using("flat board");
+        if matches!(course.model.logic.query, Query::Any) {
+            let allowance = FLAT_STEPS * u64::from(course.model.size().area());
+            let found = flat.search(budget, allowance, &mut |_| false)?;
+            if found == Some(true) {
+                job.emit(|| Course::route_through(&flat.path()))?;
+            }
+            return Ok(found.map(u64::from));
+        }
+        let mut count = 0;
+        self.marks.next_board(trie.nodes.len());
+        flat.search(budget, u64::MAX, &mut |node| {
+            count += self.marks.tally(course, spelling, &[node]);
+            true
+        })?;
+        Ok(Some(count))
     }
 }
 

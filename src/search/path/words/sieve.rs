@@ -1,8 +1,8 @@
 //! Rules out starts for a word on a board of any size, 64 cells or a vector at a time.
 //!
 //! Working back from a later letter, each pass leaves the cells from which the rest could be spelled
-//! if cells might be used twice, every step were allowed and rows wrapped round. That only adds
-//! ways, so no start of a solution is lost.
+//! if every step were allowed, rows wrapped round, and a path only had to avoid stepping straight
+//! back. That only adds ways, so no start of a solution is lost.
 
 use fearless_simd::{Level, dispatch};
 
@@ -13,12 +13,14 @@ use crate::board::{Bits, CellSet};
 use crate::search::{Budget, Limit};
 
 /// Beyond so many letters, or distinct letters, the passes cost more than walking the starts left.
-const LENGTH: usize = 256;
+const LENGTH: usize = 48;
 const ALPHABET: usize = 16;
 /// Words that are worked on together, so that they stay in the nearest cache.
-const BLOCK: usize = 512;
+const BLOCK: usize = 256;
+/// Each direction takes two planes.
+pub const MOST_STRIDES: usize = 16;
 
-/// The starts that are left. `strides` are what the steps add to a cell's number.
+/// The starts that are left. `strides`, all different, are what the steps add to a cell's number.
 pub fn sieve(
     course: &Course,
     spelling: &Spelling,
@@ -47,46 +49,80 @@ pub fn sieve(
         planes.push(dense(&cells, 0));
     }
     let is_whole = letters.len() == word.letters.len();
-    let mut later = dense(if is_whole { &demands.ends } else { &demands.usable }, margin);
-    let mut earlier = vec![0; later.len()];
-    for (pass, &letter) in letters.iter().rev().enumerate() {
-        let (strides, plane) = (if pass == 0 { &[0] } else { strides }, &planes[letter]);
-        let found = &mut earlier[margin..][..words];
-        if !dispatch!(Level::new(), _ => step_back(found, &later, margin, strides, plane)) {
+    let last = if is_whole { &demands.ends } else { &demands.usable };
+    let mut last = dense(last, margin);
+    let (&final_letter, letters) = letters.split_last().expect("a word is not empty");
+    last[margin..].iter_mut().zip(&planes[final_letter]).for_each(|(word, letter)| *word &= letter);
+    budget.reserve(2 * strides.len() * 8 * last.len())?;
+    let opposite = |stride: &isize| strides.iter().position(|&other| other == -stride);
+    let mut passes = Passes {
+        strides,
+        opposites: strides.iter().map(|s| opposite(s).filter(|_| course.reading.avoids)).collect(),
+        margin,
+        later: vec![last.clone(); strides.len()],
+        earlier: vec![vec![0; last.len()]; strides.len()],
+        found: last[margin..][..words].to_vec(),
+        leaving: vec![[0; BLOCK]; strides.len() + 1],
+    };
+    for &letter in letters.iter().rev() {
+        if !dispatch!(Level::new(), _ => passes.step_back(&planes[letter])) {
             return Ok(CellSet::default());
-        }
-        std::mem::swap(&mut earlier, &mut later);
-        if words > BLOCK {
+        } else if words > BLOCK {
             budget.spend(0)?;
         }
     }
-    Ok(CellSet::from_words(later[margin..][..words].iter().copied()).intersection(&demands.starts))
+    Ok(CellSet::from_words(passes.found).intersection(&demands.starts))
 }
 
-/// Finds the cells of `plane` that lie a stride before one of `later`, and says whether there are any.
-#[inline(always)]
-fn step_back(
-    found: &mut [u64],
-    later: &[u64],
+struct Passes<'a> {
+    strides: &'a [isize],
+    /// By stride, the one that may not follow it.
+    opposites: Vec<Option<usize>>,
+    /// The empty words before and after each plane of `later` and `earlier`.
     margin: usize,
-    strides: &[isize],
-    plane: &[u64],
-) -> bool {
-    let mut any = 0;
-    for (index, (found, plane)) in found.chunks_mut(BLOCK).zip(plane.chunks(BLOCK)).enumerate() {
-        found.fill(0);
-        for stride in strides {
-            let source =
-                &later[(margin + index * BLOCK).wrapping_add_signed(stride.div_euclid(64))..];
-            let bits = stride.rem_euclid(64);
-            for (word, (low, high)) in found.iter_mut().zip(source.iter().zip(&source[1..])) {
-                *word |= low >> bits | high << 1 << (63 - bits);
+    /// By stride, the cells that can hold a letter having been entered that way.
+    later: Vec<Vec<u64>>,
+    earlier: Vec<Vec<u64>>,
+    /// The cells that can hold it as the first.
+    found: Vec<u64>,
+    /// By stride, the cells of one block that can be left that way; the last stays empty.
+    leaving: Vec<[u64; BLOCK]>,
+}
+
+impl Passes<'_> {
+    /// Goes back by a letter that has these cells, and says whether any can hold it.
+    #[inline(always)]
+    fn step_back(&mut self, plane: &[u64]) -> bool {
+        let mut any = 0;
+        let mut twice = [0; BLOCK];
+        let blocks = self.found.chunks_mut(BLOCK).zip(plane.chunks(BLOCK));
+        for (start, (once, plane)) in (self.margin..).step_by(BLOCK).zip(blocks) {
+            let length = once.len().min(BLOCK);
+            let (once, twice, plane) =
+                (&mut once[..length], &mut twice[..length], &plane[..length]);
+            once.fill(0);
+            twice.fill(0);
+            for ((stride, later), leaving) in
+                self.strides.iter().zip(&self.later).zip(&mut self.leaving)
+            {
+                let (source, bits) =
+                    (start.wrapping_add_signed(stride.div_euclid(64)), stride.rem_euclid(64));
+                let (low, high) = (&later[source..][..length], &later[source + 1..][..length]);
+                for at in 0..length {
+                    leaving[at] = (low[at] >> bits | high[at] << 1 << (63 - bits)) & plane[at];
+                    twice[at] |= once[at] & leaving[at];
+                    once[at] |= leaving[at];
+                }
             }
+            for (earlier, opposite) in self.earlier.iter_mut().zip(&self.opposites) {
+                let back = &self.leaving[opposite.unwrap_or(self.strides.len())];
+                for (at, word) in earlier[start..][..length].iter_mut().enumerate() {
+                    *word = twice[at] | once[at] & !back[at];
+                }
+            }
+            any |= once.iter().fold(0, |any, word| any | word);
         }
-        for (word, letter) in found.iter_mut().zip(plane) {
-            *word &= letter;
-            any |= *word;
-        }
+        std::mem::swap(&mut self.earlier, &mut self.later);
+        any != 0
     }
-    any != 0
 }
