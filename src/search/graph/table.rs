@@ -134,16 +134,7 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
     /// Starts to fetch the memory that a look-up of the key will need.
     #[inline(always)]
     pub fn prefetch(&self, key: K) {
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code, reason = "waiting for memory is most of a large search's time")]
-        // SAFETY: a prefetch reads nothing and accepts any address, and x86-64 always has it.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let slot = self.slots.as_ptr().wrapping_add((key.scatter() >> self.shift) as usize);
-            _mm_prefetch::<_MM_HINT_T0>(slot.cast());
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = key;
+        crate::search::prefetch::prefetch(&self.slots, (key.scatter() >> self.shift) as usize);
     }
 
     /// The key's value, and whether the key is new, in which case the value is the default.

@@ -33,8 +33,11 @@ use words::Speller;
 #[derive(Default)]
 pub(super) struct Path {
     /// The id of the mechanics, and what holds for all boards that share them.
-    kept: Option<(u64, Result<(Reading, Tables), &'static str>)>,
+    kept: Option<(u64, Kept)>,
 }
+
+/// The error is the reason for declining.
+type Kept = Result<(Reading, Tables), &'static str>;
 
 #[derive(Default)]
 struct Tables {

@@ -140,8 +140,11 @@ impl Network {
 
     /// The fewest moves, taken either way, between each cell and one of `sources`.
     pub fn hops_from(&self, sources: impl Iterator<Item = Cell>) -> Vec<u32> {
-        let (mut hops, mut found) = (vec![u32::MAX; self.area as usize], Vec::from_iter(sources));
-        found.iter().for_each(|&cell| hops[cell as usize] = 0);
+        let mut hops = vec![u32::MAX; self.area as usize];
+        let mut found: Vec<Cell> = sources.collect();
+        for &cell in &found {
+            hops[cell as usize] = 0;
+        }
         let mut done = 0;
         while let Some(&cell) = found.get(done) {
             for &next in self.neighbours(cell) {
@@ -158,7 +161,7 @@ impl Network {
     /// Whether the cells are connected; if so, one of two colours that every move swaps, if any do.
     pub fn colouring(&self, cells: &CellSet) -> (bool, Option<CellSet>) {
         let hops = self.hops_from(cells.first().into_iter());
-        let is_light = |&cell: &Cell| hops[cell as usize] % 2 == 0;
+        let is_light = |&cell: &Cell| hops[cell as usize].is_multiple_of(2);
         let swaps =
             |cell| self.neighbours(cell).iter().all(|near| is_light(near) != is_light(&cell));
         let light = cells.cells().all(swaps).then(|| cells.cells().filter(is_light).collect());

@@ -40,6 +40,7 @@ pub struct Clauses {
 
 /// Every condition here must hold: prune rules are negated.
 #[derive(Default)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a separate fact about the rules")]
 pub struct Reading {
     pub ways: Vec<Way>,
     pub clauses: Vec<Clauses>,
@@ -106,8 +107,12 @@ impl Reading {
             let late_cost = !PASSAGE.contains(rule.cost.reads());
             reading.clauses.push(Clauses { when, late_when, late_cost });
         }
-        kept.into_iter().for_each(|(part, on_starts)| reading.keep(part, on_starts));
-        goal.into_iter().for_each(|part| reading.aim(part));
+        for (part, on_starts) in kept {
+            reading.keep(part, on_starts);
+        }
+        for part in goal {
+            reading.aim(part);
+        }
         reading.late = !logic.vars.is_empty()
             || !reading.watched.is_empty()
             || reading.clauses.iter().any(|rule| rule.late_cost || !rule.late_when.is_empty());

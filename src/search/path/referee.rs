@@ -4,7 +4,7 @@ use super::moves::Edge;
 use super::reading::Reading;
 use super::stage::Stage;
 use crate::board::{Bits, Cell, Words};
-use crate::model::{Evaluator, Model, Number, Reads, Term, Value, VarSlot, Vars};
+use crate::model::{Evaluator, Model, Number, Reads, Term, Truth, Value, VarSlot, Vars};
 
 /// A path that is played move by move, from nothing.
 pub trait Referee {
@@ -63,7 +63,7 @@ impl<'a, S: Bits> Played<'a, S> {
         let guards = reading.clauses.iter().flat_map(|rule| &rule.late_when);
         let conditions = guards.chain(reading.watched.iter().map(|kept| &kept.0));
         let clauses = logic.moves.iter().map(|rule| rule.reads);
-        let wanted = conditions.map(|condition| condition.reads()).chain(clauses).collect();
+        let wanted = conditions.map(Truth::reads).chain(clauses).collect();
         let (marks, trail, numbers, sets) = Default::default();
         Self { model: *model, reading, stage, wanted, marks, trail, numbers, sets }
     }

@@ -97,8 +97,9 @@ impl Tour<'_> {
         let cuts = places.filter(|&place| place < self.path.len().saturating_sub(2));
         let remoteness = |&place: &usize| {
             self.noise = self.noise.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
-            let noise = (self.noise >> 56)
-                * (1 + u64::from((self.noise >> 48) as u8).leading_zeros() as u64 - 56);
+            // Now and then it is several times as strong.
+            let strength = 1 + ((self.noise >> 48) as u8).leading_zeros();
+            let noise = (self.noise >> 56) * u64::from(strength);
             64 * u64::from(distances[self.path[place + 1] as usize]) + noise
         };
         let Some(cut) = cuts.min_by_key(remoteness) else { return false };

@@ -26,10 +26,10 @@ impl Score {
     fn add(&mut self, model: &Model, term: &Number, factor: i64) -> Option<()> {
         match term {
             Number::Constant(value) => {
-                self.base = self.base.checked_add(value.checked_mul(factor)?)?
+                self.base = self.base.checked_add(value.checked_mul(factor)?)?;
             }
             Number::Sum(parts) => {
-                parts.iter().try_for_each(|part| self.add(model, part, factor))?
+                parts.iter().try_for_each(|part| self.add(model, part, factor))?;
             }
             Number::Product(part, by) => {
                 let Number::Constant(by) = **by else { return None };

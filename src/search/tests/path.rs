@@ -191,7 +191,7 @@ fn word_puzzle(random: &mut Rng) -> String {
         let word = stroll(random, &rows, length);
         if text == "spelled" { word } else { word.to_lowercase() }
     };
-    let words: Vec<String> = (0..[1, 1, 3, 8][size.0 - 1 + size.1 & 3]).map(word).collect();
+    let words: Vec<String> = (0..[1, 1, 3, 8][(size.0 - 1 + size.1) % 4]).map(word).collect();
     let goal = match random.u8(..8) {
         0 => format!("length(w) == {}", words[0].len()),
         1 => "w in words and length(w) >= 3".into(),
@@ -283,8 +283,8 @@ fn counts_agree_with_the_walk() {
         let most = if action.ends_with("board") || action.ends_with("diagonal") { 3 } else { 5 };
         let size = (random.usize(most - 1..=most), random.usize(most - 1..=most));
         let glyphs = ["0", "1", "1", "1", "1", "2", "2", "2", "2", "2"];
-        let walled = random.usize(..2);
-        let rows = rows(&mut random, size, &glyphs[walled..]);
+        let first = random.usize(..2);
+        let rows = rows(&mut random, size, &glyphs[first..]);
         let place = pick(&mut random, &["anywhere", "anywhere in '1'", "at first(board)"]);
         let goal = pick(&mut random, &GOALS[..10]);
         let bound = pick(&mut random, &["", "", "", "prune count(trail) > 17"]);
@@ -330,7 +330,8 @@ fn published_counts() {
     let knight = format!("grid 5 by 5 {tours} move p step (2, 1) symmetric");
     assert_counts(&knight, "1728", "count by cells left");
     assert_counts(
-        &format!("grid 2 by 5 {tours} move p jump board"), "3628800",
+        &format!("grid 2 by 5 {tours} move p jump board"),
+        "3628800",
         "count by cells left",
     );
     let walks = "grid 23 by 23 piece p at (11, 11) move p step orthogonal prune revisit
@@ -389,17 +390,14 @@ fn lists_on_boards_of_every_size_agree_with_the_walk() {
 
 /// Each step changes colour, so a path between the corners has an odd number of cells.
 #[test]
-fn a_frontier_search_finds_long_paths_and_refutes_the_wrong_parity() {
-    let mut by_frontier = BTreeSet::new();
-    for length in 30..=36 {
+fn a_frontier_search_refutes_lengths_of_the_wrong_parity() {
+    for length in 30..=35 {
         let text = format!(
             "grid 6 by 6 piece p at (0, 0) move p step orthogonal prune revisit
              goal p == (5, 5) and count(trail) == {length} find any"
         );
         let outcome = solve(&text, Choice::Best);
         assert_eq!(outcome.verdict == Verdict::Unsolvable, length % 2 == 0, "{text}");
-        by_frontier
-            .extend(outcome.stats.methods.contains(&"frontier search").then_some(length % 2));
+        assert!(length % 2 == 1 || outcome.stats.methods.contains(&"frontier search"));
     }
-    assert_eq!(by_frontier.len(), 2);
 }

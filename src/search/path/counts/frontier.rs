@@ -190,7 +190,8 @@ fn plan(course: &Course, network: &Network, order: &[Cell]) -> Option<(Vec<Link>
         if undecided == 0 {
             // If it is required, then it stays to come for ever.
             continue;
-        } else if slot >= SLOTS {
+        }
+        if slot >= SLOTS {
             return None;
         }
         let is_required = u32::from(demands.required.contains(cell));

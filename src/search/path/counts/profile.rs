@@ -25,8 +25,10 @@ impl Profile {
     #[inline(always)]
     pub fn set(&mut self, slot: u8, code: u8) {
         let change = u64::from(self.get(slot) ^ code) << (slot / 2 * 5);
-        self.0 =
-            [self.0[0] ^ change * u64::from(!slot & 1), self.0[1] ^ change * u64::from(slot & 1)];
+        self.0 = [
+            self.0[0] ^ (change * u64::from(!slot & 1)),
+            self.0[1] ^ (change * u64::from(slot & 1)),
+        ];
     }
 
     pub fn has(self, terminal: u8) -> bool {

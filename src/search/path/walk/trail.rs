@@ -158,9 +158,7 @@ impl<'a> Trail<'a> {
     #[inline(always)]
     pub fn is_weak(&self, cell: Cell) -> bool {
         let index = cell as usize;
-        (self.links[index] < 2)
-            & (self.entered_at[index] == 0)
-            & (self.roles[index] & REQUIRED != 0)
+        self.links[index] < 2 && self.entered_at[index] == 0 && self.roles[index] & REQUIRED != 0
     }
 
     /// The cell where the path must end, if it was to end on `last` and now passes up the `weak`

@@ -63,12 +63,12 @@ impl<const N: usize> Lexicon<N> {
         &mut self,
         (course, spelling, glyphs): (&Course, &Spelling, &Glyphs),
         masks: &Masks<N>,
-        marks: &mut Marks,
+        seen: &mut Marks,
         budget: &Budget,
     ) -> Result<u64, Limit> {
-        marks.next_board(spelling.list.trie().nodes.len());
+        seen.next_board(spelling.list.trie().nodes.len());
         let board = (course, spelling, glyphs);
-        dispatch!(Level::new(), simd => self.count_with(simd, board, masks, marks, budget))
+        dispatch!(Level::new(), simd => self.count_with(simd, board, masks, seen, budget))
     }
 
     #[inline(always)]
@@ -77,7 +77,7 @@ impl<const N: usize> Lexicon<N> {
         simd: S,
         (course, spelling, glyphs): (&Course, &Spelling, &Glyphs),
         masks: &Masks<N>,
-        marks: &mut Marks,
+        seen: &mut Marks,
         budget: &Budget,
     ) -> Result<u64, Limit> {
         let (trie, demands) = (spelling.list.trie(), &course.demands);
@@ -125,7 +125,7 @@ impl<const N: usize> Lexicon<N> {
                 },
             );
             if worked == 0 || found > 7 * HANDFUL {
-                count += marks.tally(course, spelling, &words[..std::mem::take(&mut found)]);
+                count += seen.tally(course, spelling, &words[..std::mem::take(&mut found)]);
             }
             if worked == 0 {
                 return Ok(count);

@@ -17,17 +17,17 @@ const ACCEPTED: u8 = 2;
 /// What is known of each node of the trie, from board to board.
 #[derive(Default)]
 pub struct Marks {
-    marks: Vec<u8>,
+    nodes: Vec<u8>,
     board: u8,
     scene: Scene<CellSet>,
 }
 
 impl Marks {
     pub fn next_board(&mut self, nodes: usize) {
-        if self.marks.is_empty() {
-            (self.marks, self.board) = (vec![UNJUDGED; nodes], ACCEPTED);
+        if self.nodes.is_empty() {
+            (self.nodes, self.board) = (vec![UNJUDGED; nodes], ACCEPTED);
         } else if self.board == u8::MAX {
-            self.marks.iter_mut().for_each(|mark| *mark = ACCEPTED.min(*mark));
+            self.nodes.iter_mut().for_each(|mark| *mark = ACCEPTED.min(*mark));
             self.board = ACCEPTED;
         }
         self.board += 1;
@@ -37,14 +37,17 @@ impl Marks {
     #[inline(always)]
     pub fn tally(&mut self, course: &Course, spelling: &Spelling, nodes: &[u32]) -> u64 {
         let (mut count, repeats) = (0, course.counts());
-        nodes.iter().for_each(|&node| prefetch(&self.marks, node as usize));
         for &node in nodes {
-            let mark = &mut self.marks[node as usize];
+            prefetch(&self.nodes, node as usize);
+        }
+        for &node in nodes {
+            let mark = &mut self.nodes[node as usize];
             if *mark == UNJUDGED {
                 *mark = judge(course, spelling, node, &mut self.scene);
             }
             let is_accepted = *mark != REFUSED;
-            count += u64::from(is_accepted & (repeats | (*mark != self.board)));
+            let is_new = *mark != self.board;
+            count += u64::from(is_accepted & (repeats | is_new));
             *mark = select_unpredictable(is_accepted, self.board, REFUSED);
         }
         count

@@ -172,10 +172,9 @@ impl<const N: usize> Small<N> {
                 let count = self.both_ends.count(job, (course, spelling, word), masks);
                 count.map(|count| course.answer(count, cost))
             }
-            Method::Lexicon(glyphs, marks) => {
+            Method::Lexicon(glyphs, seen) => {
                 job.using("trie against all cells at once");
-                let count =
-                    self.lexicon.count((course, spelling, glyphs), masks, marks, job.budget);
+                let count = self.lexicon.count((course, spelling, glyphs), masks, seen, job.budget);
                 count.map(|count| counted(count, None)).map_err(Into::into)
             }
         })
