@@ -8,7 +8,8 @@ use super::{Cells, Form, FormId, GlyphTest, Logic, Placement};
 use crate::board::{Bits, Board, Cell, CellSet, Offset, Shape};
 use crate::diagnostic::{CellLabel, Diagnostic};
 
-const MAX_PIECES: usize = 1_000_000;
+/// The cells under all placed pieces together.
+const MAX_COVERED: usize = 1_000_000;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -28,6 +29,8 @@ struct Placer<'a> {
     /// Each piece, and the statement that placed it.
     pieces: Vec<(Placement, &'a Placing)>,
     covered: CellSet,
+    /// How many cells the statements so far have asked for.
+    claimed: usize,
 }
 
 impl Placed {
@@ -44,7 +47,7 @@ impl Placed {
                 .map_err(|stray| vec![stray]);
         }
         let (forms, pieces, covered) = Default::default();
-        let mut placer = Placer { logic, board, fixed, forms, pieces, covered };
+        let mut placer = Placer { logic, board, fixed, forms, pieces, covered, claimed: 0 };
         let mut mistakes = Vec::new();
         // The members of a family share a statement, which is blamed once.
         for statement in logic.placings.chunk_by(|a, b| a.span == b.span) {
@@ -73,6 +76,7 @@ impl Placed {
 impl<'a> Placer<'a> {
     fn place(&mut self, placing: &'a Placing) -> Result<()> {
         let (size, cells) = (self.board.size(), &self.fixed[placing.cells]);
+        self.check_room(placing)?;
         let shape_of = |cells: &CellSet| Shape::of(cells.cells().map(|cell| size.position(cell)));
         match (placing.manner, &placing.drawing) {
             (Manner::One, _) if cells.is_empty() => Err(self.absent(placing)),
@@ -95,7 +99,6 @@ impl<'a> Placer<'a> {
                 ))
             }
             (Manner::One | Manner::Each, drawing) => {
-                self.check_room(placing, cells.count() as usize)?;
                 let (shape, anchor) =
                     drawing.clone().unwrap_or_else(|| (Shape::single(), Offset::ZERO));
                 self.put(placing, shape, cells.cells().map(|corner| size.position(corner) + anchor))
@@ -108,7 +111,6 @@ impl<'a> Placer<'a> {
                             |a, b| cells.contains(b) && self.board.id(a) == self.board.id(b);
                         let group = flood(size, &CellSet::single(cell), joins);
                         done.extend(group.cells());
-                        self.check_room(placing, 1)?;
                         let (shape, anchor) = shape_of(&group);
                         self.put(placing, shape, [anchor])?;
                     }
@@ -118,12 +120,14 @@ impl<'a> Placer<'a> {
         }
     }
 
-    fn check_room(&self, placing: &Placing, more: usize) -> Result<()> {
-        if self.pieces.len() + more <= MAX_PIECES {
+    fn check_room(&mut self, placing: &Placing) -> Result<()> {
+        let each = placing.drawing.as_ref().map_or(1, |drawing| drawing.0.area());
+        self.claimed += each * self.fixed[placing.cells].count() as usize;
+        if self.claimed <= MAX_COVERED {
             return Ok(());
         }
-        Err(Diagnostic::error("too-large", format!("a board can hold at most {MAX_PIECES} pieces"))
-            .label(placing.span, "this places more"))
+        let message = format!("placed pieces can cover at most {MAX_COVERED} cells");
+        Err(Diagnostic::error("too-large", message).label(placing.span, "this covers more"))
     }
 
     fn put(
