@@ -142,14 +142,15 @@ fn ends_where_parity_is_not_the_only_obstacle() {
 
 #[test]
 fn larger_tables_change_neither_the_cost_nor_the_solution() {
-    let text = puzzle(3, &[8, 6, 7, 2, 5, 4, 3, 0, 1], &in_order(9), STEP);
+    // Tables are shared within the process, and no other test has this cost.
+    let text = puzzle(3, &[8, 6, 7, 2, 5, 4, 3, 0, 1], &in_order(9), &format!("{STEP} cost 7"));
     with_model(&text, |model| {
         let mut solver = Solver::new(Choice::Best);
         let runs: Vec<_> =
             (0..100).map(|_| search(model, &mut solver, u64::MAX, false).unwrap()).collect();
         assert!(runs[99].0.stats.states * 2 < runs[0].0.stats.states);
         for (outcome, solutions) in &runs {
-            assert_eq!(outcome.verdict, Verdict::Solved(Answer::Cost(31)));
+            assert_eq!(outcome.verdict, Verdict::Solved(Answer::Cost(7 * 31)));
             assert_eq!(format!("{solutions:?}"), format!("{:?}", runs[0].1));
         }
     })

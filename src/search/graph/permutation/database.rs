@@ -145,15 +145,7 @@ impl<'a> Builder<'a> {
                     continue;
                 }
                 padded[..width].copy_from_slice(&self.costs[node * width..][..width]);
-                front.clear();
-                for (block, costs) in padded.as_chunks::<64>().0.iter().enumerate() {
-                    let mut equal = u8x64::from_slice(simd, costs).simd_eq(level).to_bitmask();
-                    front.extend((0..equal.count_ones()).map(|_| {
-                        let order = 64 * block as u16 + equal.trailing_zeros() as u16;
-                        equal &= equal - 1;
-                        order
-                    }));
-                }
+                list_equal(simd, &padded, level, &mut front);
                 if front.is_empty() {
                     continue;
                 }
@@ -168,10 +160,7 @@ impl<'a> Builder<'a> {
                         last = last.max(cost);
                         let is_common = members == everyone;
                         if is_common && before == after {
-                            let offers = row.iter_mut().zip(&padded);
-                            offers.for_each(|(known, own)| {
-                                *known = own.saturating_add(price).min(*known)
-                            });
+                            lower(simd, row, &padded, price);
                             continue;
                         }
                         let movers = if is_common {
@@ -209,3 +198,41 @@ impl<'a> Builder<'a> {
 
 /// A set of costs.
 type Levels = crate::board::Words<4>;
+
+/// Lists where a row, padded to whole vectors, has a cost.
+#[inline(always)]
+fn list_equal<S: Simd>(simd: S, padded: &[u8], cost: u8, orders: &mut Vec<u16>) {
+    orders.clear();
+    for (block, costs) in padded.as_chunks::<64>().0.iter().enumerate() {
+        let mut equal = u8x64::from_slice(simd, costs).simd_eq(cost).to_bitmask();
+        orders.extend((0..equal.count_ones()).map(|_| {
+            let order = 64 * block as u16 + equal.trailing_zeros() as u16;
+            equal &= equal - 1;
+            order
+        }));
+    }
+}
+
+/// Makes a move that keeps the order from a whole row at once. Costs that are not final yet are
+/// still those of real ways home, so it does no harm to pass them on.
+#[inline(always)]
+fn lower<S: Simd>(simd: S, row: &mut [u8], onward: &[u8], price: u8) {
+    let Some(last) = row.len().checked_sub(64) else {
+        for (known, onward) in row.iter_mut().zip(onward) {
+            *known = onward.saturating_add(price).min(*known);
+        }
+        return;
+    };
+    // The last vector overlaps the one before it, so it is read before that is written.
+    let tail = lowered(simd, &row[last..], &onward[last..], price);
+    for at in (0..last).step_by(64) {
+        lowered(simd, &row[at..], &onward[at..], price).store_slice(&mut row[at..at + 64]);
+    }
+    tail.store_slice(&mut row[last..]);
+}
+
+#[inline(always)]
+fn lowered<S: Simd>(simd: S, known: &[u8], onward: &[u8], price: u8) -> u8x64<S> {
+    let onward = u8x64::from_slice(simd, &onward[..64]).min(u8x64::splat(simd, FAR - price));
+    (onward + price).min(u8x64::from_slice(simd, &known[..64]))
+}

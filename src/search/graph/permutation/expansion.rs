@@ -147,10 +147,10 @@ impl<'a, const N: usize, const P: usize> Expander<'a, N, P> {
             let cost = u32::from(costs[edge * tiles + tile]);
             (outcome.trial, outcome.spent) =
                 (trial, node.spent + if cost == 0 { BARRED } else { cost });
-            for view in 0..VIEWS {
+            for (view, &shift) in shifts[..VIEWS].iter().enumerate() {
                 let Digit { part, weight, table } = self.digits[tile % N][view];
                 let old = node.parts[part as usize % P];
-                let index = (old & INDEX).wrapping_add(weight.wrapping_mul(shifts[view] as u32));
+                let index = (old & INDEX).wrapping_add(weight.wrapping_mul(shift as u32));
                 (outcome.parts[view], outcome.places[view]) = (index, table + index);
                 outcome.estimates[view] = node.estimates[view] - (old >> INDEX_BITS) as u16;
             }

@@ -213,13 +213,16 @@ fn homes(model: &Model, cells: &[Cell], forms: &[FormId]) -> (Vec<Spots>, bool) 
     (homes, is_whole)
 }
 
-/// Each edge with a tile that may take it and the cost, sorted.
+/// An edge, a tile that may take it, and the cost.
+type Step = ([u8; 2], usize, u64);
+
+/// Sorted.
 fn steps(
     model: &Model,
     grounding: &mut Grounding,
     cells: &[Cell],
     forms: &[FormId],
-) -> Result<Vec<([u8; 2], usize, u64)>, &'static str> {
+) -> Result<Vec<Step>, &'static str> {
     let (mut steps, mut are_steps) = (Vec::new(), true);
     for (tile, &form) in forms.iter().enumerate() {
         for (from, &anchor) in cells.iter().enumerate() {

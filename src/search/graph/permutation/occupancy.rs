@@ -98,7 +98,9 @@ impl Occupancies {
 /// number that there is, they share one.
 pub(super) fn label(layout: &Layout, taken: &[u8], labels: &mut [u8]) -> u8 {
     labels.fill(UNLABELLED);
-    taken.iter().for_each(|&spot| labels[usize::from(spot)] = TAKEN);
+    for &spot in taken {
+        labels[usize::from(spot)] = TAKEN;
+    }
     let (mut regions, mut stack) = (0, smallvec::SmallVec::<[u8; 64]>::new());
     while let Some(seed) = labels.iter().position(|&label| label == UNLABELLED) {
         regions = UNLABELLED.min(regions + 1);

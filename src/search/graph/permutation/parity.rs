@@ -74,7 +74,7 @@ fn some_goal(layout: &Layout) -> Option<Vec<u8>> {
         taken.insert(spot);
         goal[tile] = spot as u8;
     }
-    goal.push((0..).find(|&spot| !taken.contains(spot))? as u8);
+    goal.push((0..layout.spots() as u32).find(|&spot| !taken.contains(spot))? as u8);
     Some(goal)
 }
 

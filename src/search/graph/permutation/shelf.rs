@@ -45,14 +45,13 @@ impl Shelf {
         loop {
             let size = held.as_ref().map_or(1, |patterns| patterns.size + 1);
             let price = Patterns::price(&self.layout, size).unwrap_or(u64::MAX);
-            match (&*held, price.saturating_sub(self.work.load(Relaxed))) {
-                (Some(patterns), allowance @ 1..) => return Ok((Arc::clone(patterns), allowance)),
-                _ => {
-                    // If one board's limits stop this, the next boards must not all try again.
-                    let built = Patterns::new(&self.layout, size, budget);
-                    *held = Some(built.inspect_err(|_| self.work.store(0, Relaxed))?.into());
-                }
+            let allowance = price.saturating_sub(self.work.load(Relaxed));
+            if let Some(patterns) = held.as_ref().filter(|_| allowance > 0) {
+                return Ok((Arc::clone(patterns), allowance));
             }
+            // If one board's limits stop this, the next boards must not all try again.
+            let built = Patterns::new(&self.layout, size, budget);
+            *held = Some(built.inspect_err(|_| self.work.store(0, Relaxed))?.into());
         }
     }
 }

@@ -51,7 +51,7 @@ impl Sides {
 
 pub(super) enum Estimate {
     /// Extra rows, which cost nothing, take the targets that may stay empty.
-    Matched(Matching, Vec<u32>),
+    Matched(Box<Matching>, Vec<u32>),
     /// With too many targets to match, each load goes to its nearest. Holds the last sum too.
     Nearest(Vec<i32>, i32),
 }
@@ -83,7 +83,7 @@ impl Estimate {
         }
         let extra = sides.count as u32..(sides.count + columns - loads) as u32;
         distances.resize(extra.end as usize * width, 0);
-        Self::Matched(Matching::new(distances, columns), extra.collect())
+        Self::Matched(Matching::new(distances, columns).into(), extra.collect())
     }
 
     /// The bound for the loads with these rows, which become those that `after` starts from.
