@@ -146,7 +146,7 @@ impl<'a> Placer<'a> {
                 let walls = &self.fixed[self.logic.walls];
                 match size.cell(at) {
                     Some(cell) if !walls.contains(cell) && !self.covered.contains(cell) => {
-                        self.covered.insert(cell)
+                        self.covered.insert(cell);
                     }
                     _ => return Err(self.blocked(placing, at)),
                 }

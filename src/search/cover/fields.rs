@@ -23,8 +23,11 @@ pub struct Effect<const W: usize> {
 
 impl<const W: usize> Effect<W> {
     #[inline(always)]
-    pub fn after(&self, key: Words<W>) -> Words<W> {
-        Words(from_fn(|word| key.0[word].wrapping_add(self.add.0[word]))) | self.set
+    pub fn after(&self, mut key: Words<W>) -> Words<W> {
+        for word in 0..W {
+            key.0[word] = key.0[word].wrapping_add(self.add.0[word]);
+        }
+        key | self.set
     }
 
     #[inline(always)]
@@ -139,7 +142,7 @@ impl<const W: usize> Fields<W> {
         let bits = |value: i64| 64 - value.leading_zeros();
         let (is_capped, is_flag) =
             (high < total, (high, heaviest) == (1, 1) || (low, high) == (1, total));
-        let (width, bias) = match (is_flag, is_capped) {
+        let (width, offset) = match (is_flag, is_capped) {
             (true, _) => (1, 0),
             (_, true) => (bits(high.max(heaviest)) + 1, (1 << bits(high.max(heaviest))) - 1 - high),
             _ => (bits(total), 0),
@@ -161,11 +164,11 @@ impl<const W: usize> Fields<W> {
         }
         gains.sort_unstable_by(|a, b| b.cmp(a));
         gains.dedup_by_key(|gain| gain.0);
-        self.steps[gains.last()?.0].opens |= spot.spread(bias as u64);
+        self.steps[gains.last()?.0].opens |= spot.spread(offset as u64);
         let mut needed = low;
         for (step, gain) in gains {
             if needed > 0 {
-                let least = ((needed + bias) as u64) << spot.shift;
+                let least = ((needed + offset) as u64) << spot.shift;
                 self.steps[step].floors.push(Floor {
                     word: spot.word,
                     mask: field.0[spot.word],

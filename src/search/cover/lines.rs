@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
-use super::problem::Problem;
+use super::problem::{Item, Problem};
 use super::symmetry::Group;
 use super::tree::{self, Census};
 use crate::board::{Offset, Size};
@@ -47,8 +47,8 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(problem: &Problem, size: Size, group: &Group) -> Option<Self> {
-        let is_plain = problem.rivals.total() == 0 && problem.options.len() <= 1 << 16;
-        (is_plain && problem.items.iter().all(|item| item.is_at_most_one())).then_some(())?;
+        let is_plain = problem.rivals.total() == 0 && problem.options.len() <= 1 << 12;
+        (is_plain && problem.items.iter().all(Item::is_at_most_one)).then_some(())?;
         let turned = |at: Offset| Offset::new(at.column, at.row);
         let rows: Vec<_> =
             problem.options.iter().map(|option| size.position(option.piece.anchor)).collect();
@@ -214,8 +214,8 @@ fn append<S: Simd>(
     masks: [u32x16<S>; 4],
     alive: fearless_simd::mask32x16<S>,
 ) -> usize {
-    for (column, mask) in queue.masks.iter_mut().zip(masks) {
-        mask.compress(alive).store_slice(&mut column[at..at + LANES]);
+    for (column, mask) in masks.iter().enumerate() {
+        mask.compress(alive).store_slice(&mut queue.masks[column][at..at + LANES]);
     }
     at + alive.to_bitmask().count_ones() as usize
 }

@@ -194,11 +194,15 @@ impl Draft {
         // Equal weights become 1, so that a count is known as one however it was worded.
         if let Some(&Entry { weight, .. }) = members.first().filter(|_| !is_score) {
             if members.iter().all(|member| member.weight < 0) {
-                members.iter_mut().for_each(|member| member.weight = -member.weight);
+                for member in &mut *members {
+                    member.weight = -member.weight;
+                }
                 (low, high) = (-high, -low);
             }
             if members.iter().all(|member| member.weight == weight.abs()) {
-                members.iter_mut().for_each(|member| member.weight = 1);
+                for member in &mut *members {
+                    member.weight = 1;
+                }
                 let step = weight.abs().into();
                 (low, high) = (-(-low).div_euclid(step), high.div_euclid(step));
             }

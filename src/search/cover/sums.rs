@@ -26,7 +26,9 @@ impl Sum {
     /// `weights` is all zero before and after.
     fn of(problem: &Problem, item: u32, weights: &mut [i32]) -> Option<Self> {
         let members = &problem.members[item];
-        members.iter().for_each(|member| weights[member.index as usize] = member.weight);
+        for member in members {
+            weights[member.index as usize] = member.weight;
+        }
         let (mut groups, mut others) = (Lists::new(), Vec::new());
         let mut grouped = hashbrown::HashSet::new();
         for &member in members {

@@ -37,7 +37,9 @@ pub fn split<T>(roots: Vec<T>, mut children: impl FnMut(&T, &mut Vec<T>)) -> Vec
     let mut level = roots;
     for _ in 0..32 {
         if level.len() < TASKS {
-            std::mem::take(&mut level).iter().for_each(|node| children(node, &mut level));
+            for node in std::mem::take(&mut level) {
+                children(&node, &mut level);
+            }
         }
     }
     level

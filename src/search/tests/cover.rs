@@ -103,7 +103,8 @@ fn exact(random: &mut Rng) -> String {
         if random.bool() { &["0"] } else { &["0", "0", "0", "0", "0", "0", "1", "#"] };
     let width = side + random.usize(..2);
     let mut text = grid(random, side, width, glyphs) + "wall '#'\n";
-    if random.bool() {
+    let sort = random.u8(..4);
+    if sort < 2 {
         let lines = pick(
             random,
             &[
@@ -117,7 +118,7 @@ fn exact(random: &mut Rng) -> String {
         let times = pick(random, &["height", "width"]);
         writeln!(text, "piece a anywhere times {times}\npiece b at each none").unwrap();
         writeln!(text, "prune any line in {lines}: count(a & line) > 1").unwrap();
-    } else if random.bool() {
+    } else if sort == 2 {
         let (threes, twos) = (random.usize(1..=2), side * width / 2);
         let twos = twos.saturating_sub(threes + random.usize(1..=2));
         writeln!(text, "piece a shape \"##\" anywhere turned times {twos}").unwrap();
@@ -247,6 +248,21 @@ fn published_counts() {
     assert_eq!(shared.unwrap().unwrap().0.verdict, Verdict::Solved(reduced));
     let pentominoes = include_str!("../../../puzzles/pentominoes.puzzle");
     assert_eq!(count(&pentominoes.replace("6 by 10", "15 by 4")), "368");
+}
+
+#[test]
+fn a_cell_may_have_more_options_than_a_word_has_bits() {
+    let text =
+        "grid 2 by 2 piece stone[n in 1..70] anywhere times 0..1 goal free == none find count
+        goal (0, 0) in stone[1]";
+    let engine = crate::search::cover::Cover::biased().next().unwrap();
+    let found = with_model(text, |model| search(model, &mut Solver::with_only(engine), !0, true));
+    let found = found.unwrap().unwrap().0;
+    assert_used(&found.stats.methods.into_iter().collect(), &["tables"]);
+    assert_eq!(
+        found.verdict,
+        Verdict::Solved(Answer::Count { count: (69 * 68 * 67u32).into(), cost: None })
+    );
 }
 
 #[test]

@@ -74,7 +74,7 @@ impl Schedule<'_> {
             let further = |decision| [&decisions[..], &[decision]].concat();
             match below(decisions).examine() {
                 Ok(Some((option, _))) => {
-                    tasks.extend([(option, true), (option, false)].map(further))
+                    tasks.extend([(option, true), (option, false)].map(further));
                 }
                 Ok(None) => tasks.push(decisions.clone()),
                 Err(()) => {}

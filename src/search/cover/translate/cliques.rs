@@ -21,7 +21,7 @@ impl Translator<'_, '_> {
             let line = |&option: &u32| {
                 (kind(option), direction(size.position(choices[option as usize].piece.anchor)))
             };
-            let mut options = Vec::from_iter(0..choices.len() as u32);
+            let mut options: Vec<u32> = (0..choices.len() as u32).collect();
             options.sort_by_cached_key(line);
             let are_rivals = |line: &[u32]| {
                 let mut pairs =

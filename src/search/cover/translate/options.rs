@@ -1,6 +1,6 @@
 //! Lists every piece that a start could have, and bounds them by the cells and the supplies.
 
-use crate::board::{Bits, Cell, CellSet, Size};
+use crate::board::{Bits, Cell, CellSet, Shape, Size};
 use crate::model::{Model, Placement, Supply};
 use crate::search::Budget;
 use crate::search::cover::lists::Lists;
@@ -8,7 +8,7 @@ use crate::search::cover::problem::{Choice, Draft, Entry, HOLE, Role};
 use crate::search::job::Halt;
 
 /// The most cells that the options may have together.
-const MAX_CELLS: u64 = 1 << 26;
+const MAX_CELLS: u64 = 1 << 25;
 /// About what the whole search takes for each of them.
 const BYTES_PER_CELL: usize = 96;
 
@@ -34,7 +34,7 @@ impl Options {
     pub fn list(model: &Model, budget: &Budget) -> Result<Self, Halt> {
         let (size, supplies) = (model.size(), &model.logic.supplies);
         let cells = supplies.iter().map(|supply| {
-            let each: usize = supply.shapes.iter().map(|shape| shape.area()).sum();
+            let each: usize = supply.shapes.iter().map(Shape::area).sum();
             each as u64 * u64::from(model.fixed[supply.within].count())
         });
         let cells = cells.fold(size.area().into(), u64::saturating_add);
@@ -44,7 +44,7 @@ impl Options {
         budget.reserve(cells as usize * BYTES_PER_CELL)?;
         let (taken, mut meter) = (model.covered(model.pieces), budget.meter(4096));
         let mut pieces = model.pieces.to_vec();
-        let mut supplied = vec![Vec::new(); supplies.len()];
+        let mut sourced = vec![Vec::new(); supplies.len()];
         let rooms: Vec<CellSet> =
             supplies.iter().map(|supply| model.fixed[supply.within].minus(&taken)).collect();
         let offers = (0..supplies.len()).filter(|&supply| supplies[supply].most > 0);
@@ -62,7 +62,7 @@ impl Options {
                     if pieces.last() != Some(&piece) {
                         pieces.push(piece);
                     }
-                    supplied[supply].push(pieces.len() as u32 - 1);
+                    sourced[supply].push(pieces.len() as u32 - 1);
                 }
             }
         }
@@ -75,7 +75,7 @@ impl Options {
                 choices[option as usize].rank = choices[option as usize].rank.min(rank);
             }
         }
-        Ok(Self { choices, covering, supplied })
+        Ok(Self { choices, covering, supplied: sourced })
     }
 
     /// No cell is covered twice, and those of `filled` are covered. So are all that can be, if
@@ -105,7 +105,7 @@ impl Options {
                 });
             }
         }
-        let (mut cells, mut members) = (Vec::from_iter(0..size.area()), Vec::new());
+        let (mut cells, mut members) = ((0..size.area()).collect::<Vec<_>>(), Vec::new());
         cells.sort_by_cached_key(|&cell| rank(size, cell));
         for (rank, cell) in (0..).zip(cells) {
             let hole = holes[cell as usize];

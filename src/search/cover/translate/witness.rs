@@ -61,9 +61,11 @@ fn greatest(mut values: impl Iterator<Item = Option<u64>>) -> Option<u64> {
 
 /// For each cell of a set: the piece variables, as bits, whose pieces it must be near; and the
 /// king's steps that join it to those pieces and to all that it is owed to.
-fn ties(term: &Cells) -> Option<(u64, u64)> {
+type Ties = (u64, u64);
+
+fn ties(term: &Cells) -> Option<Ties> {
     let further = |inner, by: u64| ties(inner).map(|(tied, steps)| (tied, steps + by));
-    let fold = |parts: &[Cells], first, join: fn((u64, u64), (u64, u64)) -> (u64, u64)| {
+    let fold = |parts: &[Cells], first, join: fn(Ties, Ties) -> Ties| {
         parts.iter().try_fold(first, |so_far, part| Some(join(so_far, ties(part)?)))
     };
     match term {

@@ -87,8 +87,9 @@ impl Units {
                     if let Err(limit) =
                         job.budget.spend(states - std::mem::replace(&mut reported, states))
                     {
-                        job.known.count_at_least =
-                            if only_counts { count.min(u64::MAX.into()) as u64 } else { 0 };
+                        let sure =
+                            if only_counts { u64::try_from(count).unwrap_or(u64::MAX) } else { 0 };
+                        job.known.count_at_least = job.known.count_at_least.max(sure);
                         return Some(Err(limit.into()));
                     }
                     (count > 0 || states < PATIENCE).then_some(())?;

@@ -25,7 +25,7 @@ pub fn count(search: &mut dyn Search, budget: &Budget, count: u128) -> Result<u1
                 Step::Paused => match (budget.spend(std::mem::take(&mut states)), search.fork()) {
                     (Err(limit), _) => break Err(limit),
                     (_, Some(mut fork)) => {
-                        scope.spawn(move |scope| run(scope, &mut *fork, budget, total))
+                        scope.spawn(move |scope| run(scope, &mut *fork, budget, total));
                     }
                     _ => {}
                 },

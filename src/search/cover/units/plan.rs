@@ -68,7 +68,7 @@ impl Plan {
             *is_steady &= !logic.varies(*region);
             match tally.bounds(model) {
                 (low, high) if (low, high) == (size.into(), size.into()) => {
-                    limits.push((*region, subject))
+                    limits.push((*region, subject));
                 }
                 (low @ 0..=1, high)
                     if range.len() == 1 && (high == 1 || high == i64::from(size)) =>

@@ -2,7 +2,8 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::tables::{FEW_BYTES, Pattern, Tables, Ties, byte, tied};
+use super::reader::{Node, Reader, Site};
+use super::tables::{FEW_BYTES, Tables};
 use crate::board::Words;
 use crate::search::Meter;
 
@@ -11,45 +12,11 @@ const BATCH: usize = 1024;
 /// The nodes made between two updates of what lives: a bit of a word for each.
 const RUN: usize = 64;
 
-/// A partial solution, and the options of one block that are still to be tried on it.
-#[derive(Clone, Copy, Default)]
-pub struct Node<const W: usize> {
-    /// The spine's covered items, from the first that is not.
-    pub window: u64,
-    pub key: Words<W>,
-    pub fits: u64,
-    pub site: u32,
-    /// The node that it came from, and by which of that one's patterns.
-    parent: u16,
-    bit: u8,
-}
-
-/// A block, as one search sees it.
-pub struct Site<'t, const W: usize> {
-    pub patterns: &'t [Pattern<W>; 64],
-    pub lookups: &'t [[u64; 256]],
-    pub allowed: u64,
-    /// The positions of its window that are covered from the start.
-    pub covered: u64,
-    pub ties: Ties,
-}
-
 /// The nodes of one depth, and which of them have options left.
 pub struct Batch<const W: usize> {
     nodes: Box<[Node<W>; BATCH]>,
     live: Box<[u16; BATCH + RUN]>,
     len: usize,
-}
-
-/// The dimensions of the tables, which are constants in the commonest case.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Extent {
-    bytes: [usize; 2],
-    depth: usize,
-}
-
-impl Extent {
-    const COMMON: Self = Self { bytes: FEW_BYTES, depth: 1 };
 }
 
 /// One search over some tables.
@@ -62,58 +29,16 @@ pub struct Course<'t, const W: usize> {
 pub type Leaf<'a, E> = dyn FnMut(&dyn Fn() -> Vec<u32>) -> Result<bool, E> + 'a;
 
 impl<const W: usize> Course<'_, W> {
-    fn extent(&self) -> Extent {
-        Extent { bytes: self.tables.bytes, depth: self.tables.depth }
-    }
-
-    /// Slides a window to its first open position. Returns that, if the spine has one.
     #[inline(always)]
-    fn slide(&self, extent: Extent, mut site: usize, window: &mut u64) -> Option<usize> {
-        loop {
-            let covered = window.trailing_ones();
-            site += covered as usize * extent.depth;
-            *window = *window >> covered | self.sites.get(site)?.covered;
-            if *window & 1 == 0 {
-                return Some(site);
-            }
-        }
-    }
-
-    /// The options of a site that fit; none if a position is cut off from all that it needs.
-    #[inline(always)]
-    fn fits(&self, extent: Extent, site: usize, window: u64, key: &Words<W>) -> u64 {
-        let Site { lookups, allowed, ties, .. } = &self.sites[site];
-        let [window_bytes, key_bytes] = extent.bytes;
-        let lookups = &lookups[..window_bytes + key_bytes];
-        let mut fits = *allowed;
-        for (index, lookup) in lookups[..window_bytes].iter().enumerate() {
-            fits &= lookup[usize::from((window >> (1 + 8 * index)) as u8)];
-        }
-        for (index, lookup) in lookups[window_bytes..].iter().enumerate() {
-            fits &= lookup[usize::from(byte(key, index))];
-        }
-        let cut_off =
-            !window & ties.needy & !tied(!window, ties.to_next, ties.to_line, self.tables.line);
-        std::hint::select_unpredictable(cut_off == 0, fits, 0)
-    }
-
-    /// The partial solution after a pattern: its first site, unless it is whole; window; key.
-    #[inline(always)]
-    fn child(&self, extent: Extent, node: &Node<W>, bit: u32) -> (Option<usize>, u64, Words<W>) {
-        let site = node.site as usize;
-        let pattern = &self.sites[site].patterns[bit as usize % 64];
-        let mut window = node.window | pattern.window;
-        (
-            self.slide(extent, site - site % extent.depth, &mut window),
-            window,
-            pattern.effect.after(node.key),
-        )
+    fn reader(&self) -> Reader<'_, W> {
+        let Tables { line, bytes, depth, .. } = *self.tables;
+        Reader { sites: &self.sites, line, bytes, depth }
     }
 
     /// Adds a node for each block of a position that has an option that fits.
     fn add_nodes(&self, site: usize, window: u64, key: Words<W>, nodes: &mut Vec<Node<W>>) {
         let node = |site| {
-            let fits = self.fits(self.extent(), site, window, &key);
+            let fits = self.reader().fits(site, window, &key);
             Node { window, key, fits, site: site as u32, ..Node::default() }
         };
         nodes.extend((site..site + self.tables.depth).map(node).filter(|node| node.fits != 0));
@@ -122,7 +47,7 @@ impl<const W: usize> Course<'_, W> {
     /// `None` if the spine is covered from the start.
     pub fn roots(&self, key: Words<W>) -> Option<Vec<Node<W>>> {
         let (mut window, mut roots) = (0, Vec::new());
-        let site = self.slide(self.extent(), 0, &mut window)?;
+        let site = self.reader().slide(0, &mut window)?;
         self.add_nodes(site, window, key, &mut roots);
         Some(roots)
     }
@@ -131,7 +56,7 @@ impl<const W: usize> Course<'_, W> {
     pub fn children(&self, node: Node<W>) -> impl Iterator<Item = (u32, Option<Vec<Node<W>>>)> {
         let rest = |&fits: &u64| Some(fits & (fits - 1)).filter(|&rest| rest != 0);
         std::iter::successors(Some(node.fits), rest).map(u64::trailing_zeros).map(move |bit| {
-            let (site, window, key) = self.child(self.extent(), &node, bit);
+            let (site, window, key) = self.reader().child(&node, bit);
             let mut nodes = Vec::new();
             site.inspect(|&site| self.add_nodes(site, window, key, &mut nodes));
             (self.tables.blocks[node.site as usize].options[bit as usize], site.map(|_| nodes))
@@ -177,10 +102,13 @@ impl<const W: usize> Course<'_, W> {
     }
 
     fn extend(&self, from: &mut Batch<W>, to: &mut Batch<W>, ends: &mut Vec<(u16, u8)>) -> u64 {
-        if W == 1 && self.extent() == Extent::COMMON {
-            dispatch!(Level::new(), _ => self.extend_within(Extent::COMMON, from, to, ends))
+        if W == 1 && (self.tables.bytes, self.tables.depth) == (FEW_BYTES, 1) {
+            dispatch!(Level::new(), _ => {
+                let reader = Reader { bytes: FEW_BYTES, depth: 1, ..self.reader() };
+                self.extend_within(reader, from, to, ends)
+            })
         } else {
-            dispatch!(Level::new(), _ => self.extend_within(self.extent(), from, to, ends))
+            dispatch!(Level::new(), _ => self.extend_within(self.reader(), from, to, ends))
         }
     }
 
@@ -189,32 +117,33 @@ impl<const W: usize> Course<'_, W> {
     #[inline(always)]
     fn extend_within(
         &self,
-        extent: Extent,
+        reader: Reader<W>,
         from: &mut Batch<W>,
         to: &mut Batch<W>,
         ends: &mut Vec<(u16, u8)>,
     ) -> u64 {
         let (mut added, mut tried) = (0, [0; RUN]);
         while from.len > 0 && added + RUN <= BATCH {
-            let run = from.len.min(RUN / extent.depth);
+            let run = from.len.min(RUN / reader.depth);
             from.len -= run;
             tried.copy_from_slice(&from.live[from.len..][..RUN]);
             // What lives is noted in registers, so that no store waits for the look-ups.
             let (mut parents, mut children, base) = (0u64, 0u64, added);
+            let (sources, targets) = (&mut *from.nodes, &mut *to.nodes);
             for (at, &parent) in tried[..run].iter().enumerate() {
-                let node = &mut from.nodes[usize::from(parent) % BATCH];
+                let node = &mut sources[usize::from(parent) % BATCH];
                 let (bit, rest) =
                     (node.fits.trailing_zeros(), node.fits & node.fits.wrapping_sub(1));
                 node.fits = rest;
                 parents |= u64::from(rest != 0) << at;
-                let (site, window, key) = self.child(extent, node, bit);
+                let (site, window, key) = reader.child(node, bit);
                 let Some(first) = site else {
                     self.note_end(key, (parent, bit as u8), ends);
                     continue;
                 };
-                for site in first..first + extent.depth {
-                    let fits = self.fits(extent, site, window, &key);
-                    to.nodes[added % BATCH] =
+                for site in first..first + reader.depth {
+                    let fits = reader.fits(site, window, &key);
+                    targets[added % BATCH] =
                         Node { window, key, fits, site: site as u32, parent, bit: bit as u8 };
                     children |= u64::from(fits != 0) << (added - base);
                     added += 1;
@@ -223,7 +152,7 @@ impl<const W: usize> Course<'_, W> {
             from.revive(parents, |at| tried[at]);
             to.revive(children, |at| (base + at) as u16);
         }
-        (added / extent.depth) as u64
+        (added / reader.depth) as u64
     }
 
     #[cold]

@@ -5,9 +5,11 @@
 //! options fit it is a table look-up for each of their bytes.
 
 mod batch;
+mod reader;
 mod tables;
 
-use self::batch::{Batch, Course, Leaf, Node, Site};
+use self::batch::{Batch, Course, Leaf};
+use self::reader::{Node, Site};
 use self::tables::{Tables, mark, spines, windows};
 use super::problem::{Problem, Role};
 use super::referee::Leftovers;
@@ -120,9 +122,9 @@ impl<'a, const W: usize> Prepared<'a, W> {
     }
 
     fn course(&self, first: Option<u32>) -> Course<'_, W> {
-        let Tables { tables, blocks, depth, patterns, gaps, ties, .. } = &self.tables;
+        let Tables { shared, blocks, depth, patterns, gaps, ties, .. } = &self.tables;
         let (mut covered, mut allowed) =
-            (gaps.clone(), Vec::from_iter(blocks.iter().map(|block| block.present)));
+            (gaps.clone(), blocks.iter().map(|block| block.present).collect::<Vec<_>>());
         if let Some(first) = first {
             let (position, pattern) = &patterns[first as usize];
             mark(&mut covered, *position, pattern.window, true);
@@ -140,8 +142,8 @@ impl<'a, const W: usize> Prepared<'a, W> {
         }
         let covered = windows(&covered);
         let sites = blocks.iter().zip(allowed).enumerate().map(|(site, (block, allowed))| Site {
-            patterns: &tables[block.table].patterns,
-            lookups: &tables[block.table].lookups,
+            patterns: &shared[block.table].patterns,
+            lookups: &shared[block.table].lookups,
             allowed,
             covered: covered[site / depth],
             ties: ties[site / depth],

@@ -48,7 +48,7 @@ pub struct Ties {
 }
 
 pub struct Tables<const W: usize> {
-    pub tables: Vec<Table<W>>,
+    pub shared: Vec<Table<W>>,
     /// `depth` for each position.
     pub blocks: Vec<Block>,
     pub depth: usize,
@@ -125,7 +125,7 @@ impl<const W: usize> Tables<W> {
         let bytes = [reach.ilog2().div_ceil(8) as usize, key_bytes];
         let line = size.height.min(size.width).min(SPAN);
         let mut tables = Self {
-            tables: Vec::new(),
+            shared: Vec::new(),
             blocks: Vec::new(),
             depth: (0..end).map(|position| groups[position].len().div_ceil(64)).max()?,
             bytes: if bytes[0] <= FEW_BYTES[0] && bytes[1] <= FEW_BYTES[1] {
@@ -145,9 +145,9 @@ impl<const W: usize> Tables<W> {
             for _ in 0..tables.depth {
                 tables.add_block(chunks.next().unwrap_or_default());
             }
-            (tables.tables.len() * (bytes[0] + bytes[1]) <= MAX_LOOKUPS).then_some(())?;
+            (tables.shared.len() * (bytes[0] + bytes[1]) <= MAX_LOOKUPS).then_some(())?;
         }
-        tables.tables.iter_mut().for_each(|table| table.fill(tables.bytes));
+        tables.shared.iter_mut().for_each(|table| table.fill(tables.bytes));
         Some(tables)
     }
 
@@ -155,19 +155,19 @@ impl<const W: usize> Tables<W> {
     fn add_block(&mut self, options: &[u32]) {
         let before = self.blocks.len().checked_sub(self.depth).map(|at| self.blocks[at].table);
         let block = before.and_then(|table| self.block_in(table, options)).or_else(|| {
-            self.tables.push(Table {
+            self.shared.push(Table {
                 patterns: [Pattern::default(); 64],
                 len: 0,
                 lookups: Vec::new(),
             });
-            self.block_in(self.tables.len() - 1, options)
+            self.block_in(self.shared.len() - 1, options)
         });
         self.blocks.extend(block);
     }
 
     fn block_in(&mut self, table: usize, options: &[u32]) -> Option<Block> {
         let mut block = Block { table, present: 0, options: [0; 64] };
-        let table = &mut self.tables[table];
+        let table = &mut self.shared[table];
         let mut bit = 0;
         for &option in options {
             let pattern = self.patterns[option as usize].1;
