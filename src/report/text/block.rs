@@ -70,8 +70,12 @@ pub struct Line {
 
 impl Line {
     pub fn push(&mut self, text: &str, style: Style) {
-        write!(self.text, "{style}{text}{style:#}").ok();
-        self.width += text.width();
+        if style.is_plain() {
+            self.text += text;
+        } else {
+            write!(self.text, "{style}{text}{style:#}").ok();
+        }
+        self.width += if text.is_ascii() { text.len() } else { text.width() };
     }
 
     pub fn append(&mut self, other: &Self) {

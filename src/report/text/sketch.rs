@@ -158,8 +158,10 @@ impl<'a> Sketch<'a> {
                     index > 0 && tile.owner.is_some() && tiles[index - 1].owner == tile.owner;
                 let ink = if joins { unmarked(tile.ink) } else { Ink::Plain };
                 line.push(gap(row, index as i32), look.style(ink));
-                let padding = " ".repeat(cell - tile.text.width());
-                line.push(&format!("{padding}{}", tile.text), look.style(tile.ink));
+                if cell > 1 || tile.text.width() == 0 {
+                    line.push(&" ".repeat(cell - tile.text.width()), look.style(tile.ink));
+                }
+                line.push(&tile.text, look.style(tile.ink));
             }
             line.push(gap(row, columns as i32), look.style(Ink::Plain));
             line
@@ -168,7 +170,7 @@ impl<'a> Sketch<'a> {
     }
 
     fn is_bracketed(&self, row: i32, column: i32) -> bool {
-        self.size.cell(Offset::new(row, column)).is_some_and(|cell| self.bracketed.contains(&cell))
+        self.bracketed.iter().any(|&cell| self.size.position(cell) == Offset::new(row, column))
     }
 
     fn with_outlines(&self, look: Look, cell: usize) -> Block {
