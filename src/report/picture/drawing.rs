@@ -148,6 +148,12 @@ pub fn has_trail(stage: &Stage) -> bool {
         || (stage.pieces().count() == 1 && (is_small || model.size().area() >= ROOMY))
 }
 
+/// On a large board, the usual trail would be too fine to see.
+pub fn trail_style(size: Size) -> Option<String> {
+    let side = size.height.max(size.width);
+    (side > 24).then(|| format!("stroke:#e8590c;opacity:.9;stroke-width:{}", 4 + side / 5))
+}
+
 /// What a move adds to the trail. A jump is an arc, so that jumps along one row stay apart.
 pub fn trail(model: &Model, act: &Act) -> String {
     let mut path = String::new();

@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::search::{Answer, Solution, Verdict};
 
-const MOST_CELLS: u32 = 250_000;
+pub const MOST_CELLS: u32 = 250_000;
 const MOST_MOVES: usize = 50_000;
 const MOST_SOLUTIONS: usize = 100;
 /// The cells and moves of one board's solutions together, past which no more are taken.

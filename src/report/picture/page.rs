@@ -94,7 +94,7 @@ fn section(subject: &Subject, solution: Option<(usize, &Solution)>) -> Markup {
                 svg.drawing viewBox=(view) role="img" aria-label="The board" style={ "max-width:" (width * 5 / 2) "px" } {
                     (subject.scenery.marked(&start))
                     path.lit {}
-                    g.trail { path {} path pathLength="1" {} }
+                    g.trail style=[drawing::trail_style(model.size())] { path {} path pathLength="1" {} }
                     @for (index, (&(actor, _), &piece)) in script.sprites.iter().enumerate() {
                         g.sprite display=[(index >= start.actors.len()).then_some("none")] {
                             (drawing::piece(model, &subject.ground, &script.end.actors[actor].0, piece))

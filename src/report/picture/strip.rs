@@ -175,7 +175,7 @@ fn ending(subject: &Subject, solution: &Solution) -> Markup {
         numbers.entry(cell).or_insert(number);
     }
     let way = html! {
-    path.trail d=(trail) {}
+    path.trail style=[drawing::trail_style(model.size())] d=(trail) {}
     @if let Some(&first) = path.first() {
         @let (x, y) = drawing::centre(model.size().position(first));
         circle.origin cx=(x) cy=(y) r="12" {}

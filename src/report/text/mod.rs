@@ -115,7 +115,9 @@ impl<'a, W: Write> Text<'a, W> {
                 notes.push(format!("These are the first {}; --full shows them all.", self.written));
             }
             _ if self.solutions.as_ref().is_some_and(|solutions| solutions.is_abridged) => {
-                notes.push("--full shows the rest; --html PATH replays it.".into());
+                let has_page = size.area() <= super::picture::MOST_CELLS;
+                let more = if has_page { "the rest; --html PATH replays it" } else { "every move" };
+                notes.push(format!("--full shows {more}."));
             }
             _ => {}
         }
