@@ -43,10 +43,10 @@ fn scrambled(random: &mut Rng, width: usize, goal: &[i32], steps: usize) -> Vec<
 }
 
 fn random_puzzle(random: &mut Rng) -> String {
-    let (height, width) =
+    let (height, width): (usize, usize) =
         random.choice([(2, 2), (2, 3), (3, 2), (2, 3), (1, 5), (2, 4), (3, 3)]).unwrap();
     let mut goal = vec![0; if random.u8(..4) == 0 { 2 } else { 1 }];
-    let walls = (height * width as usize).saturating_sub(random.usize(6..=7));
+    let walls = (height * width).saturating_sub(random.usize(6..=7));
     goal.extend(vec![-1; walls]);
     let alike = random.i32(1..=4) / 4 + 1;
     goal.extend((0..(height * width - goal.len()) as i32).map(|tile| tile / alike + 1));
