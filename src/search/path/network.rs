@@ -41,6 +41,8 @@ impl<T> Lists<T> {
             if items.len() + starts.len() > asked + (1 << 14) {
                 asked = items.len() + starts.len();
                 budget.spend(0)?;
+                let may_grow = items.capacity() - items.len() < 1 << 15;
+                budget.reserve(if may_grow { size_of_val(&items[..]) } else { 0 })?;
             }
         }
         Ok(Self { starts, items })

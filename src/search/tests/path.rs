@@ -401,3 +401,12 @@ fn a_frontier_search_refutes_lengths_of_the_wrong_parity() {
         assert!(length % 2 == 1 || outcome.stats.methods.contains(&"frontier search"));
     }
 }
+
+#[test]
+fn a_frontier_search_gives_a_route_that_replays() {
+    let text = "grid 3 by 10 piece p anywhere move p step (2, 1) symmetric prune revisit
+                goal count(trail) == 29 and p == (1, 1) find any";
+    let outcome = solve(text, Choice::Best);
+    assert_eq!(outcome.verdict, Verdict::Solved(Answer::Exists));
+    assert!(outcome.stats.methods.contains(&"frontier search"));
+}

@@ -47,7 +47,7 @@ impl Marks {
             }
             let is_accepted = *mark != REFUSED;
             let is_new = *mark != self.board;
-            count += u64::from(is_accepted & (repeats | is_new));
+            count += u64::from(is_accepted) & u64::from(repeats | is_new);
             *mark = select_unpredictable(is_accepted, self.board, REFUSED);
         }
         count
