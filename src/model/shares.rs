@@ -15,7 +15,8 @@ impl Shares {
 
     /// The ways of sharing these pieces, if there are any.
     pub fn of<'p>(model: &Model, laid: impl IntoIterator<Item = &'p Placement>) -> Option<Self> {
-        laid.into_iter().try_fold(Self::new(model.logic), |shares, &piece| shares.with(model, piece))
+        laid.into_iter()
+            .try_fold(Self::new(model.logic), |shares, &piece| shares.with(model, piece))
     }
 
     pub fn ways(&self) -> &[Vec<u32>] {

@@ -7,12 +7,12 @@ use crate::model::Model;
 use crate::search::tests::{Cap, random_puzzle, search, with_model};
 use crate::search::{Budget, Choice, Solver};
 
-/// Gives `test` each model that the seeds make, with its seed and its text.
-pub fn each_random_model(seeds: std::ops::Range<u64>, mut test: impl FnMut(&Model, u64, &str)) {
+/// Gives `visit` each model that the seeds make, with its seed and its text.
+pub fn each_random_model(seeds: std::ops::Range<u64>, mut visit: impl FnMut(&Model, u64, &str)) {
     for seed in seeds {
         let text = random_puzzle(seed);
         if crate::check::check(&text, None).rules.is_some() {
-            with_model(&text, |model| test(model, seed, &text));
+            with_model(&text, |model| visit(model, seed, &text));
         }
     }
 }

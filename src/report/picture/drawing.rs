@@ -150,8 +150,8 @@ pub fn has_trail(stage: &Stage) -> bool {
 
 /// On a large board, the usual trail would be too fine to see.
 pub fn trail_style(size: Size) -> Option<String> {
-    let side = size.height.max(size.width);
-    (side > 24).then(|| format!("stroke:#e8590c;opacity:.9;stroke-width:{}", 4 + side / 5))
+    let longest = size.height.max(size.width);
+    (longest > 24).then(|| format!("stroke:#e8590c;opacity:.9;stroke-width:{}", 4 + longest / 5))
 }
 
 /// What a move adds to the trail. A jump is an arc, so that jumps along one row stay apart.
