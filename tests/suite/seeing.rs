@@ -181,3 +181,16 @@ fn the_tree_of_a_puzzle_without_moves_lays_pieces() {
     shows(&tree("4"), &["├─ queen at (0, 0)\n│  ├─ queen at (0, 1)  ✗ attack", "2 at a goal"]);
     assert!(!tree("1").stdout.contains('│'));
 }
+
+#[test]
+fn drawings_keep_what_a_reader_needs() {
+    let clued = "grid [[\"#\", 2, \".\"]] wall '#' | '2' piece lamp anywhere";
+    shows(&solve(clued, &[]), &["# 2 L"]);
+    let gated = "grid [['S', 'G', 'T']] piece p at 'S' var shut = 'G' goal p == 'T'
+        move p step right when not to meets shut move stay set shut = none";
+    shows(&solve(gated, &[]), &["S G ○"]);
+    let counter = "grid 1 by 1 var n in 0..2 = 0 move stay set n = n + 1 goal n == 2";
+    assert!(!solve(counter, &[]).stdout.contains('·'));
+    let leap = "grid 1 by 3 piece p at each (0, 0) move [p ? _] -> [_ ? p] fixed goal true";
+    shows(&Folder::new().feed(&["moves", "-"], leap), &["P ? ·", "? anything"]);
+}

@@ -165,6 +165,8 @@ fn histogram(depths: &[u64], look: Look) -> Block {
         line.push(&bar, look.style(Ink::Accent));
         line
     });
-    Block(lines.collect())
-        .under(look.line(&format!("{:>labels$}  {:>counts$}", "Moves", "States"), Ink::Faint))
+    Block(lines.collect()).under(look.line(
+        &format!("{:>labels$}  {:>counts$} at that distance from the start", "Moves", "States"),
+        Ink::Faint,
+    ))
 }

@@ -58,6 +58,7 @@ fn lines(model: &Model, ground: &Ground) -> Markup {
             @let (x, y) = centre(size.position(cell));
             @match patch {
                 Patch::Glyph(glyph) if glyph != "." && glyph != " " => (lettering("glyph", (x, y), glyph)),
+                Patch::Clue(glyph) => (lettering("glyph clue", (x, y), glyph)),
                 Patch::Wall(_) => {}
                 _ if ground.targets.contains(cell) => circle.aim cx=(x) cy=(y) r="7" {},
                 Patch::Bare if fences.is_some() => circle.dot cx=(x) cy=(y) r="3" {},

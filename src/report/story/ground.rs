@@ -17,6 +17,8 @@ use crate::model::{Cells, Model, TermRef, Value};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Patch<'a> {
     Wall(Cow<'a, str>),
+    /// A wall whose letter or number tells it from other walls.
+    Clue(Cow<'a, str>),
     /// Its glyph says nothing.
     Bare,
     Glyph(Cow<'a, str>),
@@ -73,11 +75,19 @@ impl<'a> Ground<'a> {
         }
         let is_uniform = roles.len() <= 1 && !reads_glyphs && !is_clued(&model, &roles);
         let dot_is_target = roles.get(".") == Some(&1) && !counts.contains_key(&(0, "."));
+        let first_wall = walls.first().map(|cell| board.id(cell));
+        let walls_differ = walls.cells().any(|cell| Some(board.id(cell)) != first_wall);
         let patch = |cell: Cell| {
             let own = board.glyph(cell);
             let glyph =
                 if erased.contains(cell) { usual.get(&role(cell)).map(|u| u.2) } else { Some(own) };
             match glyph {
+                _ if walls.contains(cell)
+                    && walls_differ
+                    && own.starts_with(char::is_alphanumeric) =>
+                {
+                    Patch::Clue(brief(own))
+                }
                 _ if walls.contains(cell) => Patch::Wall(brief(own)),
                 Some(".") if !dot_is_target => Patch::Bare,
                 Some(glyph) if !is_uniform => Patch::Glyph(brief(glyph)),

@@ -61,9 +61,13 @@ fn wander(
     way
 }
 
-/// Where a lone piece of one cell stands, at the start and after each move.
+/// Where a lone piece of one cell stands, at the start and after each move. Nothing if a var
+/// starts with cells, which a path on the bare board would not show.
 pub fn path(model: &Model, solution: &Solution) -> Option<Vec<Cell>> {
     let &[first] = &solution.start.pieces[..] else { return None };
+    if solution.start.vars.sets.iter().any(|cells| !cells.is_empty()) {
+        return None;
+    }
     let (mut path, mut at) = (vec![first.anchor], first);
     for step in &solution.steps {
         match (&step.played.removed[..], &step.played.added[..]) {

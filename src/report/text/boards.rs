@@ -48,6 +48,12 @@ pub fn drawing<'a>(
     solution: &Solution,
     look: Look,
 ) -> Drawing {
+    let Model { logic, mechanics, .. } = start.model;
+    let never_changes =
+        mechanics.forms.is_empty() && solution.start.vars.sets.is_empty() && !logic.tracks.trail;
+    if never_changes && !solution.steps.is_empty() {
+        return Drawing { block: Block::default(), is_abridged: false };
+    }
     match path(&start.model, solution).and_then(|path| on_the_grid(start, ground, &path, look)) {
         Some(block) => Drawing { block, is_abridged: false },
         None => frames(start.clone(), ground, solution, look),

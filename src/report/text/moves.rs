@@ -128,6 +128,11 @@ fn card(
         let mut sketch = Sketch::blank(size);
         let mut put =
             |at: Offset, tile| size.cell(at - corner).map(|cell| *sketch.tile(cell) = tile);
+        let positions = (0..size.area()).map(|cell| corner + size.position(cell));
+        for at in positions.filter(|at| transition.motion == Motion::Picture && !all.contains(at)) {
+            put(at, Tile::new("?", Ink::Faint));
+            key.insert("? anything".into());
+        }
         for &at in transition.needs.iter().filter(|at| !landing.contains(at)) {
             put(at, Tile::new(CLEARANCE, Ink::Accent));
             key.insert(format!("{CLEARANCE} must be free"));

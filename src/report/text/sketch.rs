@@ -58,7 +58,7 @@ impl<'a> Sketch<'a> {
             Patch::Wall(glyph) if glyph.starts_with(char::is_alphanumeric) || glyph == "." => {
                 Tile::new("#", Ink::Faint)
             }
-            Patch::Wall(glyph) => Tile::new(glyph.clone(), Ink::Faint),
+            Patch::Wall(glyph) | Patch::Clue(glyph) => Tile::new(glyph.clone(), Ink::Faint),
             Patch::Bare if ground.targets.contains(cell) => Tile::new(TARGET, Ink::Accent),
             Patch::Bare => Tile::BARE,
             Patch::Glyph(glyph) if ground.targets.contains(cell) => {
