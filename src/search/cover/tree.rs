@@ -1,6 +1,6 @@
 //! Sizes up a search tree, and splits it into tasks.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -61,15 +61,19 @@ impl Census<'_> {
         scratch: impl Fn() -> S + Sync + Send,
         run: impl Fn(&mut S, &T) -> Result<u64, Limit> + Sync + Send,
     ) -> Result<u128, Limit> {
-        let run = |scratch: &mut S, task: &T| {
-            let count = run(scratch, task)?;
-            self.found.fetch_add(count, Relaxed);
-            Ok(u128::from(count))
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let (mut scratch, mut total) = (scratch(), 0);
+            while let Some(task) = tasks.get(next.fetch_add(1, Relaxed)) {
+                let count = run(&mut scratch, task)?;
+                self.found.fetch_add(count, Relaxed);
+                total += u128::from(count);
+            }
+            Ok(total)
         };
         if self.budget.parallel && tasks.len() > 1 {
-            return tasks.par_iter().with_max_len(4).map_init(scratch, run).sum();
+            return (0..rayon::current_num_threads()).into_par_iter().map(|_| work()).sum();
         }
-        let mut scratch = scratch();
-        tasks.iter().map(|task| run(&mut scratch, task)).sum()
+        work()
     }
 }

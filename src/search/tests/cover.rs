@@ -104,7 +104,7 @@ fn exact(random: &mut Rng) -> String {
     let width = side + random.usize(..2);
     let mut text = grid(random, side, width, glyphs) + "wall '#'\n";
     let sort = random.u8(..4);
-    if sort < 2 {
+    if sort >= 2 {
         let lines = pick(
             random,
             &[
@@ -118,7 +118,7 @@ fn exact(random: &mut Rng) -> String {
         let times = pick(random, &["height", "width"]);
         writeln!(text, "piece a anywhere times {times}\npiece b at each none").unwrap();
         writeln!(text, "prune any line in {lines}: count(a & line) > 1").unwrap();
-    } else if sort == 2 {
+    } else if sort == 0 {
         let (threes, twos) = (random.usize(1..=2), side * width / 2);
         let twos = twos.saturating_sub(threes + random.usize(1..=2));
         writeln!(text, "piece a shape \"##\" anywhere turned times {twos}").unwrap();
