@@ -100,13 +100,13 @@ impl<S: Bits> Judge<'_, S> {
                     _ => [S::default(), possible],
                 }
             }
-            Cells::If(test, yes, no) => match self.truth(test) {
-                Some(holds) => self.cells(if holds { yes } else { no }),
-                None => {
-                    let ([a, b], [c, d]) = (self.cells(yes), self.cells(no));
-                    [a.intersection(&c), b.union(&d)]
+            Cells::If(test, yes, no) => {
+                if let Some(holds) = self.truth(test) {
+                    return self.cells(if holds { yes } else { no });
                 }
-            },
+                let ([a, b], [c, d]) = (self.cells(yes), self.cells(no));
+                [a.intersection(&c), b.union(&d)]
+            }
             _ => unknown(),
         }
     }
@@ -126,6 +126,7 @@ impl<S: Bits> Judge<'_, S> {
         (values, certain[over.kinds.clone()] == possible[over.kinds.clone()])
     }
 
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the scope has a shorter life")]
     fn number(&self, term: &Number) -> Interval {
         Interval::of(term, &mut |leaf| match leaf {
             Number::Count(cells) => {
@@ -157,6 +158,7 @@ impl<S: Bits> Judge<'_, S> {
         })
     }
 
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the scope has a shorter life")]
     fn truth(&self, term: &Truth) -> Option<bool> {
         let not = |value: Option<bool>| value.map(|holds| !holds);
         match term {

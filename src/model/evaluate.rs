@@ -287,6 +287,7 @@ impl<'a, S: Bits> View<'a, S> {
         })
     }
 
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the scope has a shorter life")]
     fn number(&self, term: &Number) -> i64 {
         let divided = |a, by: &i64| floor_divide(self.number(a).into(), (*by).into());
         match term {
@@ -318,6 +319,7 @@ impl<'a, S: Bits> View<'a, S> {
         }
     }
 
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "the scope has a shorter life")]
     fn truth(&self, term: &Truth) -> bool {
         match term {
             Truth::Constant(holds) => *holds,

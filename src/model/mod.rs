@@ -15,8 +15,8 @@ mod mechanics;
 mod placing;
 mod position;
 mod reach;
-mod rest;
 mod redraw;
+mod rest;
 mod shares;
 mod starts;
 mod state;
@@ -36,9 +36,9 @@ pub use logic::{
     Action, Among, Goal, Logic, MoveRule, PruneRule, Query, Supply, Tracks, Var, VarSlot,
 };
 pub use mechanics::{Form, FormId, Mechanics, Placement};
-pub use position::{Position, Refusal, Undo};
-pub use rest::Rest;
+pub use position::{Position, Refusal};
 pub use redraw::redrawn;
+pub use rest::Rest;
 pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars};
 pub use symmetries::{Automorphism, Symmetries};

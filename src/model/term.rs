@@ -165,10 +165,6 @@ macro_rules! term_type {
             pub fn as_term(&self) -> TermRef<'_> {
                 TermRef::$name(self)
             }
-
-            pub fn reads(&self) -> Reads {
-                self.as_term().reads()
-            }
         }
 
         impl From<$name> for Term {
@@ -188,6 +184,18 @@ macro_rules! term_type {
 }
 
 term_type!(Cells, Number, Truth, Text);
+
+macro_rules! reads {
+    ($($name:ident),*) => {$(
+        impl $name {
+            pub fn reads(&self) -> Reads {
+                self.as_term().reads()
+            }
+        }
+    )*};
+}
+
+reads!(Cells, Number, Truth);
 
 impl<'a> TermRef<'a> {
     /// The direct operands, in order.

@@ -5,6 +5,7 @@ mod conditions;
 mod lists;
 mod numbers;
 mod operations;
+mod pieces;
 mod pool;
 mod ranges;
 mod sets;

@@ -2,7 +2,7 @@
 
 use super::{List, Lowered, Lowering, Result, conditions};
 use crate::board::{Bits, CellSet};
-use crate::check::expr::{Expr, Node, Operation, Quantifier, Uses};
+use crate::check::expr::{Expr, Node, Operation, Quantifier, Scalar, Type, Uses};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{Case, Cells, Number, Term, Text, Truth};
 
@@ -56,13 +56,12 @@ impl Lowering<'_> {
                 }
                 list(items.into_iter().collect())
             }
-            (Op::Add | Op::Negate | Op::Multiply | Op::Divide | Op::Remainder, _)
-            | (Op::Count | Op::Value | Op::Length | Op::Abs | Op::Min | Op::Max, _) => {
+            _ if whole.ty == Type::One(Scalar::Number) => {
                 self.arithmetic(operation, operands, span)?.into()
             }
-            (Op::Revisit | Op::Or | Op::And | Op::Not | Op::Equal | Op::NotEqual | Op::Less, _)
-            | (Op::LessOrEqual | Op::Greater | Op::GreaterOrEqual | Op::Subset | Op::Member, _)
-            | (Op::Meets | Op::Prefix, _) => self.condition(operation, operands, span)?.into(),
+            _ if whole.ty == Type::One(Scalar::Truth) => {
+                self.condition(operation, operands, span)?.into()
+            }
             _ => self.region(operation, operands, whole)?.into(),
         })
     }

@@ -1,17 +1,16 @@
 //! Lowers a whole file to its [`Logic`], reporting each statement's mistake.
 
+use super::pieces::single_kinds;
 use super::ranges::Movers;
-use super::{Family, Lowered, Lowering, Result};
-use crate::board::{Bits, CellSet, Shape, Symmetry};
+use super::{Lowered, Lowering, Result};
+use crate::board::CellSet;
 use crate::check::expr::{Expr, Scalar, Type, Uses};
-use crate::check::rules::{self, Orientations, Pictured, Place, Times};
+use crate::check::rules;
 use crate::diagnostic::Diagnostic;
 use crate::model::compiler::fresh_id;
-use crate::model::logic::{Kind, Manner, Placing};
 use crate::model::{
-    Among, Cells, Goal, KindId, Logic, Number, PruneRule, Query, Supply, Term, Text,
+    Among, Cells, Goal, Logic, Number, PruneRule, Query, Term, Tracks, Truth, Var, VarSlot,
 };
-use crate::model::{Tracks, Truth, Var, VarSlot};
 
 /// Gathers the mistakes of independent statements.
 #[derive(Default)]
@@ -20,7 +19,7 @@ struct Mistakes(Vec<Diagnostic>);
 impl Mistakes {
     /// The results that are not mistakes. One in a `let` comes up at each use, but is told once.
     fn sift<T>(&mut self, results: impl IntoIterator<Item = Result<T>>) -> Vec<T> {
-        let keep = |mistake: Diagnostic| {
+        let mut keep = |mistake: Diagnostic| {
             let repeats = |known: &Diagnostic| {
                 known.code == mistake.code
                     && (known.code == "too-large" || known.labels[0].span == mistake.labels[0].span)
@@ -29,7 +28,6 @@ impl Mistakes {
                 self.0.push(mistake);
             }
         };
-        let mut keep = keep;
         results.into_iter().filter_map(|result| result.map_err(&mut keep).ok()).collect()
     }
 
@@ -101,7 +99,7 @@ pub fn compile(
         placings,
         floor,
         resumed: None,
-            one_board_only: lowering.one_board_only,
+        one_board_only: lowering.one_board_only,
     };
     Ok((logic, fixed))
 }
@@ -133,151 +131,7 @@ fn tracks(rules: &rules::Rules, query: &rules::Query) -> Tracks {
     }
 }
 
-/// For each kind, whether all its pieces on this board have one cell and always will.
-fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Placing]) -> Vec<bool> {
-    let mut single = vec![true; kinds.len()];
-    for placing in placings.iter().filter(|placing| placing.drawing.is_none()) {
-        let is_one_cell = lowering.pool.sets()[placing.cells].count() <= 1;
-        single[placing.kind] &= placing.manner == Manner::Each || is_one_cell;
-    }
-    for rule in &lowering.rules.moves {
-        let rules::Action::Picture { after, .. } = &rule.action else { continue };
-        for &held in after.iter().flatten() {
-            if let Pictured::Kind(name) = held {
-                let mentions = after.iter().flatten().filter(|&&other| other == held);
-                single[lowering.families[name].kinds.start] &= mentions.take(2).count() == 1;
-            }
-        }
-    }
-    let drawn_single = |kind: &Kind| kind.drawings.iter().all(|drawing| drawing.len() == 1);
-    kinds
-        .iter()
-        .zip(single)
-        .map(|(kind, single)| kind.declared_single || single && drawn_single(kind))
-        .collect()
-}
-
 impl Lowering<'_> {
-    /// The items of a statement's family, each once; `None` stands for a kind that is no family.
-    fn members(&mut self, piece: &rules::Piece) -> Result<Vec<Option<Term>>> {
-        let Some((_, list)) = &piece.family else { return Ok(vec![None]) };
-        let items = self.list(list)?;
-        self.afford(items.len().saturating_mul(16), list.span)?;
-        let items = self.items(&items, list.span)?.into_iter().map(|item| self.pinned(item));
-        Ok(items.collect::<indexmap::IndexSet<_>>().into_iter().map(Some).collect())
-    }
-
-    fn name_kinds(&mut self, members: &[Vec<Option<Term>>]) -> Vec<Kind> {
-        let mut kinds = Vec::new();
-        for (index, declared) in self.rules.kinds.iter().enumerate() {
-            let statements =
-                || self.rules.pieces.iter().zip(members).filter(|(piece, _)| piece.kind == index);
-            let items: indexmap::IndexSet<_> = statements().flat_map(|(_, items)| items).collect();
-            let start = kinds.len();
-            kinds.extend(items.iter().map(|item| {
-                let member = item.as_ref().map(|item| self.item_name(item));
-                let index = member.as_ref().map(|member| format!("[{member}]")).unwrap_or_default();
-                let name = format!("{}{index}", declared.name);
-                Kind { name, member, declared_single: true, drawings: Vec::new() }
-            }));
-            for (piece, own) in statements() {
-                for at in own.iter().filter_map(|item| items.get_index_of(&item)) {
-                    kinds[start + at].declared_single &= match &piece.drawing {
-                        Some(drawing) => drawing.len() == 1,
-                        None => matches!(piece.place, Place::AtEach(_) | Place::Anywhere { .. }),
-                    };
-                    kinds[start + at].drawings.extend(piece.drawing.clone());
-                }
-            }
-            let items = items.into_iter().flatten().cloned().collect();
-            self.families.push(Family { kinds: start..kinds.len(), items });
-        }
-        kinds
-    }
-
-    /// A pinned item of a family's list, as it is shown between the brackets.
-    pub(super) fn item_name(&self, item: &Term) -> String {
-        match item {
-            Term::Number(Number::Constant(value)) => value.to_string(),
-            Term::Truth(Truth::Constant(holds)) => holds.to_string(),
-            Term::Text(Text::Constant(text)) => text.to_string(),
-            Term::Cells(Cells::Fixed(id)) if !self.pool.sets()[*id].is_empty() => {
-                let cells = self.pool.sets()[*id].cells();
-                let cells = cells.map(|cell| self.board.size().position(cell).to_string());
-                cells.collect::<Vec<_>>().join(" | ")
-            }
-            _ => "none".to_owned(),
-        }
-    }
-
-    pub(super) fn stays_single(&self, kind: KindId) -> bool {
-        self.single[kind]
-    }
-
-    fn place(
-        &mut self,
-        piece: &rules::Piece,
-        items: Vec<Option<Term>>,
-        placings: &mut Vec<Placing>,
-        supplies: &mut Vec<Supply>,
-    ) -> Result<()> {
-        let drawing = piece.drawing.as_ref().map(|cells| Shape::of(cells.iter().copied()));
-        for item in items {
-            let family = &self.families[piece.kind];
-            let index = item.as_ref().and_then(|item| family.items.get_index_of(item));
-            let kind = family.kinds.start + index.unwrap_or(0);
-            let variable = piece.family.as_ref().map(|family| family.0);
-            self.charge(piece.drawing.as_ref().map_or(0, Vec::len));
-            self.binding(variable.zip(item.map(Lowered::One)), |lowering| {
-                let (manner, cells) = match &piece.place {
-                    Place::At(cells) => (Manner::One, cells),
-                    Place::AtEach(cells) => (Manner::Each, cells),
-                    Place::AtGroups(cells) => (Manner::Groups, cells),
-                    Place::Anywhere { within, orientations, times } => {
-                        let shape = drawing.clone().map_or_else(Shape::single, |drawing| drawing.0);
-                        let shapes = orient(&shape, *orientations);
-                        supplies.push(lowering.supply(kind, shapes, within.as_ref(), times)?);
-                        return Ok(());
-                    }
-                };
-                let (span, cells) = (cells.span, lowering.fixed(cells)?);
-                placings.push(Placing { kind, manner, cells, drawing: drawing.clone(), span });
-                Ok(())
-            })?;
-        }
-        Ok(())
-    }
-
-    fn supply(
-        &mut self,
-        kind: KindId,
-        shapes: Vec<Shape>,
-        within: Option<&Expr>,
-        times: &Times,
-    ) -> Result<Supply> {
-        let mut parts = vec![self.ground()?];
-        parts.extend(within.map(|within| self.cells(within)).transpose()?);
-        let Cells::Fixed(within) = self.intersection(parts) else { unreachable!("it is constant") };
-        let (low, high) = match times {
-            Times::Once => return Ok(Supply { kind, shapes, within, least: 1, most: 1 }),
-            Times::Any => return Ok(Supply { kind, shapes, within, least: 0, most: u32::MAX }),
-            Times::Exactly(count) => (count, count),
-            Times::Between(low, high) => (low, high),
-        };
-        let (least, most) = (self.constant(low)?, self.constant(high)?);
-        if least < 0 || most < least {
-            let times = if least == most { least.to_string() } else { format!("{least}..{most}") };
-            return Err(Diagnostic::error(
-                "bad-times",
-                format!("a piece cannot be laid {times} times"),
-            )
-            .label(low.span.through(high.span), "this must be 0 or more, the smaller end first"));
-        }
-        // No board has room for more, so every larger number means the same.
-        let [least, most] = [least, most].map(|times| times.min(i64::from(u32::MAX - 1)) as u32);
-        Ok(Supply { kind, shapes, within, least, most })
-    }
-
     fn declare(&mut self, var: &rules::Var) -> Result<()> {
         let sets = self.vars.iter().filter(|slot| matches!(slot, VarSlot::Cells { .. })).count();
         let index = self.vars.len() - sets;
@@ -339,17 +193,4 @@ impl Lowering<'_> {
             }
         })
     }
-}
-
-fn orient(shape: &Shape, orientations: Orientations) -> Vec<Shape> {
-    let count = match orientations {
-        Orientations::AsDrawn => 1,
-        Orientations::Turned => 4,
-        Orientations::Flipped => 8,
-    };
-    let mut shapes: Vec<Shape> =
-        Symmetry::ALL[..count].iter().map(|&by| shape.transformed(by).0).collect();
-    shapes.sort_unstable();
-    shapes.dedup();
-    shapes
 }

@@ -121,7 +121,9 @@ impl Finder<'_> {
         {
             let gait = logic.moves[rule_of(indices[0])].gait();
             if gait == Gait::Step {
-                indices.iter().for_each(|&index| self.once(index, piece.anchor));
+                for &index in indices {
+                    self.once(index, piece.anchor);
+                }
                 continue;
             }
             // On its way a piece may cross the cells that it started on.
@@ -131,7 +133,9 @@ impl Finder<'_> {
             if gait == Gait::Wander {
                 self.wander(indices, piece);
             } else {
-                indices.iter().for_each(|&index| self.slide(index, piece, gait));
+                for &index in indices {
+                    self.slide(index, piece, gait);
+                }
             }
             self.occupied = occupied;
         }

@@ -36,11 +36,8 @@ impl Engine for Graph {
         if job.model.logic.moves.is_empty() {
             return Err(Halt::Declined("there are no moves"));
         }
-        let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] = &mut [
-            &mut layers::solve,
-            &mut pushing::solve,
-            &mut |job| self.permutation.solve(job),
-        ];
+        let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] =
+            &mut [&mut layers::solve, &mut pushing::solve, &mut |job| self.permutation.solve(job)];
         for method in methods {
             match method(job) {
                 Err(Halt::Declined(_)) => job.stats.methods.clear(),

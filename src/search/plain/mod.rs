@@ -22,9 +22,10 @@ impl Engine for Plain {
     fn solve(&mut self, job: &mut Job) -> Finding {
         let has_moves = !job.model.logic.moves.is_empty();
         match &job.model.logic.query {
-            Query::Every { among: Among::All | Among::UpToSymmetry, .. } => every::count(job),
             Query::Every { among: Among::Shortest, .. } if has_moves => cheapest::count(job),
-            Query::Every { among: Among::Shortest, .. } => every::count(job),
+            Query::Every { among: Among::All | Among::Shortest | Among::UpToSymmetry, .. } => {
+                every::count(job)
+            }
             _ => {
                 let mut chooser = Chooser::default();
                 let mut offer =
@@ -126,9 +127,9 @@ pub(super) fn for_each_start<'a>(
     let mut starts = Starts::new(model, model.logic.moves.is_empty());
     while let Some(laying) = starts.next() {
         if matches!(laying, Laying::Laid | Laying::Cut(_)) {
-            meter.tick()?
+            meter.tick()?;
         } else {
-            meter.pause()?
+            meter.pause()?;
         }
         if laying == Laying::Complete
             && position.start(starts.pieces()).is_ok()

@@ -1,6 +1,11 @@
 //! Random expressions, each worked out here as it is written, against their compiled form. The
 //! engines all share the compiler, so comparing them could not show a fault in it.
 
+#![expect(
+    clippy::many_single_char_names,
+    reason = "`x` and `y` are texts, `a` and `b` their values"
+)]
+
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
@@ -280,7 +285,7 @@ fn abandoning_partial_starts_loses_no_solution() {
         let mut world = World::new(seed, 2, 3);
         let pieces = "piece a anywhere times 0..2 piece b shape \"##\" anywhere turned times any";
         let goal = world.truth(2).0;
-let text = format!("grid {:?} wall '9' {pieces} goal {goal} find count", world.digits);
+        let text = format!("grid {:?} wall '9' {pieces} goal {goal} find count", world.digits);
         with_model(&text, |model| {
             let (mut starts, mut position, mut goals) =
                 (Starts::new(model, false), Position::new(model), 0u32);

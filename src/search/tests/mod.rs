@@ -7,10 +7,10 @@ mod layers;
 mod library;
 mod mixed;
 mod path;
-mod robot;
-mod sweep;
 mod permutation;
 mod pushing;
+mod robot;
+mod sweep;
 mod symmetries;
 
 use std::collections::BTreeSet;

@@ -69,11 +69,11 @@ pub(super) fn paths(
         });
     }
     let counter = Counter { game, budget: job.budget, targets, is_own_reverse };
-    let counted = match counter.count::<u64>() {
+    let total = match counter.count::<u64>() {
         Err(Failure::Overflow) => counter.count::<u128>(),
         other => other,
     };
-    counted.map_err(|failure| match failure {
+    total.map_err(|failure| match failure {
         Failure::Stopped(limit) => Halt::Stopped(limit),
         Failure::Overflow => Halt::Declined("the ways to one state outgrow 128 bits"),
     })

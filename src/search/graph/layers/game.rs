@@ -138,13 +138,13 @@ impl<'a> Game<'a> {
         let (size, logic) = (self.model.size(), self.model.logic);
         let cell =
             |at: Offset| size.step(origin, at).filter(|&cell| !self.model.walls().contains(cell));
-        let side = |parts: &[Part]| {
+        let placed = |parts: &[Part]| {
             parts
                 .iter()
                 .map(|part| Some(Placement { anchor: cell(part.at)?, form: part.form }))
                 .collect::<Option<Vec<_>>>()
         };
-        let (before, after) = (side(&transition.removes)?, side(&transition.adds)?);
+        let (before, after) = (placed(&transition.removes)?, placed(&transition.adds)?);
         let needed: CellSet =
             transition.needs.iter().map(|&need| cell(need)).collect::<Option<_>>()?;
         let scene = Scene {
@@ -259,7 +259,8 @@ impl Flips {
         let table = |flips: &[Flip], byte: usize| -> [u64; 256] {
             from_fn(|value| {
                 let allows = |flip: &Flip| {
-                    (value as u64 ^ flip.wanted >> (8 * byte)) & flip.tested >> (8 * byte) & 0xFF
+                    (value as u8 ^ flip.wanted.to_le_bytes()[byte])
+                        & flip.tested.to_le_bytes()[byte]
                         == 0
                 };
                 flips.iter().rev().fold(0, |set, flip| set << 1 | u64::from(allows(flip)))
