@@ -120,6 +120,8 @@ impl Dense {
         loop {
             let mut changed = u32x16::splat(simd, 0);
             for plane in 0..PLANES {
+                // The way back is traced through cores, so nothing may be reached from the margin.
+                front[plane] &= core;
                 if has_runs {
                     // The carries of a sum follow the edge to the right to the end of each run.
                     let run = lanes[plane] | front[plane];

@@ -82,7 +82,7 @@ impl Flood {
             _ if self.level >= limit => {}
             Some(edges) => self.ripple(terrain, edges)?,
             None => {
-                dispatch!(Level::new(), simd => self.advance_with(simd, terrain, schedule, limit))?
+                dispatch!(Level::new(), simd => self.advance_with(simd, terrain, schedule, limit))?;
             }
         }
         Ok(self.level < limit)
@@ -101,7 +101,7 @@ impl Flood {
         while self.level < limit && self.goals.is_empty() && self.visits < pause {
             match self.due.pop() {
                 Some(Reverse(key)) => {
-                    states += self.take_up(simd, terrain, schedule, key as TileId)?
+                    states += self.take_up(simd, terrain, schedule, key as TileId)?;
                 }
                 None => self.next_level(simd, terrain, schedule)?,
             }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::guard::{Extent, Formula, Guard, Guards, Layer};
 use super::window::{ROWS, Window};
-use crate::board::Offset;
+use crate::board::{CellSet, Offset};
 use crate::model::Model;
 
 /// The offsets that one read of a layer serves lie in a square of this side.
@@ -112,7 +112,7 @@ fn cut_out(model: &Model, guards: &Guards, layer: Layer, corner: Offset, rows: &
     let on_grid = below(width) & !below(0);
     let (cells, inverted) = guards.cells(layer, model);
     let flip = if inverted { !0 } else { 0 };
-    let (span, words) = cells.map_or((0..0, &[][..]), |cells| cells.window());
+    let (span, words) = cells.map_or((0..0, &[][..]), CellSet::window);
     let word = |index: i64| words.get(index as usize).copied().unwrap_or(0);
     let mut first = i64::from(corner.row) * i64::from(width) + i64::from(corner.column);
     first -= 64 * span.start as i64;

@@ -69,10 +69,10 @@ impl Copies {
             let mut above = (front.get(simd) & core) >> margin.column as u32;
             let mut below = above;
             copies[middle].set(above);
-            for rows in 1..margin.row as usize + 1 {
+            for rows in 0..margin.row as usize {
                 (above, below) = (raised(above), lowered(below));
-                copies[middle - rows].set(above);
-                copies[middle + rows].set(below);
+                copies[middle - rows - 1].set(above);
+                copies[middle + rows + 1].set(below);
             }
         }
     }
