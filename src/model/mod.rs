@@ -6,6 +6,7 @@
 
 mod alphabet;
 mod bounds;
+mod breadth;
 mod compiler;
 mod evaluate;
 mod interval;

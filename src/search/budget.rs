@@ -45,6 +45,8 @@ pub struct Budget<'a> {
     watch: &'a dyn Watch,
     states: AtomicU64,
     cost_at_least: AtomicU64,
+    /// How many ordinary states take as long as one of this model's.
+    weight: AtomicU64,
     /// Whether the search may spread its work over the current `rayon` pool. If not, it must not
     /// touch `rayon` at all. The output is the same either way.
     pub parallel: bool,
@@ -55,7 +57,7 @@ impl<'a> Budget<'a> {
     const LARGE: usize = 1 << 20;
 
     pub fn new(watch: &'a dyn Watch, parallel: bool) -> Self {
-        Self { watch, states: 0.into(), cost_at_least: 0.into(), parallel }
+        Self { watch, states: 0.into(), cost_at_least: 0.into(), weight: 1.into(), parallel }
     }
 
     pub fn progress(&self) -> Progress {
@@ -88,9 +90,15 @@ impl<'a> Budget<'a> {
         self.cost_at_least.fetch_max(cost_at_least, Relaxed);
     }
 
+    /// Makes meters ask more often where a state has this many moves.
+    pub fn expect_breadth(&self, moves: u64) {
+        self.weight.store(1 + moves / 256, Relaxed);
+    }
+
     /// A counter for one thread's loop. `period` states should take about a millisecond.
     pub fn meter(&self, period: u32) -> Meter<'_> {
-        Meter { budget: self, period: period.into(), unreported: 0, pauses: 0 }
+        let period = u64::from(period).div_ceil(self.weight.load(Relaxed));
+        Meter { budget: self, period, unreported: 0, pauses: 0 }
     }
 }
 

@@ -36,6 +36,9 @@ impl Hints {
             ..Self::default()
         };
         let mut effort = EFFORT / (1 + model.size().area() as usize / 256);
+        if model.breadth() > effort as u64 {
+            return hints;
+        }
         let (mut position, mut states) = (Position::new(model), IndexSet::new());
         hints.is_complete = hints.start(model, &mut position, &mut states, &mut effort).is_some();
         while let Some(state) = states.get_index(hints.states).filter(|_| effort > 0) {

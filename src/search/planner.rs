@@ -54,6 +54,7 @@ impl Solver {
         budget: &'a Budget<'a>,
         sink: Option<&'a mut Sink<'_>>,
     ) -> Result<Outcome, Diagnostic> {
+        budget.expect_breadth(model.breadth());
         let (known, stats) = (Known::default(), Stats::default());
         let mut job = Job { model: *model, budget, known, stats, sink, emitted: None };
         for engine in &mut self.engines {

@@ -28,9 +28,25 @@ fn each_board_has_its_own_time() {
 
 #[test]
 fn limits_hold_while_compiling() {
-    let source = "grid 6000 by 6000 piece p at groups everywhere";
+    let source = "grid 8000 by 8000 wall reach((0, 0), everywhere)";
     assert!(solve(source, &["--time-limit=10ms"]).stdout.contains("time limit while compiling"));
     assert_eq!(solve(source, &["--memory-limit=50M", "--json"]).json()[0]["limit"], "memory");
+}
+
+#[test]
+fn limits_hold_while_one_state_is_expanded() {
+    // The successors of the start would take 30 GB.
+    let source =
+        "grid 700 by 700 var lit = board move pick board set lit = lit ^ to goal lit == none";
+    for command in ["run", "analyze"] {
+        let run = Folder::new().feed(&[command, "-", "--quiet", "--memory-limit=200M"], source);
+        assert_eq!(run.answer(), (3, "?"));
+    }
+}
+
+#[test]
+fn placed_pieces_may_not_cover_a_huge_board() {
+    solve("grid 1001 by 1000 piece p at groups everywhere", &[]).refuses("at most 1000000 cells");
 }
 
 #[test]

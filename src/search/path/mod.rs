@@ -30,6 +30,9 @@ use reading::Reading;
 use walk::Guide;
 use words::Speller;
 
+/// From one cell. They are worked out without asking the budget.
+const MOST_MOVES: u64 = 1 << 20;
+
 #[derive(Default)]
 pub(super) struct Path {
     /// The id of the mechanics, and what holds for all boards that share them.
@@ -58,6 +61,9 @@ impl Engine for Path {
         }
         if model.logic.tracks.spelled.is_some() && model.board.id_of("").is_some() {
             return Err(Halt::Declined("a cell spells nothing"));
+        }
+        if model.breadth() > MOST_MOVES {
+            return Err(Halt::Declined("a state has too many moves to hold at once"));
         }
         self.kept.take_if(|kept| kept.0 != model.mechanics.id);
         let (_, read) = self.kept.get_or_insert_with(|| {

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
-use super::{Offer, for_each_start, meter, reserve_growth};
+use super::{Offer, for_each_start, meter, reserve_growth, successors};
 use crate::model::{Model, Position, State};
 use crate::search::job::{Finding, Halt, Job, counted};
 use crate::search::replay::{Hop, Route};
@@ -76,7 +76,7 @@ impl Search {
             if !visit(self, job, &mut position, index)? {
                 break;
             }
-            for (played, state) in position.successors(|_, _| {}) {
+            for (played, state) in successors(&model, &mut position, budget)? {
                 self.reach(job, state, cost + played.cost, Some(index))?;
             }
         }

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use indexmap::IndexSet;
 
-use super::{Offer, board_symmetries, for_each_start, meter, reserve_growth};
+use super::{Offer, board_symmetries, for_each_start, meter, reserve_growth, successors};
 use crate::board::{CellSet, Symmetry};
 use crate::model::{Among, KindId, Model, Placement, Query};
 use crate::search::job::{Finding, Halt, Job, counted};
@@ -31,7 +31,7 @@ pub(super) fn goals(job: &mut Job, offer: &mut Offer) -> Result<(), Halt> {
             {
                 return Ok(false);
             }
-            untried.push(position.successors(|_, _| {}).into_iter());
+            untried.push(successors(&model, position, budget)?.into_iter());
             let (next, state) = loop {
                 let Some(moves) = untried.last_mut() else { return Ok(true) };
                 if let Some(next) = moves.find(|(_, state)| !path.contains(state)) {

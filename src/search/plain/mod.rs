@@ -10,7 +10,7 @@ use super::job::{Engine, Finding, Halt, Job, counted};
 use super::replay::Route;
 use super::{Answer, Budget, Meter};
 use crate::board::Symmetry;
-use crate::model::{Among, Laying, Model, Position, Query, Starts, Value};
+use crate::model::{Among, Laying, Model, Move, Position, Query, Starts, State, Value};
 
 pub(super) struct Plain;
 
@@ -114,6 +114,20 @@ fn reserve_growth(budget: &Budget, len: usize, capacity: usize, item: usize) -> 
 /// A state of a larger board takes longer, so the budget is asked more often.
 fn meter<'a>(model: &Model, budget: &'a Budget) -> Meter<'a> {
     budget.meter((4096 / model.size().area()).clamp(1, 64))
+}
+
+/// The moves from a position. There may be millions, so the budget is asked along the way.
+fn successors(
+    model: &Model,
+    position: &mut Position,
+    budget: &Budget,
+) -> Result<Vec<(Move, State)>, Halt> {
+    let breadth = model.breadth();
+    if breadth <= 1 << 10 {
+        return Ok(position.successors(|_, _| {}));
+    }
+    budget.reserve((breadth as usize).saturating_mul(size_of::<Move>()))?;
+    Ok(position.try_successors(|_, _| budget.spend(0))?)
 }
 
 /// Takes up each start in turn, until `visit` says to stop.

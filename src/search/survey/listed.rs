@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::model::{Model, Position, Refusal, State, Value};
+use crate::model::{Model, Move, Position, Refusal, State, Value};
 use crate::search::graph::space::{Fired, Space, Successors};
 
 pub(super) struct Listed<'a> {
@@ -18,6 +18,13 @@ impl<'a> Listed<'a> {
             states: IndexSet::default(),
             fired: Fired::none(model),
         }
+    }
+
+    /// About what the successors of one state may take.
+    pub fn bytes_to_expand(model: &Model) -> usize {
+        let sets = model.logic.vars.len() + usize::from(model.logic.tracks.trail);
+        let state = size_of_val(model.pieces) + sets * model.size().area() as usize / 8;
+        (model.breadth() as usize).saturating_mul(size_of::<(Move, State)>() + state)
     }
 
     fn at(&mut self, key: &[u64]) -> &mut Position<'a> {

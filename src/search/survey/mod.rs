@@ -114,10 +114,14 @@ impl Surveyor {
             let chart = flooded.unwrap_or_else(|| chart(&mut space, &starts, budget))?;
             return summary(model, budget, &mut space, &starts, chart);
         }
-        let mut space: Box<dyn Space> = match is_tuned.then(|| Packed::new(model)) {
-            Some(Ok(packed)) => Box::new(packed),
-            _ => Box::new(listed::Listed::new(model)),
-        };
+        budget.expect_breadth(model.breadth());
+        let mut space: Box<dyn Space> =
+            if let Some(Ok(packed)) = is_tuned.then(|| Packed::new(model)) {
+                Box::new(packed)
+            } else {
+                budget.reserve(listed::Listed::bytes_to_expand(model))?;
+                Box::new(listed::Listed::new(model))
+            };
         let starts = starts(model, budget, &mut *space)?;
         let chart = chart(&mut *space, &starts, budget)?;
         summary(model, budget, &mut *space, &starts, chart)

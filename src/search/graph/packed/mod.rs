@@ -39,6 +39,8 @@ struct Rules<'a> {
 impl<'a> Packed<'a> {
     /// Wider states are better kept as sets of only the cells that they have.
     const MOST_WORDS: usize = 1 << 12;
+    /// For all the successors of one state, which are made without asking the budget.
+    const MOST_ONWARD_WORDS: u64 = 1 << 23;
 
     /// The error completes "declined, because ...".
     pub fn new(model: &Model<'a>) -> Result<Self, &'static str> {
@@ -49,6 +51,9 @@ impl<'a> Packed<'a> {
         let layout = Layout::new(model);
         if layout.width() > Self::MOST_WORDS {
             return Err("a state is too large to pack");
+        }
+        if model.breadth().saturating_mul(layout.width() as u64 + 1) > Self::MOST_ONWARD_WORDS {
+            return Err("a state has too many moves to hold at once");
         }
         let is_plain = logic.prunes.is_empty() && !logic.tracks.trail;
         let plain_costs = logic.moves.iter().map(|rule| rule.plain_cost().filter(|_| is_plain));
