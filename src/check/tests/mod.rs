@@ -35,6 +35,7 @@ fn library() -> Vec<String> {
 fn meaning(text: &str) -> Option<String> {
     let mut rules = check(text, None).rules?;
     rules.prunes.iter_mut().for_each(|prune| prune.name.retain(|c| !c.is_whitespace()));
+    rules.goals.iter_mut().for_each(|goal| goal.text.retain(|c| !c.is_whitespace()));
     let debug = format!("{rules:?}");
     let mut parts = debug.split("Span {");
     Some(
