@@ -230,6 +230,7 @@ fn check_floor(logic: &Logic, board: &Board, fixed: &[CellSet], covered: &CellSe
     let sort = match glyph.parse::<char>() {
         Ok('O' | 'o' | 'I' | 'l') => " (a letter)",
         Ok('0' | '1') => " (a digit)",
+        Ok('.') => " (as an empty cell does, such as one after a last comma)",
         Ok(blank) if blank.is_whitespace() => " (a space)",
         _ => "",
     };

@@ -160,3 +160,8 @@ fn control_bytes_never_reach_the_terminal() {
         assert!(!run.stderr.contains('\x1b') && !run.stdout.contains('\x1b'), "{run:?}");
     }
 }
+
+#[test]
+fn a_last_comma_is_named_as_the_cause_of_a_stray_cell() {
+    Folder::new().feed(&["run", "robot", "--grid", "-"], "0,0,\n0,0,\n").refuses("an empty cell");
+}
