@@ -137,33 +137,37 @@ impl<'a> Position<'a> {
 
     /// Every move from here with the state that it leads to, moves to one state merged.
     /// `refused` hears of the candidates that are no moves.
-    pub fn successors(&mut self, mut refused: impl FnMut(&Move, Refusal)) -> Vec<(Move, State)> {
-        let Ok(all) = self.try_successors(|candidate, refusal| {
-            if let Some(refusal) = refusal {
-                refused(candidate, refusal);
-            }
-            Ok::<_, std::convert::Infallible>(())
-        });
+    pub fn successors(&mut self, refused: impl FnMut(&Move, Refusal)) -> Vec<(Move, State)> {
+        let Ok(all) = self.try_successors(refused, || Ok::<_, std::convert::Infallible>(()));
         all
     }
 
-    /// The same, but `tried` hears of every candidate, and may stop the work.
+    /// The same, but `go_on` is asked along the way, and may stop the work.
     pub fn try_successors<E>(
         &mut self,
-        mut tried: impl FnMut(&Move, Option<Refusal>) -> Result<(), E>,
+        mut refused: impl FnMut(&Move, Refusal),
+        go_on: impl Fn() -> Result<(), E>,
     ) -> Result<Vec<(Move, State)>, E> {
+        let (mut candidates, mut listing) = (Vec::new(), Ok(()));
+        self.for_each_candidate(None, &mut |candidate| {
+            if listing.is_ok() {
+                candidates.push(candidate);
+                listing = if candidates.len().is_multiple_of(4096) { go_on() } else { Ok(()) };
+            }
+        });
+        listing?;
         let mut merged = indexmap::IndexMap::<State, Move, foldhash::fast::FixedState>::default();
-        for mut candidate in self.candidates() {
-            let played = self.play(&mut candidate).map(|undo| {
-                let state = self.state();
-                self.take_back(&candidate, undo);
-                state
-            });
-            tried(&candidate, played.as_ref().err().copied())?;
-            if let Ok(state) = played {
-                let known = merged.entry(state).or_insert_with(|| candidate.clone());
-                if candidate.cost < known.cost {
-                    *known = candidate;
+        for mut candidate in candidates {
+            go_on()?;
+            match self.play(&mut candidate) {
+                Err(refusal) => refused(&candidate, refusal),
+                Ok(undo) => {
+                    let state = self.state();
+                    self.take_back(&candidate, undo);
+                    let known = merged.entry(state).or_insert_with(|| candidate.clone());
+                    if candidate.cost < known.cost {
+                        *known = candidate;
+                    }
                 }
             }
         }

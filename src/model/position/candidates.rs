@@ -87,9 +87,10 @@ impl Finder<'_> {
     /// Passes on a move whose pieces stood on `stood`, in that order.
     fn offer(&mut self, mut candidate: Move, stood: impl Iterator<Item = Cell>) {
         if self.model.logic.tracks.entered {
-            let mut seen = self.model.covered(&candidate.removed);
+            // Two sets, since one would span the whole length of a jump.
+            let (from, mut seen) = (self.model.covered(&candidate.removed), CellSet::default());
             for cell in stood {
-                if !seen.contains(cell) {
+                if !from.contains(cell) && !seen.contains(cell) {
                     seen.insert(cell);
                     candidate.entered.push(cell);
                 }

@@ -127,7 +127,7 @@ fn successors(
         return Ok(position.successors(|_, _| {}));
     }
     budget.reserve((breadth as usize).saturating_mul(size_of::<Move>()))?;
-    Ok(position.try_successors(|_, _| budget.spend(0))?)
+    Ok(position.try_successors(|_, _| {}, || budget.spend(0))?)
 }
 
 /// Takes up each start in turn, until `visit` says to stop.
