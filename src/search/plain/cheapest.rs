@@ -62,7 +62,7 @@ impl Search {
             self.reach(job, start.state(), 0, None).map(|()| true)
         })?;
         let (mut position, mut meter) = (Position::new(&model), meter(&model, budget));
-        let mut goal_seen = false;
+        let (breadth, mut goal_seen) = (model.breadth(), false);
         while let Some(Reverse((cost, index))) = self.open.pop() {
             if cost > self.states[index].cost {
                 continue;
@@ -76,7 +76,7 @@ impl Search {
             if !visit(self, job, &mut position, index)? {
                 break;
             }
-            for (played, state) in successors(&model, &mut position, budget)? {
+            for (played, state) in successors(breadth, &mut position, budget)? {
                 self.reach(job, state, cost + played.cost, Some(index))?;
             }
         }

@@ -12,7 +12,7 @@ use crate::search::replay::{Hop, Route};
 /// Offers the end of every solution.
 pub(super) fn goals(job: &mut Job, offer: &mut Offer) -> Result<(), Halt> {
     let (model, budget) = (job.model, job.budget);
-    let mut meter = meter(&model, budget);
+    let (breadth, mut meter) = (model.breadth(), meter(&model, budget));
     for_each_start(&model, budget, &mut |position| {
         let mut path = IndexSet::<_, foldhash::fast::FixedState>::default();
         let mut played = Vec::new();
@@ -31,7 +31,7 @@ pub(super) fn goals(job: &mut Job, offer: &mut Offer) -> Result<(), Halt> {
             {
                 return Ok(false);
             }
-            untried.push(successors(&model, position, budget)?.into_iter());
+            untried.push(successors(breadth, position, budget)?.into_iter());
             let (next, state) = loop {
                 let Some(moves) = untried.last_mut() else { return Ok(true) };
                 if let Some(next) = moves.find(|(_, state)| !path.contains(state)) {

@@ -116,13 +116,13 @@ fn meter<'a>(model: &Model, budget: &'a Budget) -> Meter<'a> {
     budget.meter((4096 / model.size().area()).clamp(1, 64))
 }
 
-/// The moves from a position. There may be millions, so the budget is asked along the way.
+/// The moves from a position. There may be `breadth` of them, even millions, so
+/// the budget is asked along the way.
 fn successors(
-    model: &Model,
+    breadth: u64,
     position: &mut Position,
     budget: &Budget,
 ) -> Result<Vec<(Move, State)>, Halt> {
-    let breadth = model.breadth();
     if breadth <= 1 << 10 {
         return Ok(position.successors(|_, _| {}));
     }
