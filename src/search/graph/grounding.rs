@@ -67,7 +67,7 @@ impl<'a> Grounding<'a> {
         for rule in &logic.prunes {
             match Tally::of(&rule.condition) {
                 _ if OF_THE_MOVE.contains(rule.reads) => move_prunes.push(&rule.condition),
-                _ if rule.reads.intersects(Reads::MOVE) => {
+                _ if !rule.on_starts => {
                     return Err(Halt::Declined("a prune rule sees both the move and the state"));
                 }
                 Some(Tally {

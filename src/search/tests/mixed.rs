@@ -29,6 +29,10 @@ const REGIONS: &str = "<cell> ; <cell> ; '1' ; '2' ; '1'..'2' ; '0' ; edge ; boa
 const PICTURES: &str = "[<kind> _] -> [_ <kind>] ; [a <kind> _] -> [_ a <kind>] ; [a a _] -> [_ _ a] ; \
     [<kind> <kind>] -> [_ <kind>] ; [a _ _] -> [_ a a] ; [a a _] -> [_ _ a] fixed ; [a ? _] -> [_ ? a] ; \
     [a _ / _ ?] -> [_ _ / a ?] ; [a] -> [_] ; [_] -> [<kind>] ; [a <kind>] -> [<kind> a] ; [a a / _ _] -> [_ _ / a a]";
+/// Rules that are checked after moves only, though the `param` may fold the move out of them.
+const FOLDED_PRUNES: &str = "param strict = true prune if strict then <state> else to meets <region> ; \
+    param strict = false prune if strict then <state> else to meets <region> ; \
+    param far = 0 prune (far > 0 and from meets <region> or <kind> meets <region>)";
 const WORDS: &str = "\"01\" ; \"010\" ; \"1001\" ; \"0\" ; \"00100\" ; \"021\" ; \"\"";
 
 impl Writer {
@@ -248,6 +252,7 @@ impl Writer {
             (3, "prune <clash>"),
             (6, "goal <state>"),
             (if has_moves { 6 } else { u32::MAX }, "prune <moved>"),
+            (6, FOLDED_PRUNES),
         ] {
             if self.one_in(odds) {
                 lines.push(self.choose(options));

@@ -9,6 +9,7 @@ mod mixed;
 mod path;
 mod permutation;
 mod pushing;
+mod regressions;
 mod robot;
 mod sweep;
 mod symmetries;

@@ -257,6 +257,35 @@ fn random_spellings_agree_with_plain() {
     assert_reaches((0..400).map(|_| word_puzzle(&mut random)).chain(reusing), &methods);
 }
 
+/// Long words on narrow boards, where a dead end takes enough steps to be worth remembering.
+#[test]
+fn long_spellings_round_a_ring_agree_with_plain() {
+    let mut random = Rng::with_seed(7);
+    let puzzle = |_| {
+        let width = random.usize(14..19);
+        let mut rows = vec![vec!["a"; width]; 3];
+        rows[1][2..width - 1].fill("0");
+        for glyph in ["s", "s", "b"] {
+            rows[random.usize(..3)][random.usize(..2)] = glyph;
+        }
+        let word = |_| {
+            let [first, last] =
+                [&["s", "sb", "sab"], &["s", "a", "sa"]].map(|o| pick(&mut random, o));
+            format!("{first}{}{last}", "a".repeat(2 * width + random.usize(..5) - 2))
+        };
+        let words: Vec<_> = (0..4).map(word).collect();
+        let actions = ["step orthogonal", "step orthogonal move p slide vertical"];
+        let ends = ["(0, 0) | (1, 0)", "column(0)", "'s'", "(2, 0)", "board"];
+        let [action, end, query] = [&actions[..], &ends, QUERIES].map(|o| pick(&mut random, o));
+        format!(
+            "grid {rows:?} wall '0' param words = {words:?} piece p anywhere move p {action}
+             prune revisit prune not prefix(spelled, words)
+             goal spelled in words and p in {end} find {query}"
+        )
+    };
+    assert_reaches((0..200).map(puzzle), &["remembered dead ends"]);
+}
+
 /// A rule that never cuts, but that only the walk can evaluate.
 const EVALUATED: &str = "prune count(trail) * count(p) > 9999";
 

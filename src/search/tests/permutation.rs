@@ -77,6 +77,7 @@ fn random_puzzle(random: &mut Rng) -> String {
     ];
     let extras = [
         "prune tile[1] meets (0, 0)",
+        "param strict = true prune if strict then tile[1] meets '1' else to meets '1'",
         "prune tile[1] meets near(tile[2]) & row(0)",
         "prune to meets '2' and from meets column(0)",
         "goal not tile[1] meets near(free)",

@@ -111,6 +111,7 @@ fn random_rules(random: &mut Rng) -> String {
     let extras = [
         "prune load meets (1, 2)",
         "prune agent meets (1, 1)",
+        "param strict = true prune if strict then load meets '$' & row(1) else to meets '$'",
         "prune load meets near(load) & '-'",
         "find any",
     ];

@@ -20,6 +20,8 @@ impl Walk<'_> {
         let (trail, frame) = (&self.trail, &mut self.frames[depth - 1]);
         let Step { edge: Edge { to: head, .. }, node, last } = frame.step;
         if head == last || !trail.has_ends_left() {
+            // Any cell of the trail may be the end that is missed.
+            frame.blocker = 0;
             return Ok(());
         }
         self.weak.clear();

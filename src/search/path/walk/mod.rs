@@ -268,7 +268,9 @@ impl<'a> Walk<'a> {
             && let Some(parent) = self.frames.last_mut()
         {
             parent.blocker = parent.blocker.min(frame.blocker);
-            let is_general = frame.blocker as usize > depth || !self.guide.bits.is_empty();
+            // The key has only the last of the cells that a slide entered.
+            let beyond_key = depth + usize::from(frame.step.edge.steps > 1);
+            let is_general = frame.blocker as usize > beyond_key || !self.guide.bits.is_empty();
             if is_general && self.steps - frame.steps > Self::WORTH_REMEMBERING {
                 self.remember(&frame);
             }

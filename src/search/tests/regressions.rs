@@ -1,0 +1,39 @@
+//! Puzzles on which a memo or a sorting of the prune rules is easily wrong, with their answers.
+
+use super::{assert_agrees, solve};
+use crate::search::{Answer, Choice, Verdict};
+
+fn assert_cost(text: &str, cost: Option<u64>) {
+    let expected = cost.map_or(Verdict::Unsolvable, |cost| Verdict::Solved(Answer::Cost(cost)));
+    assert_eq!(solve(text, Choice::Best).verdict, expected, "{text}");
+    assert!(assert_agrees(text, 100_000).is_some());
+}
+
+#[test]
+fn a_dead_end_that_has_used_up_the_ends_is_not_remembered() {
+    let text = r#"grid """
+          sbaaaaaaaaaaaaaa
+          as#############a
+          aaaaaaaaaaaaaaaa
+        """
+        wall '#' param words = ["sbaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaas", "zebra"]
+        piece pen anywhere move pen step orthogonal
+        prune revisit prune not prefix(spelled, words)
+        goal spelled in words and pen in (0, 0) | (1, 0) find shortest"#;
+    assert_cost(text, Some(34));
+}
+
+#[test]
+fn a_prune_rule_with_its_move_folded_away_still_judges_each_move() {
+    let pushing = r#"param strict = true grid [["@", ".", "~", ".", "x"]]
+        piece player at '@' piece box at each '~'
+        move player step orthogonal move [player box _] -> [_ player box]
+        prune if strict then box meets '~' else to meets '~' goal box in 'x'"#;
+    assert_cost(pushing, None);
+    assert_cost(&pushing.replace(r#"["@", ".", "~""#, r#"[".", "@", "~""#), Some(2));
+    let tiles = "param strict = true grid [[1, 2, 3], [4, 0, 5]]
+        piece tile[n in 1..5] at drawn(n) move tile step orthogonal
+        prune if strict then tile[1] meets (0, 0) else to meets (0, 0)
+        goal all n in 1..5: tile[n] == ((n - 1) / 3, (n - 1) % 3)";
+    assert_cost(tiles, None);
+}
