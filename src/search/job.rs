@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::replay::{Route, replay};
-use super::{Answer, Budget, Known, Limit, Sink, Stats};
+use super::{Answer, Budget, Known, Limit, Reason, Sink, Stats};
 use crate::model::{Model, Query};
 
 /// A way of searching. One value serves all the boards of one thread, so it may keep buffers, and
 /// tables for as long as the ids in the model stay the same. What it keeps never alters its output.
-pub(super) trait Engine: Send {
+pub trait Engine: Send {
     fn name(&self) -> &'static str;
 
     /// The answer to the model's query, or `None` if it has been proved that there is no solution.
@@ -18,11 +18,11 @@ pub(super) trait Engine: Send {
     fn solve(&mut self, job: &mut Job) -> Finding;
 }
 
-pub(super) type Finding = Result<Option<Answer>, Halt>;
+pub type Finding = Result<Option<Answer>, Halt>;
 
 /// Why an engine gave no answer.
 #[derive(Debug)]
-pub(super) enum Halt {
+pub enum Halt {
     /// The model is not one for this engine; the reason completes "declined, because ...".
     Declined(&'static str),
     Stopped(Limit),
@@ -39,15 +39,15 @@ impl From<Limit> for Halt {
 }
 
 /// The search of one board.
-pub(super) struct Job<'a, 's> {
+pub struct Job<'a, 's> {
     pub model: Model<'a>,
     pub budget: &'a Budget<'a>,
     /// For the engine to keep up to date, in case it is stopped. The cost is noted in the budget.
     pub known: Known,
-    pub(super) stats: Stats,
-    pub(super) sink: Option<&'a mut Sink<'s>>,
+    pub stats: Stats,
+    pub sink: Option<&'a mut Sink<'s>>,
     /// The cost and score of the last solution emitted, to be held against the answer.
-    pub(super) emitted: Option<(u64, Option<i64>)>,
+    pub emitted: Option<(u64, Option<i64>)>,
 }
 
 impl Job<'_, '_> {
@@ -83,10 +83,21 @@ impl Job<'_, '_> {
             self.stats.methods.push(method);
         }
     }
+
+    /// Names a method with what it did, as in `acted("dead cells", 12, "moves dropped")`.
+    pub fn acted(&mut self, method: &'static str, count: u64, of: &'static str) {
+        self.using(method);
+        self.stats.counts.push((method, count, of));
+    }
+
+    /// Says why a method was not used.
+    pub fn passed_over(&mut self, method: &'static str, reason: impl Into<Reason>) {
+        self.stats.passed_over.push((method, reason.into()));
+    }
 }
 
 /// The answer to `count` or `all`, which is none if the count is 0.
-pub(super) fn counted(count: impl Into<BigUint>, cost: Option<u64>) -> Option<Answer> {
+pub fn counted(count: impl Into<BigUint>, cost: Option<u64>) -> Option<Answer> {
     let count = count.into();
     (count != BigUint::ZERO).then_some(Answer::Count { count, cost })
 }

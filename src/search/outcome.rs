@@ -59,8 +59,26 @@ pub struct Stats {
     pub states: u64,
     /// The methods that the engine used, for `--explain`.
     pub methods: SmallVec<[&'static str; 8]>,
+    /// What those methods did: each with a number, and what that is the number of.
+    pub counts: Vec<(&'static str, u64, &'static str)>,
+    /// The methods that the engine could not use.
+    pub passed_over: Vec<(&'static str, Reason)>,
     /// The engines that were asked first, each with its reason.
     pub declined: SmallVec<[(&'static str, &'static str); 4]>,
+}
+
+/// Why an engine or a method was not used. It completes "because ...".
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub why: &'static str,
+    /// The statement to blame, as in "move push".
+    pub rule: Option<String>,
+}
+
+impl From<&'static str> for Reason {
+    fn from(why: &'static str) -> Self {
+        Self { why, rule: None }
+    }
 }
 
 /// A solution that has been replayed against the move rules.

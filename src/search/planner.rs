@@ -28,11 +28,11 @@ impl Solver {
     pub fn new(choice: Choice) -> Self {
         let mut engines: Vec<Box<dyn Engine>> = Vec::new();
         if choice == Choice::Best {
-            engines.push(Box::<super::cover::Cover>::default());
+            engines.push(Box::<crate::constraint::Cover>::default());
 
-            engines.push(Box::<super::path::Path>::default());
+            engines.push(Box::<crate::kernel::path::Path>::default());
 
-            engines.push(Box::<super::sweep::Sweep>::default());
+            engines.push(Box::<crate::kernel::bit_planes::Sweep>::default());
 
             engines.push(Box::<super::graph::Graph>::default());
         }
@@ -41,7 +41,7 @@ impl Solver {
     }
 
     #[cfg(test)]
-    pub(super) fn with_only(engine: impl Engine + 'static) -> Self {
+    pub fn with_only(engine: impl Engine + 'static) -> Self {
         Self { engines: vec![Box::new(engine)] }
     }
 

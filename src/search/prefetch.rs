@@ -2,7 +2,7 @@
 
 /// Starts to fetch an item into the cache. The index may be out of range.
 #[inline(always)]
-pub(super) fn prefetch<T>(items: &[T], index: usize) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     #[allow(unsafe_code, reason = "waiting for memory is most of a large search's time")]
     // SAFETY: a prefetch reads nothing and accepts any address, and x86-64 always has it.

@@ -11,7 +11,7 @@ use crate::model::{Model, Move, Placement, Placements, Position, State, Vars};
 
 /// A solution as an engine knows it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Route {
+pub struct Route {
     /// Every piece of the start, in any order.
     pub start: Vec<Placement>,
     pub hops: Vec<Hop>,
@@ -19,7 +19,7 @@ pub(super) struct Route {
 
 /// One move, by its effect. The replay takes the cheapest move that has it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Hop {
+pub struct Hop {
     /// The pieces that go and those that come, in any order. One that stays is in neither.
     pub removed: Placements,
     pub added: Placements,
@@ -29,7 +29,7 @@ pub(super) struct Hop {
 
 /// The rest of a move's effect. What is `None` may be anything.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Effects {
+pub struct Effects {
     /// The vars after the move.
     pub vars: Option<Vars>,
     /// The cells entered, in order.
@@ -76,7 +76,7 @@ fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Pla
 }
 
 /// The solution that a route stands for, or what is wrong with it.
-pub(super) fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
+pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
     let mut position = Position::new(model);
     if !model.is_start(&route.start) || position.start(&route.start).is_err() {
         return Err("its start is not one that the rules allow");

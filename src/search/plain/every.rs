@@ -70,7 +70,7 @@ pub(super) fn count(job: &mut Job) -> Finding {
 }
 
 /// The classes of solutions met so far, under the board's symmetries.
-pub(in crate::search) struct Classes {
+pub struct Classes {
     symmetries: Vec<Symmetry>,
     seen: HashSet<Option<Vec<(KindId, CellSet)>>>,
 }

@@ -5,14 +5,14 @@ mod every;
 
 use hashbrown::HashSet;
 
-pub(super) use self::every::Classes;
+pub use self::every::Classes;
 use super::job::{Engine, Finding, Halt, Job, counted};
 use super::replay::Route;
 use super::{Answer, Budget, Meter};
 use crate::board::Symmetry;
 use crate::model::{Among, Laying, Model, Move, Position, Query, Starts, State, Value};
 
-pub(super) struct Plain;
+pub struct Plain;
 
 impl Engine for Plain {
     fn name(&self) -> &'static str {
@@ -47,7 +47,7 @@ type Offer<'a> =
 /// Answers the queries that need only one way to each goal state: `any`, `shortest` (if the states
 /// are offered cheapest first), `most`, `least` and `by`.
 #[derive(Default)]
-pub(super) struct Chooser {
+pub struct Chooser {
     answer: Option<Answer>,
     best: Option<Route>,
     seen: HashSet<Vec<Value>>,
@@ -131,7 +131,7 @@ fn successors(
 }
 
 /// Takes up each start in turn, until `visit` says to stop.
-pub(super) fn for_each_start<'a>(
+pub fn for_each_start<'a>(
     model: &Model<'a>,
     budget: &Budget,
     visit: &mut dyn FnMut(&mut Position<'a>) -> Result<bool, Halt>,
@@ -156,7 +156,7 @@ pub(super) fn for_each_start<'a>(
 }
 
 /// The rotations and reflections that leave the glyphs and the walls as they are.
-pub(super) fn board_symmetries(model: &Model) -> Vec<Symmetry> {
+pub fn board_symmetries(model: &Model) -> Vec<Symmetry> {
     use crate::board::Bits;
     let size = model.size();
     let look = |cell| (model.board.id(cell), model.walls().contains(cell));

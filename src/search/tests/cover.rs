@@ -177,7 +177,7 @@ fn compare(puzzles: u64, cap: u64, draw: fn(&mut Rng) -> String) -> BTreeSet<&'s
             let expected =
                 search(model, &mut Solver::new(Choice::Best), u64::MAX, false).unwrap().0;
             used.extend(expected.stats.methods);
-            for (index, engine) in crate::search::cover::Cover::biased().enumerate() {
+            for (index, engine) in crate::constraint::Cover::biased().enumerate() {
                 let mut solver = Solver::with_only(engine);
                 let found = search(model, &mut solver, u64::MAX, seed % 2 == 0);
                 let found =
@@ -255,7 +255,7 @@ fn a_cell_may_have_more_options_than_a_word_has_bits() {
     let text =
         "grid 2 by 2 piece stone[n in 1..70] anywhere times 0..1 goal free == none find count
         goal (0, 0) in stone[1]";
-    let engine = crate::search::cover::Cover::biased().next().unwrap();
+    let engine = crate::constraint::Cover::biased().next().unwrap();
     let found = with_model(text, |model| search(model, &mut Solver::with_only(engine), !0, true));
     let found = found.unwrap().unwrap().0;
     assert_used(&found.stats.methods.into_iter().collect(), &["tables"]);

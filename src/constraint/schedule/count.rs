@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use num_bigint::BigUint;
 
 use super::{BACKTRACKING, FRONTIER, LINES, Schedule, Turns, name_window};
+use crate::constraint::backtrack::Decision;
+use crate::constraint::frontier::Ways;
+use crate::constraint::lines::Lines;
+use crate::constraint::symmetry::Group;
+use crate::constraint::tree::Census;
+use crate::constraint::{tree, window};
 use crate::search::Limit;
-use crate::search::cover::backtrack::Decision;
-use crate::search::cover::frontier::Ways;
-use crate::search::cover::lines::Lines;
-use crate::search::cover::symmetry::Group;
-use crate::search::cover::tree::Census;
-use crate::search::cover::{tree, window};
 use crate::search::job::{Halt, Job};
 
 impl Schedule<'_> {

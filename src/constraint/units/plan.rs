@@ -4,9 +4,9 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
 use crate::board::{Bits, CellSet};
+use crate::constraint::referee::Leftovers;
+use crate::constraint::translate::requirements;
 use crate::model::{Cells, FixedId, Model, Tally, Truth};
-use crate::search::cover::referee::Leftovers;
-use crate::search::cover::translate::requirements;
 
 /// A set of kinds, a bit for each.
 pub type Kinds = u16;

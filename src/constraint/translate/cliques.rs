@@ -2,7 +2,7 @@
 
 use super::Translator;
 use crate::board::Offset;
-use crate::search::cover::problem::{Entry, Role};
+use crate::constraint::problem::{Entry, Role};
 
 impl Translator<'_, '_> {
     /// For each direction in which all of a kind's options on each line are rivals, replaces those

@@ -2,8 +2,8 @@
 
 use super::{Sight, Splitter};
 use crate::board::{Bits, Offset};
+use crate::kernel::bit_planes::guard::{ALWAYS, Guard, Layer, NEVER};
 use crate::model::{Cells, Number};
-use crate::search::sweep::guard::{ALWAYS, Guard, Layer, NEVER};
 
 const MAX_SUPPORT: usize = 4096;
 

@@ -30,13 +30,13 @@ use self::schedule::{Policy, Schedule};
 use self::solutions::{Solutions, stated_cost};
 use self::symmetry::Group;
 use self::units::Units;
-use super::job::{Engine, Finding, Halt, Job, counted};
 use crate::model::{Among, Automorphism, Query};
+use crate::search::job::{Engine, Finding, Halt, Job, counted};
 
 const BURNSIDE: &str = "counting classes by the solutions that each symmetry fixes";
 
 #[derive(Default)]
-pub(super) struct Cover {
+pub struct Cover {
     units: Units,
     policy: Policy,
 }

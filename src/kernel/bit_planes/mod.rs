@@ -24,15 +24,15 @@ use self::course::Course;
 use self::flood::Flood;
 use self::network::{Network, Node, Plane, middle};
 use self::plan::Plan;
-use super::job::{Engine, Finding, Halt, Job};
 use crate::board::Bits;
 use crate::model::{Action, Among, Model, Placement, Position, Query, Transition, VarSlot};
+use crate::search::job::{Engine, Finding, Halt, Job};
 
 /// What a course was compiled for: the mechanics, the fare, and the planes of the starts.
 type Purpose = (u64, Option<u64>, Vec<Plane>);
 
 #[derive(Default)]
-pub(super) struct Sweep {
+pub struct Sweep {
     /// The course is `None` if the rules have no network.
     kept: Option<(Purpose, Option<Course>)>,
     flood: Flood,

@@ -1,10 +1,10 @@
 //! Lists every piece that a start could have, and bounds them by the cells and the supplies.
 
 use crate::board::{Bits, Cell, CellSet, Shape, Size};
+use crate::constraint::lists::Lists;
+use crate::constraint::problem::{Choice, Draft, Entry, HOLE, Role};
 use crate::model::{Model, Placement, Supply};
 use crate::search::Budget;
-use crate::search::cover::lists::Lists;
-use crate::search::cover::problem::{Choice, Draft, Entry, HOLE, Role};
 use crate::search::job::Halt;
 
 /// The most cells that the options may have together.

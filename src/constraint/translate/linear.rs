@@ -6,8 +6,8 @@
 use super::Translator;
 use super::witness::is_steady;
 use crate::board::{Bits, Cell, CellSet};
+use crate::constraint::problem::Entry;
 use crate::model::{Cells, KindId, Number, Scene, Truth};
-use crate::search::cover::problem::Entry;
 
 /// Leaves room to add up the weights of the eight images of an option.
 const MAX_WEIGHT: u64 = 1 << 27;

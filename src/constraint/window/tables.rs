@@ -5,9 +5,9 @@
 //! other items. Positions whose options have the same patterns share a table.
 
 use crate::board::{Size, Words};
-use crate::search::cover::fields::{Effect, Fields, Floor};
-use crate::search::cover::lists::Lists;
-use crate::search::cover::problem::{Problem, Role};
+use crate::constraint::fields::{Effect, Fields, Floor};
+use crate::constraint::lists::Lists;
+use crate::constraint::problem::{Problem, Role};
 
 /// The positions that a window shows. The top bit stays clear, so that a shift is under 64.
 pub const SPAN: u32 = 63;

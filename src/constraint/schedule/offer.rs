@@ -1,12 +1,12 @@
 //! Builds a problem's solutions, for the queries that look at them.
 
 use super::{BACKTRACKING, FRONTIER, Schedule, Turns, name_window};
+use crate::constraint::backtrack::{Backtrack, Halted};
+use crate::constraint::frontier::Best;
+use crate::constraint::solutions::Solutions;
+use crate::constraint::symmetry::Group;
+use crate::constraint::window;
 use crate::model::Query;
-use crate::search::cover::backtrack::{Backtrack, Halted};
-use crate::search::cover::frontier::Best;
-use crate::search::cover::solutions::Solutions;
-use crate::search::cover::symmetry::Group;
-use crate::search::cover::window;
 use crate::search::job::{Halt, Job};
 
 /// A fixed-order search of more work might be slow to list its first solution.

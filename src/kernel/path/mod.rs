@@ -19,8 +19,8 @@ mod trails;
 mod walk;
 mod words;
 
-use super::job::{Engine, Finding, Halt, Job};
 use crate::model::Model;
+use crate::search::job::{Engine, Finding, Halt, Job};
 use course::Course;
 use demands::Demands;
 use moves::Moves;
@@ -34,7 +34,7 @@ use words::Speller;
 const MOST_MOVES: u64 = 1 << 20;
 
 #[derive(Default)]
-pub(super) struct Path {
+pub struct Path {
     /// The id of the mechanics, and what holds for all boards that share them.
     kept: Option<(u64, Kept)>,
 }
