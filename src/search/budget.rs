@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::tuning::Tuning;
+
 /// Why a search stopped before it had its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -50,6 +52,7 @@ pub struct Budget<'a> {
     /// Whether the search may spread its work over the current `rayon` pool. If not, it must not
     /// touch `rayon` at all. The output is the same either way.
     pub parallel: bool,
+    pub tuning: &'a Tuning,
 }
 
 impl<'a> Budget<'a> {
@@ -57,7 +60,8 @@ impl<'a> Budget<'a> {
     const LARGE: usize = 1 << 20;
 
     pub fn new(watch: &'a dyn Watch, parallel: bool) -> Self {
-        Self { watch, states: 0.into(), cost_at_least: 0.into(), weight: 1.into(), parallel }
+        let (states, cost_at_least, weight) = (0.into(), 0.into(), 1.into());
+        Self { watch, states, cost_at_least, weight, parallel, tuning: Tuning::usual() }
     }
 
     pub fn progress(&self) -> Progress {
@@ -83,6 +87,18 @@ impl<'a> Budget<'a> {
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
         if bytes < Self::LARGE { Ok(()) } else { self.watch.check(self.progress(), bytes) }
+    }
+
+    /// Makes room in a list for `more` items, if there is any.
+    #[inline]
+    pub fn grow<T>(&self, list: &mut Vec<T>, more: usize) -> Result<(), Limit> {
+        if list.capacity() - list.len() < more {
+            // Growing by a quarter lets a search use nearly all of its memory.
+            let more = more.max(list.len() / 4).max(list.len().clamp(4, 1 << 16));
+            self.reserve(more.saturating_mul(size_of::<T>()))?;
+            list.reserve_exact(more);
+        }
+        Ok(())
     }
 
     /// Notes that no solution costs less.

@@ -1,17 +1,25 @@
 //! The planner and the engines. They know the structure of a model, and no syntax or puzzle.
 
 mod budget;
+pub mod closed_list;
 mod graph;
 mod hints;
 pub mod job;
+pub mod layered;
 mod outcome;
 pub mod plain;
 mod planner;
 pub mod prefetch;
+pub mod queue;
 pub mod replay;
+pub mod scheduler;
+pub mod state_table;
+pub mod successors;
 mod survey;
+pub mod table;
 #[cfg(test)]
 pub mod tests;
+pub mod tuning;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
 pub use hints::Hints;

@@ -1,0 +1,76 @@
+//! Every threshold at which a method switches on. No setting changes an answer, so tests vary them
+//! to reach each method on small boards.
+
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The vector instructions to use.
+    pub level: Level,
+
+    /// The states that are expanded together while the closed list is in one piece, and after.
+    pub batch: [usize; 2],
+    /// A closed list of more states is split, so that threads can fill it without locks.
+    pub unsharded_states: usize,
+    /// A breadth-first search forgets no level while its closed list has fewer states.
+    pub unforgotten_states: usize,
+    /// An iteration of IDA* is shared between threads if the last one made more states.
+    pub unshared_iteration: u64,
+    /// The states whose counts a depth-first count remembers, if each is one word.
+    pub remembered_counts: usize,
+
+    /// The largest board, and the most operators, that are grounded before the search.
+    pub listed_cells: u32,
+    pub listed_operators: usize,
+    /// The most operators that are all tested at once by table.
+    pub tabled_operators: usize,
+    /// The steps that a thread keeps of those that it has grounded on demand.
+    pub cached_steps: usize,
+    /// On a larger board, a target that depends on the state is worked out, and not guessed.
+    pub guessed_targets: u32,
+    /// Pieces with no more places than this have a bit for each, however few they are.
+    pub plane_cells: u32,
+    /// A set that may hold more cells than this is kept outside the state.
+    pub unpooled_cells: u32,
+    /// The most cells of a set that a program holds as bits.
+    pub dense_cells: u32,
+
+    /// The most goal states that a search comes back from.
+    pub goal_states: usize,
+    /// The states after which a blind search begins again with the distances of the pieces.
+    pub blind_states: u64,
+    /// The work that pays for tables of a given price, in sixteenths of that price.
+    pub patience: u64,
+    /// The states after which IDA* has a greedy search see whether there is a solution at all.
+    pub unconfirmed_states: u64,
+}
+
+static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
+    level: Level::new(),
+    batch: [192, 2048],
+    unsharded_states: 1 << 17,
+    unforgotten_states: 1 << 11,
+    unshared_iteration: 1 << 16,
+    remembered_counts: 1 << 23,
+    listed_cells: 1 << 12,
+    listed_operators: 1 << 15,
+    tabled_operators: 1 << 12,
+    cached_steps: 1 << 22,
+    guessed_targets: 256,
+    plane_cells: 128,
+    unpooled_cells: 1 << 12,
+    dense_cells: 1 << 10,
+    goal_states: 1 << 13,
+    blind_states: 1 << 17,
+    patience: 16,
+    unconfirmed_states: 1 << 21,
+});
+
+impl Tuning {
+    #[inline]
+    pub fn usual() -> &'static Self {
+        &USUAL
+    }
+}
