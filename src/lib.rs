@@ -43,6 +43,7 @@ mod model;
 mod report;
 mod search;
 mod syntax;
+mod task;
 
 pub use api::{Board, Collection, Error, Message, Move, Outcome, Piece, Puzzle, Solution};
 pub use cli::command_line;

@@ -57,6 +57,11 @@ impl Logic {
         terms
     }
 
+    /// The state that stands in for the start, if this is the rest of a puzzle.
+    pub fn resumed(&self) -> Option<&super::State> {
+        self.resumed.as_ref()
+    }
+
     pub fn recipe(&self, set: FixedId) -> Option<&Cells> {
         let index = self.recipes.binary_search_by_key(&set, |recipe| recipe.0).ok()?;
         Some(&self.recipes[index].1)
