@@ -3,6 +3,7 @@
 mod bits;
 mod cell_set;
 mod grid;
+mod numbering;
 pub mod read;
 mod scan;
 mod shape;
@@ -13,6 +14,7 @@ mod words;
 pub use bits::Bits;
 pub use cell_set::CellSet;
 pub use grid::{Board, GlyphId, GlyphIds};
+pub use numbering::Numbering;
 pub use shape::Shape;
 pub use size::{Cell, Offset, Size};
 pub use symmetry::Symmetry;

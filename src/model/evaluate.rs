@@ -166,7 +166,7 @@ impl<'a, S: Bits> Evaluator<'a, S> {
 }
 
 /// Any offset beyond the largest board leaves every board alike.
-pub(super) fn clamped(rows: i64, columns: i64) -> Offset {
+pub fn clamped(rows: i64, columns: i64) -> Offset {
     let far = 4 * i64::from(Size::MAX_SIDE);
     Offset::new(rows.clamp(-far, far) as i32, columns.clamp(-far, far) as i32)
 }

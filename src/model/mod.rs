@@ -32,7 +32,7 @@ mod warnings;
 pub use alphabet::Alphabet;
 pub use bounds::Partial;
 pub use compiler::{Compiler, Setting};
-pub use evaluate::{Evaluator, Scene, Value};
+pub use evaluate::{Evaluator, Scene, Value, clamped};
 pub use logic::{
     Action, Among, Goal, Logic, MoveRule, PruneRule, Query, Supply, Tracks, Var, VarSlot,
 };

@@ -90,6 +90,13 @@ impl Job<'_, '_> {
         self.stats.counts.push((method, count, of));
     }
 
+    /// The same, unless it did nothing.
+    pub fn acted_if_any(&mut self, method: &'static str, count: u64, of: &'static str) {
+        if count > 0 {
+            self.acted(method, count, of);
+        }
+    }
+
     /// Says why a method was not used.
     pub fn passed_over(&mut self, method: &'static str, reason: impl Into<Reason>) {
         self.stats.passed_over.push((method, reason.into()));

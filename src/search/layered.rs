@@ -147,20 +147,24 @@ impl<'a, W: Worker> LayeredCount<'a, W> {
         Ok(next)
     }
 
-    /// The pairs of a way to a successor of `layer` and a way to the same state in `other`.
+    /// The pairs of a way to a successor of `layer` and a way to the same state in `other`, each
+    /// counted as often as the state's `weight`.
     pub fn meet(
         &mut self,
         layer: &Layer,
         expand: &dyn Expand<W>,
         other: &Layer,
+        weight: &dyn Fn(&[u64]) -> u32,
     ) -> Result<BigUint, Limit> {
         let next = Layer { large: self.merge(layer, expand)?, ..Layer::default() };
         let mut total = BigUint::ZERO;
         for (keys, ways) in other.keys.chunks(self.width << 14).zip(other.ways.chunks(1 << 14)) {
             self.budget.spend(0)?;
-            self.closed.find(keys, |index, more| match (ways[index], more) {
-                (a @ ..LARGE, b @ ..LARGE) => total += u128::from(a) * u128::from(b),
-                (a, b) => total += other.exact(a) * next.exact(b),
+            self.closed.find(keys, |index, more| {
+                match (ways[index], more, weight(&keys[index * self.width..][..self.width])) {
+                    (a @ ..LARGE, b @ ..LARGE, 1) => total += u128::from(a) * u128::from(b),
+                    (a, b, weight) => total += other.exact(a) * next.exact(b) * weight,
+                }
             });
         }
         Ok(total)

@@ -1,9 +1,13 @@
 //! The planner and the engines. They know the structure of a model, and no syntax or puzzle.
 
+pub mod best_first;
+pub mod bidirectional;
+pub mod breadth_first;
 mod budget;
 pub mod closed_list;
-mod graph;
+pub mod depth_first;
 mod hints;
+pub mod ida;
 pub mod job;
 pub mod layered;
 mod outcome;
@@ -13,12 +17,15 @@ pub mod prefetch;
 pub mod queue;
 pub mod replay;
 pub mod scheduler;
+pub mod shortest_ways;
+pub mod space;
 pub mod state_table;
 pub mod successors;
 mod survey;
 pub mod table;
 #[cfg(test)]
 pub mod tests;
+pub mod tree;
 pub mod tuning;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};

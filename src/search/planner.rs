@@ -34,7 +34,7 @@ impl Solver {
 
             engines.push(Box::<crate::kernel::bit_planes::Sweep>::default());
 
-            engines.push(Box::<super::graph::Graph>::default());
+            engines.push(Box::<crate::generic::Generic>::default());
         }
         engines.push(Box::new(Plain));
         Self { engines }

@@ -61,8 +61,27 @@ impl Bounds {
         }
     }
 
-    /// Every set within the bounds, unless they are more than `most`.
-    pub fn sets(&self, most: usize) -> Option<Vec<CellSet>> {
+    /// Whether it is plain that no set is within the bounds.
+    pub fn is_empty(&self) -> bool {
+        self.count.is_empty()
+            || self.demand.1 > self.demand.0.count()
+            || self.allowed.count() < *self.count.start()
+            || !self.required.is_subset(&self.allowed)
+    }
+
+    /// About how many [`Self::sets`] there are.
+    pub fn size(&self) -> f64 {
+        let (required, open) = (self.required.count(), self.allowed.minus(&self.required).count());
+        let (mut size, mut ways) = (0.0, 1.0);
+        for more in 0..=open.min(self.count.end().saturating_sub(required)) {
+            size += if self.count.contains(&(required + more)) { ways } else { 0.0 };
+            ways = f64::round(ways * f64::from(open - more) / f64::from(more + 1));
+        }
+        size
+    }
+
+    /// Every set within the bounds, but for the demand.
+    pub fn sets(&self) -> Vec<CellSet> {
         let open = self.allowed.minus(&self.required);
         let mut sets = vec![self.required.clone()];
         for (cell, left) in open.cells().zip((0..open.count()).rev()) {
@@ -70,10 +89,9 @@ impl Bounds {
             let larger: Vec<_> = larger.map(|set| set.union(&CellSet::single(cell))).collect();
             sets.extend(larger);
             sets.retain(|set| set.count() + left >= *self.count.start());
-            (sets.len() <= most).then_some(())?;
         }
         sets.retain(|set| self.count.contains(&set.count()) && set.is_subset(&self.allowed));
-        Some(sets)
+        sets
     }
 }
 

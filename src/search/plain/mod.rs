@@ -54,6 +54,13 @@ pub struct Chooser {
 }
 
 impl Chooser {
+    /// Whether a score is the best so far for `most` or `least`.
+    #[inline]
+    pub fn improves(job: &Job, score: i64) -> bool {
+        let greatest = matches!(job.model.logic.query, Query::Best { greatest: true, .. });
+        job.known.best_value.is_none_or(|best| if greatest { score > best } else { score < best })
+    }
+
     /// `values` are those of the query's terms in the goal state. Returns whether to go on.
     pub fn offer(
         &mut self,
@@ -63,9 +70,8 @@ impl Chooser {
         route: &dyn Fn() -> Route,
     ) -> Result<bool, Halt> {
         match (&job.model.logic.query, &values[..]) {
-            (Query::Best { greatest, .. }, &[Value::Number(score)]) => {
-                let beats = |best: i64| if *greatest { score > best } else { score < best };
-                if job.known.best_value.is_none_or(beats) {
+            (Query::Best { .. }, &[Value::Number(score)]) => {
+                if Self::improves(job, score) {
                     job.known.best_value = Some(score);
                     self.answer = Some(Answer::Value(score));
                     self.best = job.wants_routes().then(route);

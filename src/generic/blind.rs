@@ -1,0 +1,152 @@
+//! The searches for tasks of which little is known but their moves.
+
+use std::sync::Arc;
+
+use super::problem::Problem;
+use super::queries::{self, Overseer, explore, minds_cost};
+use super::{goal_states, guided};
+use crate::guidance::GroundTask;
+use crate::guidance::distances::{Distances, PieceDistances};
+use crate::guidance::symmetry::Group;
+use crate::model::{Among, Model, Query};
+use crate::search::best_first::{BestFirst, Order};
+use crate::search::bidirectional::{Bidirectional, Terms};
+use crate::search::breadth_first::BreadthFirst;
+use crate::search::job::{Finding, Halt, Job};
+use crate::search::space::{Estimator, Guided};
+use crate::search::{Budget, Limit};
+use crate::task::ground::Ground;
+
+/// A search begins again with the pieces' distances if they would spare it all but this share.
+const SHARE_WORTH_A_RESTART: u64 = 8;
+
+pub fn solve(job: &mut Job, problem: Problem) -> Finding {
+    let (query, budget) = (&job.model.logic.query, job.budget);
+    let (is_any, task) = (matches!(query, Query::Any), problem.task.ok());
+    if is_any && uses_something_up(&job.model) {
+        return deepest_first(job, problem);
+    }
+    let counts = matches!(query, Query::Every { among: Among::Shortest, .. });
+    let group = if counts { None } else { problem.symmetries(job, |_| true) };
+    let (group, task) = (group.as_ref(), task.filter(|_| is_any || minds_cost(query)));
+    let ends = task.filter(|_| !counts).and_then(|task| both_ends(job, task));
+    if ends.is_some() || !problem.compiled.has_costs || !task.is_some_and(is_informed) {
+        let mut history = History { task, budget, estimate: None, states: Vec::new() };
+        let is_two_sided = ends.is_some();
+        match search(job, problem, group, ends, &mut |bound| history.note(bound, is_two_sided)) {
+            Err(Halt::Declined(_)) => {}
+            finding => return finding,
+        }
+    }
+    let distances = task.map(|task| distances(task, false)).transpose()?;
+    job.using("distances of the pieces");
+    guided::best_first(job, problem, distances.map(Estimator::of).unwrap_or_default(), group)
+}
+
+/// Where moves use something up, solutions tend to be long and all of one length.
+fn uses_something_up(Model { logic, mechanics, .. }: &Model) -> bool {
+    logic.tracks.trail
+        || mechanics.transitions.iter().any(|change| change.removes.len() != change.adds.len())
+}
+
+/// Finds some solution. Of equally deep states, it takes that whose pieces are nearest their goals.
+pub fn deepest_first(job: &mut Job, problem: Problem) -> Finding {
+    let (matcher, group) = (problem.matcher(job)?, problem.symmetries(job, |_| true));
+    let guess = problem.task.ok().map(|task| distances(task, true)).transpose()?;
+    let space = problem.space(matcher.as_ref(), group.as_ref());
+    let guided = Guided::new(space.fork(), guess.map(Estimator::of).unwrap_or_default());
+    job.using("depth-first search");
+    let mut search = BestFirst::new(guided, problem.starts, Order::Deepest, job.budget)?;
+    explore(job, problem, (&mut search, space), &mut |_| Ok(()))
+}
+
+fn is_informed(task: GroundTask) -> bool {
+    let mut forms = task.ground.anchors.iter().zip(&task.goal.forms);
+    forms.any(|(anchors, bounds)| *anchors != bounds.allowed)
+}
+
+pub fn distances(task: GroundTask, is_guess: bool) -> Result<PieceDistances, Limit> {
+    let GroundTask { compiled, ground, goal, .. } = task;
+    let distances = Distances::new(&compiled.model, ground, goal, is_guess, compiled.budget)?;
+    Ok(PieceDistances { task, distances: Arc::new(distances), squares: is_guess })
+}
+
+/// The reversed task and the goal states, if a search can come back from them.
+pub fn both_ends(job: &mut Job, task: GroundTask) -> Option<(Ground, Vec<u64>)> {
+    let ends = goal_states::list(task).ok_or("there are too many goal states".into());
+    let ends = ends.and_then(|goals| match task.ground.reversed(&task.compiled.model) {
+        Ok(reversed) => Ok((reversed, goals)),
+        Err(operator) => Err(task.blame(operator, "it cannot be played backwards")),
+    });
+    ends.map_err(|reason| job.passed_over("search from both ends", reason)).ok()
+}
+
+fn search(
+    job: &mut Job,
+    problem: Problem,
+    group: Option<&Group>,
+    ends: Option<(Ground, Vec<u64>)>,
+    oversee: &mut Overseer,
+) -> Finding {
+    let (query, budget, mut matcher) = (&job.model.logic.query, job.budget, problem.matcher(job)?);
+    problem.skip_commuting(job, &mut matcher, group);
+    let backwards = ends.as_ref().map(|ends| problem.matcher_of(&ends.0)).transpose()?;
+    let space = problem.space(matcher.as_ref(), group);
+    let blind = |space, starts, order| {
+        BestFirst::new(Guided::new(space, Estimator::default()), starts, order, budget)
+    };
+    if let (Some((reversed, goals)), Some(Ok(backwards))) = (&ends, &backwards) {
+        let sides = [
+            blind(space, problem.starts, Order::Balanced)?,
+            blind(problem.space(Some(backwards), group), goals, Order::Balanced)?,
+        ];
+        let least_move = reversed.operators.iter().map(|listed| listed.operator.cost).min();
+        let terms = Terms { any: !minds_cost(query), step: 1, least_move: least_move.unwrap_or(0) };
+        queries::meet(job, problem, Bidirectional::new(sides, terms), oversee)
+    } else if problem.compiled.has_costs {
+        job.using("cheapest-first search");
+        let mut search = blind(space.fork(), problem.starts, Order::Cheapest)?;
+        explore(job, problem, (&mut search, space), oversee)
+    } else {
+        job.using("breadth-first search");
+        let keeps_tree =
+            job.wants_routes() || matches!(query, Query::Every { among: Among::Shortest, .. });
+        let mut search = BreadthFirst::new(space.fork(), problem.starts, keeps_tree, budget);
+        let finding = explore(job, problem, (&mut search, space), oversee);
+        job.acted_if_any("frontier search", search.forgotten, "states forgotten");
+        finding
+    }
+}
+
+/// How a blind search has grown, to judge whether a guided one would do much better.
+struct History<'a> {
+    task: Option<GroundTask<'a>>,
+    budget: &'a Budget<'a>,
+    /// The least of the starts, once it is needed.
+    estimate: Option<u64>,
+    /// Each bound, with the states that it took to prove.
+    states: Vec<(u64, u64)>,
+}
+
+impl History<'_> {
+    /// Declines to go on if so. A bound of `h` at the start spares about the last `h` levels.
+    fn note(&mut self, bound: u64, is_two_sided: bool) -> Result<(), Halt> {
+        let states = self.budget.progress().states;
+        let is_new = self.states.last().is_none_or(|last| last.0 < bound);
+        let Some(task) = self.task.filter(|_| is_new) else { return Ok(()) };
+        self.states.push((bound, states));
+        if states < self.budget.tuning.blind_states {
+            return Ok(());
+        } else if self.estimate.is_none() {
+            let (distances, width) = (distances(task, false)?, task.compiled.layout.width);
+            self.estimate = task.starts.chunks_exact(width).map(|start| distances.of(start)).min();
+        }
+        let left = bound.saturating_sub(self.estimate.unwrap_or(0));
+        let left = if is_two_sided { 4 * left } else { left };
+        let then = self.states.iter().find(|earlier| earlier.0 >= left);
+        if then.is_some_and(|then| left < bound && then.1 * SHARE_WORTH_A_RESTART <= states) {
+            return Err(Halt::Declined("a guided search is better".into()));
+        }
+        Ok(())
+    }
+}

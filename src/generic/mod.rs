@@ -1,0 +1,64 @@
+//! The engine for every puzzle with moves: it grounds and compiles the task, and then puts a search
+//! together from the algorithms and the plug-ins that apply.
+
+mod blind;
+mod counting;
+mod goal_states;
+mod guided;
+mod layers;
+mod problem;
+mod queries;
+mod rules;
+pub mod survey;
+
+use std::sync::Arc;
+
+use self::problem::{Problem, Purpose};
+use crate::guidance::pdbs::Cache;
+use crate::model::{Among, Query};
+use crate::search::job::{Engine, Finding, Halt, Job};
+
+#[derive(Default)]
+pub struct Generic {
+    /// Keeps the last board's pattern databases for the next.
+    databases: Option<Arc<Cache>>,
+}
+
+impl Engine for Generic {
+    fn name(&self) -> &'static str {
+        "generic"
+    }
+
+    fn solve(&mut self, job: &mut Job) -> Finding {
+        let (model, budget) = (job.model, job.budget);
+        if model.logic.moves.is_empty() {
+            return Err(Halt::Declined("there are no moves".into()));
+        }
+        Problem::with(&model, Purpose::Answer, budget, |problem| {
+            problem.describe(job);
+            let finding = self.search(job, problem);
+            problem.report_counts(job);
+            finding
+        })
+    }
+}
+
+impl Generic {
+    fn search(&mut self, job: &mut Job, problem: Problem) -> Finding {
+        let (query, task) = (&job.model.logic.query, problem.task.ok());
+        if problem.starts.is_empty() || task.is_some_and(|task| goal_states::are_refuted(job, task))
+        {
+            return Ok(None);
+        }
+        if let Some(finding) = task.and_then(|task| layers::solve(job, problem, task)) {
+            return finding;
+        }
+        if let Query::Every { among: Among::All | Among::UpToSymmetry, .. } = query {
+            return counting::every_way(job, problem);
+        }
+        let seeks_nearest = matches!(query, Query::Any) || queries::minds_cost(query);
+        let task = task.filter(|_| seeks_nearest);
+        task.and_then(|task| guided::solve(job, problem, task, &mut self.databases))
+            .unwrap_or_else(|| blind::solve(job, problem))
+    }
+}

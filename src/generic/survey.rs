@@ -1,0 +1,212 @@
+//! Charts every state that a start leads to: how far it is from a start, and how far from a goal.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use num_bigint::BigUint;
+
+use super::problem::{Problem, Purpose};
+use super::rules::ByTheRules;
+use crate::guidance::move_pruning::skip_undoing;
+use crate::model::{Laying, Model, Position, Refusal, Starts, State};
+use crate::search::breadth_first::BreadthFirst;
+use crate::search::depth_first::DepthFirst;
+use crate::search::job::Halt;
+use crate::search::queue::BucketQueue;
+use crate::search::shortest_ways::ShortestWays;
+use crate::search::space::AnySpace;
+use crate::search::state_table::StateTable;
+use crate::search::successors::{Successors, gather};
+use crate::search::tree::{Exploration, Node, Tree};
+use crate::search::{Budget, Choice, Limit};
+
+/// What can be reached in a puzzle with moves.
+#[derive(Debug, Default)]
+pub struct Reach {
+    /// The number of states at each number of moves from the nearest start.
+    pub depths: Vec<u64>,
+    pub goals: u64,
+    /// The states from which no goal can be reached.
+    pub dead_ends: u64,
+    /// The least cost of a solution.
+    pub cost: Option<u64>,
+    /// How many solutions have that cost. Unknown if a move can be free.
+    pub shortest_solutions: Option<BigUint>,
+    /// A state whose cheapest way to a goal costs most, after that cost.
+    pub hardest: Option<(u64, State)>,
+    /// The indices of the move rules that made no move, and of the prune rules that cut nothing.
+    pub idle_moves: Vec<usize>,
+    pub idle_prunes: Vec<usize>,
+}
+
+impl Reach {
+    pub fn states(&self) -> u64 {
+        self.depths.iter().sum()
+    }
+
+    pub fn of(model: &Model, choice: Choice, budget: &Budget) -> Result<Self, Halt> {
+        budget.expect_breadth(model.breadth());
+        let purpose = if choice == Choice::Best { Purpose::Survey } else { Purpose::PlainSurvey };
+        Problem::with(model, purpose, budget, |problem| {
+            let mut matcher = None;
+            if let Ok(task) = problem.task
+                && let Ok(mut made) = problem.matcher_of(task.ground)?
+            {
+                // A rule may have no other use than to undo moves, and must still be seen to fire.
+                let sequels = made.table.sequels.clone();
+                skip_undoing(task, &mut made, true);
+                (made.table.sequels, made.skips_undoing) = (sequels, false);
+                matcher = Some(made);
+            }
+            let mut reach = match choice {
+                Choice::Best => chart(problem, problem.space(matcher.as_ref(), None))?,
+                Choice::Plain => chart(problem, Box::new(ByTheRules(problem.compiled)))?,
+            };
+            let fired = problem.compiled.fired.as_ref().expect("a survey keeps them");
+            note_cut_starts(model, budget, &fired.prunes)?;
+            let idle = |fired: &[AtomicBool]| {
+                (0..fired.len()).filter(|&rule| !fired[rule].load(Relaxed)).collect()
+            };
+            (reach.idle_moves, reach.idle_prunes) = (idle(&fired.moves), idle(&fired.prunes));
+            Ok(reach)
+        })
+    }
+}
+
+/// Searches to the end, and returns the goals.
+fn flood<'a>(
+    space: AnySpace<'a>,
+    starts: &[u64],
+    budget: &'a Budget,
+) -> Result<(BreadthFirst<'a>, Vec<Node>), Limit> {
+    let (mut search, mut all, mut goals) =
+        (BreadthFirst::new(space, starts, true, budget), Vec::new(), Vec::new());
+    while search.advance(&mut goals)?.is_some() {
+        budget.grow(&mut all, goals.len())?;
+        all.extend(&goals);
+    }
+    Ok((search, all))
+}
+
+fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Halt> {
+    let (model, layout, budget) =
+        (&problem.compiled.model, &problem.compiled.layout, problem.compiled.budget);
+    let ((outward, goals), nature) = (flood(space.fork(), problem.starts, budget)?, space.nature());
+    let (tree, sizes) =
+        (outward.tree(), outward.levels.windows(2).map(|ends| (ends[1] - ends[0]) as u64));
+    let mut reach =
+        Reach { depths: sizes.collect(), goals: goals.len() as u64, ..Reach::default() };
+    let (mut solvable, mut keys) = (0, Vec::new());
+    if goals.is_empty() {
+        reach.shortest_solutions = Some(BigUint::ZERO);
+    } else if nature.is_reversible && !nature.has_costs {
+        let least = outward.cost(goals[0]);
+        reach.cost = Some(least);
+        reach.shortest_solutions =
+            Some(ShortestWays::new(&outward, space.fork(), least, budget)?.total);
+        gather(&mut keys, &tree.keys, &goals, layout.width);
+        drop(outward);
+        let inward = flood(space, &keys, budget)?.0;
+        solvable = inward.tree().len();
+        let last = solvable as Node - 1;
+        reach.hardest = Some((inward.cost(last), layout.unpack(inward.tree().key(last))));
+    } else {
+        let mut nodes = StateTable::<Node>::new(layout.width);
+        nodes.update(&tree.keys, budget, |node, value, _| *value = node as Node)?;
+        let left = left_to_pay(tree, &nodes, &mut space, goals, budget)?;
+        let known = (0..).zip(&left).filter(|node| *node.1 < u64::MAX);
+        solvable = known.clone().count();
+        reach.hardest = known
+            .max_by_key(|node| node.1)
+            .map(|(node, &cost)| (cost, layout.unpack(tree.key(node))));
+        reach.cost = left[..outward.levels[1]].iter().copied().min();
+        let is_wanted = &|key: &[u64], cost: u64| {
+            nodes.get(key).and_then(|node| left[node as usize].checked_add(cost)) == reach.cost
+        };
+        let mut ways = DepthFirst {
+            space: &mut *space,
+            budget,
+            is_wanted,
+            listener: None,
+            found: 0,
+            recalled: 0,
+        };
+        let can_be_free = model.logic.moves.iter().any(|rule| rule.cost_range.0 == 0);
+        reach.shortest_solutions =
+            (!can_be_free).then(|| ways.count(problem.starts)).transpose()?;
+    }
+    reach.dead_ends = reach.states() - solvable as u64;
+    let costs = reach.cost.iter_mut().chain(reach.hardest.as_mut().map(|hardest| &mut hardest.0));
+    costs.for_each(|cost| *cost *= problem.unit);
+    Ok(reach)
+}
+
+/// The least cost from each node to a goal, or `u64::MAX`, by following every move backwards.
+fn left_to_pay(
+    tree: &Tree,
+    nodes: &StateTable<Node>,
+    space: &mut AnySpace,
+    goals: Vec<Node>,
+    budget: &Budget,
+) -> Result<Vec<u64>, Limit> {
+    const NONE: u32 = u32::MAX;
+    budget.reserve(12 * tree.len())?;
+    // For each node the last move to it, and for each move its source and the move before it.
+    let (mut latest, mut moves, mut costs) =
+        (vec![NONE; tree.len()], Vec::<(Node, u32)>::new(), Vec::new());
+    let (batch, mut successors) =
+        (((1 << 16) / space.nature().breadth.max(1)).max(1), Successors::default());
+    for (keys, first) in tree.keys.chunks(batch * tree.width).zip((0..).step_by(batch)) {
+        space.expand(keys, None, &mut successors)?;
+        u32::try_from(moves.len() + successors.len() + 1).map_err(|_| Limit::Memory)?;
+        budget.spend(0)?;
+        budget.grow(&mut moves, successors.len())?;
+        budget.grow(&mut costs, successors.costs.len())?;
+        costs.extend(&successors.costs);
+        successors.keys.chunks_exact(tree.width).for_each(|key| nodes.prefetch(key));
+        for (key, parent) in successors.keys.chunks_exact(tree.width).zip(&successors.parents) {
+            let to = nodes.get(key).expect("every successor has been charted") as usize;
+            moves.push((first + parent, std::mem::replace(&mut latest[to], moves.len() as u32)));
+        }
+    }
+    let (mut left, mut queue, mut nearest) =
+        (vec![u64::MAX; tree.len()], BucketQueue::default(), goals);
+    nearest.iter().for_each(|&goal| left[goal as usize] = 0);
+    let (mut cost, mut meter) = (Some(0), budget.meter(1 << 14));
+    while let Some(paid) = cost {
+        for &node in &nearest {
+            meter.pause()?;
+            let mut next = if left[node as usize] == paid { latest[node as usize] } else { NONE };
+            while let Some(&(from, earlier)) = moves.get(next as usize) {
+                let total = paid + costs.get(next as usize).unwrap_or(&1);
+                if total < left[from as usize] {
+                    left[from as usize] = total;
+                    queue.push(total, from, budget)?;
+                }
+                next = earlier;
+            }
+        }
+        cost = queue.pop(usize::MAX, &mut nearest);
+    }
+    Ok(left)
+}
+
+/// Marks the prune rules that cut a start, whole or while it was being laid.
+fn note_cut_starts(model: &Model, budget: &Budget, fired: &[AtomicBool]) -> Result<(), Limit> {
+    let (mut starts, mut position) = (Starts::new(model, false), Position::new(model));
+    let mut meter = budget.meter(64);
+    while !fired.iter().all(|fired| fired.load(Relaxed))
+        && let Some(laying) = starts.next()
+    {
+        meter.pause()?;
+        match laying {
+            Laying::Cut(Some(rule)) => fired[rule].store(true, Relaxed),
+            Laying::Complete
+                if let Err(Refusal::Pruned(rule)) = position.start(starts.pieces()) =>
+            {
+                fired[rule].store(true, Relaxed);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
