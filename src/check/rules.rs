@@ -183,7 +183,7 @@ pub enum Action {
 }
 
 /// How many steps make one move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gait {
     Step,
     Slide,
@@ -220,7 +220,7 @@ pub enum Clearance {
     Offsets(Vec<OffsetExpr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pictured {
     Free,
     Anything,

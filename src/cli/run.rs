@@ -132,7 +132,7 @@ impl Runner<'_> {
         match outcome {
             Ok(outcome) => {
                 if self.options.explain {
-                    page.sheet().note(explanation(&outcome.stats));
+                    page.sheet().note(report::explanation(&outcome.stats));
                 }
                 match outcome.verdict {
                     Verdict::Solved(_) => Status::Success,
@@ -252,17 +252,4 @@ fn stopped_compiling(
         writeln!(out, "Stopped at the {which} limit while compiling, so nothing is known.").ok();
     }
     out
-}
-
-fn explanation(stats: &Stats) -> String {
-    let mut lines = vec![format!(
-        "engine: {}, {}\n",
-        stats.engine,
-        terminal::counted(stats.states as usize, "state")
-    )];
-    lines.extend(stats.methods.iter().map(|method| format!("  using {method}\n")));
-    lines.extend(
-        stats.declined.iter().map(|(engine, why)| format!("  {engine} declined, because {why}\n")),
-    );
-    lines.concat()
 }

@@ -32,6 +32,7 @@ use self::symmetry::Group;
 use self::units::Units;
 use crate::model::{Among, Automorphism, Query};
 use crate::search::job::{Engine, Finding, Halt, Job, counted};
+use crate::task::Features;
 
 const BURNSIDE: &str = "counting classes by the solutions that each symmetry fixes";
 
@@ -57,13 +58,25 @@ impl Engine for Cover {
         "cover"
     }
 
+    fn supports(&self) -> Features {
+        Features::EVALUATED
+            | Features::SUPPLIES
+            | Features::NUMBER_VARS
+            | Features::CELL_VARS
+            | Features::TRAIL
+            | Features::SPELLED
+            | Features::ONE_WAY
+            | Features::EVERY_WAY
+            | Features::UP_TO_SYMMETRY
+    }
+
     fn solve(&mut self, job: &mut Job) -> Finding {
         let model = job.model;
         if !model.logic.moves.is_empty() {
-            return Err(Halt::Declined("the puzzle has moves"));
+            return Err(Halt::Declined("the puzzle has moves".into()));
         }
         if model.logic.supplies.is_empty() {
-            return Err(Halt::Declined("no piece is laid `anywhere`"));
+            return Err(Halt::Declined("no piece is laid `anywhere`".into()));
         }
         if let Some(finding) = self.units.solve(job) {
             return finding;

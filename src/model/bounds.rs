@@ -52,10 +52,6 @@ fn any(values: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     all_false.then_some(false)
 }
 
-fn decided(always: bool, never: bool) -> Option<bool> {
-    (always || never).then_some(always)
-}
-
 impl<S: Bits> Judge<'_, S> {
     fn cells(&self, term: &Cells) -> [S; 2] {
         let evaluator = self.evaluator;
@@ -167,17 +163,10 @@ impl<S: Bits> Judge<'_, S> {
             Truth::Any(parts) => any(parts.iter().map(|part| self.truth(part))),
             Truth::All(parts) => not(any(parts.iter().map(|part| not(self.truth(part))))),
             Truth::Within(number, low, high) => {
-                let (is, wanted) = (self.number(number), Interval::new(*low, *high));
-                decided(is.hull(wanted) == wanted, is.high < wanted.low || is.low > wanted.high)
+                self.number(number).lies_in(Interval::new(*low, *high))
             }
-            Truth::Less(a, b) => {
-                let (a, b) = (self.number(a), self.number(b));
-                decided(a.high < b.low, a.low >= b.high)
-            }
-            Truth::Equal(a, b) => {
-                let (a, b) = (self.number(a), self.number(b));
-                decided(a == b && a.low == a.high, a.high < b.low || a.low > b.high)
-            }
+            Truth::Less(a, b) => self.number(a).is_less(self.number(b)),
+            Truth::Equal(a, b) => self.number(a).is_equal(self.number(b)),
             Truth::If(test, yes, no) => match self.truth(test) {
                 Some(holds) => self.truth(if holds { yes } else { no }),
                 None => self.truth(yes).filter(|&holds| self.truth(no) == Some(holds)),

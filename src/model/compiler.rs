@@ -23,7 +23,7 @@ pub enum Setting {
     Texts(Arc<TextList>),
 }
 
-pub(super) fn fresh_id() -> u64 {
+pub fn fresh_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }

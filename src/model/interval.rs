@@ -5,7 +5,7 @@ use super::evaluate::floor_divide;
 
 /// Every value that a number can take lies from `low` to `high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Interval {
+pub struct Interval {
     pub low: i128,
     pub high: i128,
 }
@@ -26,6 +26,26 @@ impl Interval {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 
+    /// The values that both have, if there are any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        (low <= high).then_some(Self { low, high })
+    }
+
+    /// `Some` if all its values lie in `wanted`, or none does.
+    pub fn lies_in(self, wanted: Self) -> Option<bool> {
+        self.overlap(wanted).map_or(Some(false), |shared| (shared == self).then_some(true))
+    }
+
+    /// `Some` if every value is less than every one of `other`, or none is less than any.
+    pub fn is_less(self, other: Self) -> Option<bool> {
+        (self.high < other.low || self.low >= other.high).then_some(self.high < other.low)
+    }
+
+    pub fn is_equal(self, other: Self) -> Option<bool> {
+        self.lies_in(other).filter(|&within| !within || other.low == other.high)
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self::new(self.low + other.low, self.high + other.high)
     }
@@ -40,7 +60,7 @@ impl Interval {
     }
 
     /// Sound for any compiled number, since none overflows.
-    fn clamped(self) -> Self {
+    pub fn clamped(self) -> Self {
         let clamp = |end: i128| end.clamp(Self::ANY.low, Self::ANY.high);
         Self::new(clamp(self.low), clamp(self.high))
     }

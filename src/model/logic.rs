@@ -29,11 +29,13 @@ pub struct Logic {
     /// How to work out the fixed sets that depend on the glyphs, in order. The rest never change.
     pub recipes: Vec<(FixedId, Cells)>,
     /// The state that stands in for the start, in the [`Rest`](super::Rest) of a puzzle.
-    pub(super) resumed: Option<super::State>,
-    pub(super) placings: Vec<Placing>,
-    pub(super) floor: Option<(FixedId, Span)>,
+    pub resumed: Option<super::State>,
+    pub placings: Vec<Placing>,
+    pub floor: Option<(FixedId, Span)>,
     /// Whether compiling looked at the glyphs, so that it holds for that one board only.
-    pub(super) one_board_only: bool,
+    pub one_board_only: bool,
+    /// What one cell of that board can be worth, if any term asks.
+    pub glyph_values: Option<super::Interval>,
 }
 
 impl Logic {
@@ -50,9 +52,7 @@ impl Logic {
         for rule in &self.moves {
             terms.extend([rule.when.as_term(), rule.cost.as_term()]);
             terms.extend(rule.set.iter().map(|(_, term)| term.as_term()));
-            if let Action::Jump { targets, .. } | Action::Pick(targets) = &rule.action {
-                terms.push(targets.as_term());
-            }
+            terms.extend(rule.action.targets().map(Cells::as_term));
         }
         terms
     }
@@ -98,7 +98,7 @@ pub struct Tracks {
 
 /// A `piece ... at` statement, for one kind.
 #[derive(Clone, Debug)]
-pub(super) struct Placing {
+pub struct Placing {
     pub kind: KindId,
     pub manner: Manner,
     pub cells: FixedId,
@@ -107,7 +107,7 @@ pub(super) struct Placing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Manner {
+pub enum Manner {
     One,
     Each,
     Groups,
@@ -186,13 +186,17 @@ impl MoveRule {
     pub fn gait(&self) -> Gait {
         match self.action {
             Action::Shift { gait, .. } => gait,
-            _ => Gait::Step,
+            Action::Rotate { .. }
+            | Action::Picture(_)
+            | Action::Jump { .. }
+            | Action::Pick(_)
+            | Action::Stay => Gait::Step,
         }
     }
 }
 
 /// A search has no need to look into the first three: the mechanics hold them as transitions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Shift {
         kinds: Vec<Range<KindId>>,
@@ -215,6 +219,14 @@ pub enum Action {
 }
 
 impl Action {
+    /// The cells that a jump or a pick chooses among.
+    pub fn targets(&self) -> Option<&Cells> {
+        match self {
+            Self::Jump { targets, .. } | Self::Pick(targets) => Some(targets),
+            Self::Shift { .. } | Self::Rotate { .. } | Self::Picture(_) | Self::Stay => None,
+        }
+    }
+
     /// The targets, if it is a jump that pieces of this kind can make.
     pub fn jump_of(&self, kind: KindId) -> Option<&Cells> {
         let Self::Jump { kinds, targets } = self else { return None };
@@ -222,13 +234,13 @@ impl Action {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub by: Offset,
     pub clear: Vec<Offset>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Swing {
     pub turns: Vec<Symmetry>,
     /// On the drawing; `None` for each cell of the piece.
@@ -238,7 +250,7 @@ pub struct Swing {
 }
 
 /// Each cell of a picture that is not `?`, with what it holds before and after.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Picture {
     pub cells: Vec<(Offset, [Pictured; 2])>,
     pub fixed: bool,
@@ -299,7 +311,18 @@ impl Query {
             Self::Every { among: Among::By { terms, .. }, .. } => {
                 terms.iter().map(Term::as_term).collect()
             }
-            _ => Vec::new(),
+            Self::Any | Self::Shortest | Self::Every { .. } => Vec::new(),
+        }
+    }
+
+    /// Whether the answer depends on every way to a goal state, and not only on the cheapest.
+    pub fn needs_every_way(&self) -> bool {
+        match self {
+            Self::Any | Self::Shortest | Self::Best { .. } => false,
+            Self::Every { among, .. } => match among {
+                Among::All | Among::Shortest | Among::UpToSymmetry => true,
+                Among::By { .. } => false,
+            },
         }
     }
 }

@@ -79,12 +79,17 @@ impl Mechanics {
         let Builder { forms, transitions, .. } = builder;
         let mut transitions: Vec<Transition> = transitions.into_iter().collect();
         transitions.sort_by_key(|transition| transition.rule);
+        Ok(Self::of(forms, supplied, transitions))
+    }
+
+    /// The transitions must be in the order of their rules.
+    pub fn of(forms: Set<Form>, supplied: Vec<Vec<FormId>>, transitions: Vec<Transition>) -> Self {
         let (mut leaving, mut arising) = (vec![Vec::new(); forms.len()], Vec::new());
         for (index, transition) in transitions.iter().enumerate() {
             let first = transition.removes.first();
             first.map_or(&mut arising, |part| &mut leaving[part.form as usize]).push(index);
         }
-        Ok(Self { id: super::compiler::fresh_id(), forms, supplied, transitions, leaving, arising })
+        Self { id: super::compiler::fresh_id(), forms, supplied, transitions, leaving, arising }
     }
 }
 

@@ -31,11 +31,13 @@ mod warnings;
 
 pub use alphabet::Alphabet;
 pub use bounds::Partial;
-pub use compiler::{Compiler, Setting};
+pub use compiler::{Compiler, Setting, fresh_id};
 pub use evaluate::{Evaluator, Scene, Value};
+pub use interval::Interval;
 pub use logic::{
     Action, Among, Goal, Logic, MoveRule, PruneRule, Query, Supply, Tracks, Var, VarSlot,
 };
+pub use lower::Folder;
 pub use mechanics::{Form, FormId, Mechanics, Placement};
 pub use position::{Position, Refusal};
 pub use redraw::redrawn;
@@ -44,13 +46,16 @@ pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars};
 pub use symmetries::{Automorphism, Symmetries};
 pub use tally::Tally;
-pub use term::{Cells, FixedId, GlyphTest, KindId, Number, Reads, Term, TermRef, Text, Truth};
+pub use term::{
+    Cells, FixedId, GlyphTest, KindId, Number, OverPieces, Reads, Term, TermRef, Text, Truth,
+};
+pub(crate) use term::{leaf, pure_operator};
 pub use text_list::{Case, TextList};
 pub use transition::{Motion, Part, Transition};
 pub use trie::{Symbols, Trie, TrieNode};
 pub use warnings::warnings;
 
-pub use crate::check::rules::Gait;
+pub use crate::check::rules::{Gait, Pictured};
 
 use crate::board::{Bits, Board, Cell, CellSet, Shape, Size};
 

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::{Action, Cells, Form, FormId, Gait, Model, Motion, MoveRule, Number, Part, Placement};
-use super::{Reads, TermRef, Text, Transition, Truth};
+use super::{Logic, Reads, Supply, TermRef, Text, Tracks, Transition, Truth, Var};
 use crate::board::{Bits, Cell, CellSet, Offset, Size, Symmetry};
 
 /// A rotation or reflection that maps moves to moves of the same cost and goals to goals, and keeps
@@ -128,27 +128,49 @@ impl Turning<'_> {
 
     /// The aspects that are quickest to tell apart come first.
     fn aspect(&mut self, aspect: usize) -> Name {
-        let logic = self.model.logic;
+        let Logic {
+            walls,
+            supplies,
+            vars,
+            moves,
+            prunes,
+            goal,
+            query,
+            tracks: Tracks { spelled, trail: _, entered: _ },
+            resumed,
+            // Names, and what the model's sets and pieces already hold.
+            id: _,
+            title: _,
+            size: _,
+            kinds: _,
+            goals: _,
+            recipes: _,
+            placings: _,
+            floor: _,
+            glyph_values: _,
+            one_board_only: _,
+        } = self.model.logic;
         match aspect {
             // `spelled` tells states apart even where no term is left that reads it.
-            0 if logic.tracks.spelled.is_some() && !self.keeps_glyphs() => self.oriented(),
-            0 => self.fixed(logic.walls),
-            1 => self.term(logic.goal.as_term()),
+            0 if spelled.is_some() && !self.keeps_glyphs() => self.oriented(),
+            0 => self.fixed(*walls),
+            1 => self.term(goal.as_term()),
             2 => {
-                let terms = logic.query.terms().into_iter().map(|term| match term {
+                let terms = query.terms().into_iter().map(|term| match term {
                     TermRef::Cells(_) => self.oriented(),
                     _ => self.term(term),
                 });
                 let terms = terms.collect();
                 self.name(Thing::List(terms))
             }
-            3 => self.set_of(&logic.prunes, |turning, rule| {
+            3 => self.set_of(prunes, |turning, rule| {
                 let parts =
                     [turning.number(rule.on_starts), turning.term(rule.condition.as_term())];
                 turning.list(&parts)
             }),
-            4 => self.moves(),
-            _ => self.starts(),
+            4 => self.moves(moves),
+            _ if resumed.is_some() => self.oriented(),
+            _ => self.starts(supplies, vars),
         }
     }
 
@@ -207,7 +229,13 @@ impl Turning<'_> {
                 let by = self.map.by.apply(super::evaluate::clamped(rows, columns));
                 [by.row.into(), by.column.into()]
             }
-            T::Cells(Cells::At(..) | Cells::Row(_) | Cells::Column(_) | Cells::First(_))
+            T::Cells(
+                Cells::At(..)
+                | Cells::Row(_)
+                | Cells::Column(_)
+                | Cells::First(_)
+                | Cells::Showing(_),
+            )
             | T::Text(Text::Glyphs(_)) => return self.oriented(),
             T::Cells(Cells::Kinds(kinds)) => [kinds.start as i64, kinds.end as i64],
             T::Cells(&(Cells::Var(index) | Cells::Piece(index)))
@@ -224,7 +252,19 @@ impl Turning<'_> {
                 [Arc::as_ptr(list).addr() as i64, 0]
             }
             T::Text(&Text::InCase(case, _)) => [case as i64, 0],
-            _ => [0, 0],
+            T::Cells(
+                Cells::Trail
+                | Cells::From
+                | Cells::To
+                | Cells::Entered
+                | Cells::Ahead
+                | Cells::Drawn(_)
+                | Cells::DrawnNumber(_),
+            )
+            | T::Number(Number::Value(_))
+            | T::Truth(Truth::Revisit)
+            | T::Text(Text::Spelled)
+            | super::pure_operator!() => [0, 0],
         };
         let operator = match term {
             T::Cells(term) => Operator::Cells(discriminant(term)),
@@ -245,9 +285,9 @@ impl Turning<'_> {
     }
 
     /// Each move with its clauses, whichever statement it came from.
-    fn moves(&mut self) -> Name {
+    fn moves(&mut self, rules: &[MoveRule]) -> Name {
         let mut all = Vec::new();
-        for (index, rule) in self.model.logic.moves.iter().enumerate() {
+        for (index, rule) in rules.iter().enumerate() {
             let own = self.model.mechanics.transitions.iter().filter(|step| step.rule == index);
             let clauses = self.clauses(rule);
             let actions = match &rule.action {
@@ -261,8 +301,12 @@ impl Turning<'_> {
                 Action::Pick(targets) => vec![(1, self.term(targets.as_term()))],
                 Action::Stay => vec![(2, clauses)],
                 // The steps of a wander may be mixed, so they only count together.
-                _ if rule.gait() == Gait::Wander => vec![(3, self.set_of(own, Self::transition))],
-                _ => own.map(|step| (4 + rule.gait() as i64, self.transition(step))).collect(),
+                Action::Shift { gait: Gait::Wander, .. } => {
+                    vec![(3, self.set_of(own, Self::transition))]
+                }
+                Action::Shift { .. } | Action::Rotate { .. } | Action::Picture(_) => {
+                    own.map(|step| (4 + rule.gait() as i64, self.transition(step))).collect()
+                }
             };
             for (sort, action) in actions {
                 let parts = [self.number(sort), action, clauses];
@@ -275,11 +319,22 @@ impl Turning<'_> {
     }
 
     fn clauses(&mut self, rule: &MoveRule) -> Name {
-        let set = self.set_of(&rule.set, |turning, (var, value)| {
+        let MoveRule {
+            when,
+            cost,
+            set,
+            action: _,
+            name: _,
+            named: _,
+            cost_range: _,
+            reads: _,
+            span: _,
+        } = rule;
+        let set = self.set_of(set, |turning, (var, value)| {
             let parts = [turning.number(*var as i64), turning.term(value.as_term())];
             turning.list(&parts)
         });
-        let parts = [self.term(rule.when.as_term()), self.term(rule.cost.as_term()), set];
+        let parts = [self.term(when.as_term()), self.term(cost.as_term()), set];
         self.list(&parts)
     }
 
@@ -310,13 +365,13 @@ impl Turning<'_> {
         self.name(Thing::List(parts))
     }
 
-    fn starts(&mut self) -> Name {
+    fn starts(&mut self, supplies: &[Supply], vars: &[Var]) -> Name {
         let (model, map) = (self.model, self.map);
         let placed = self.set_of(model.pieces, |turning, &piece| {
             let piece = map.placement(piece);
             turning.number(i64::from(piece.anchor) << 32 | i64::from(piece.form))
         });
-        let supplies = model.logic.supplies.iter().zip(&model.mechanics.supplied);
+        let supplies = supplies.iter().zip(&model.mechanics.supplied);
         let supplies = self.set_of(supplies, |turning, (supply, forms)| {
             let forms =
                 turning.set_of(forms, |turning, &form| turning.number(map.forms[form as usize].0));
@@ -325,7 +380,7 @@ impl Turning<'_> {
             turning.list(&parts)
         });
         let mut parts = vec![placed, supplies];
-        parts.extend(model.logic.vars.iter().map(|var| self.term(var.first.as_term())));
+        parts.extend(vars.iter().map(|var| self.term(var.first.as_term())));
         self.list(&parts)
     }
 }

@@ -180,6 +180,14 @@ macro_rules! term_type {
                 $(Self::$name(term) => term.as_term(),)*
             }
         }
+    }
+
+    impl TermRef<'_> {
+        pub fn to_term(self) -> Term {
+            match self {
+                $(Self::$name(term) => term.clone().into(),)*
+            }
+        }
     }};
 }
 
@@ -196,6 +204,63 @@ macro_rules! reads {
 }
 
 reads!(Cells, Number, Truth);
+
+/// The pattern for every term that has no operands.
+macro_rules! leaf {
+    () => {
+        TermRef::Cells(
+            Cells::Fixed(_)
+                | Cells::Kinds(_)
+                | Cells::Var(_)
+                | Cells::Trail
+                | Cells::From
+                | Cells::To
+                | Cells::Entered
+                | Cells::Ahead
+                | Cells::Piece(_)
+                | Cells::Showing(_),
+        ) | TermRef::Number(Number::Constant(_) | Number::Var(_))
+            | TermRef::Truth(Truth::Constant(_) | Truth::Var(_) | Truth::Revisit)
+            | TermRef::Text(Text::Constant(_) | Text::Spelled)
+    };
+}
+
+/// The pattern for every operator that looks at nothing but its operands, has no other detail,
+/// and cares for no direction on the board.
+macro_rules! pure_operator {
+    () => {
+        TermRef::Cells(
+            Cells::Near(_)
+                | Cells::Around(_)
+                | Cells::Reach(..)
+                | Cells::Union(_)
+                | Cells::Intersection(_)
+                | Cells::Xor(_)
+                | Cells::Minus(..)
+                | Cells::If(..),
+        ) | TermRef::Number(
+            Number::Count(_)
+                | Number::Length(_)
+                | Number::Sum(_)
+                | Number::Product(..)
+                | Number::Abs(_)
+                | Number::Min(..)
+                | Number::Max(..)
+                | Number::If(..),
+        ) | TermRef::Truth(
+            Truth::Not(_)
+                | Truth::All(_)
+                | Truth::Any(_)
+                | Truth::Less(..)
+                | Truth::Equal(..)
+                | Truth::SameText(..)
+                | Truth::Prefix(..)
+                | Truth::If(..),
+        ) | TermRef::Text(Text::If(..))
+    };
+}
+
+pub(crate) use {leaf, pure_operator};
 
 impl<'a> TermRef<'a> {
     /// The direct operands, in order.
@@ -237,7 +302,7 @@ impl<'a> TermRef<'a> {
             Self::Truth(Truth::Within(a, ..)) => these![a],
             Self::Truth(Truth::Listed(a, _) | Truth::Begins(a, _)) => these![a],
             Self::Truth(Truth::SameText(a, b) | Truth::Prefix(a, b)) => these![a, b],
-            _ => these![],
+            leaf!() => these![],
         }
     }
 
@@ -274,7 +339,20 @@ impl<'a> TermRef<'a> {
             Self::Cells(Cells::Showing(_) | Cells::Drawn(_) | Cells::DrawnNumber(_))
             | Self::Number(Number::Value(_))
             | Self::Text(Text::Glyphs(_)) => Reads::GLYPHS,
-            _ => Reads::empty(),
+            Self::Cells(
+                Cells::Fixed(_)
+                | Cells::At(..)
+                | Cells::Row(_)
+                | Cells::Column(_)
+                | Cells::First(_)
+                | Cells::Shift(..),
+            )
+            | Self::Number(Number::Constant(_) | Number::Quotient(..) | Number::Remainder(..))
+            | Self::Truth(
+                Truth::Constant(_) | Truth::Within(..) | Truth::Listed(..) | Truth::Begins(..),
+            )
+            | Self::Text(Text::Constant(_) | Text::InCase(..))
+            | pure_operator!() => Reads::empty(),
         }
     }
 
@@ -366,6 +444,12 @@ impl Truth {
             (Number::Count(Cells::Union(parts)), 0, 0) if splits(&parts) => Self::all(each(parts)),
             (Number::Count(Cells::Union(parts)), 1, i64::MAX) if splits(&parts) => {
                 Self::any(each(parts))
+            }
+            (Number::Sum(ref parts), ..)
+                if let [count @ Number::Count(_), Number::Constant(more)] = &parts[..] =>
+            {
+                let high = if high == i64::MAX { high } else { high.saturating_sub(*more) };
+                Self::within(count.clone(), low.saturating_sub(*more), high)
             }
             (number, ..) => Self::Within(number, low, high),
         }

@@ -38,6 +38,7 @@ pub struct TextList {
     ends: Vec<usize>,
     sorted: OnceLock<Vec<u32>>,
     trie: OnceLock<Trie>,
+    longest: OnceLock<usize>,
     /// `None` if the list is in that case already.
     in_case: [OnceLock<Option<Arc<TextList>>>; 2],
 }
@@ -72,6 +73,13 @@ impl TextList {
             }
             order
         })
+    }
+
+    /// The most code points that any text has.
+    pub fn longest(&self) -> usize {
+        *self
+            .longest
+            .get_or_init(|| self.iter().map(|text| text.chars().count()).max().unwrap_or(0))
     }
 
     /// Built once, for every board and thread.
@@ -129,6 +137,8 @@ impl Eq for TextList {}
 
 impl Hash for TextList {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.joined.hash(state);
+        // A word list is too long to read each time that a term is hashed.
+        let bytes = self.joined.as_bytes();
+        (bytes.len(), &bytes[..bytes.len().min(256)]).hash(state);
     }
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod clues;
+mod explanation;
 mod game;
 mod json;
 mod picture;
@@ -13,6 +14,7 @@ mod text;
 
 pub use analysis::Analysis;
 pub use clues::clues;
+pub use explanation::explanation;
 pub use game::{Game, Key};
 pub use json::Json;
 pub use picture::{Album, Exhibit, page, strip};

@@ -4,14 +4,19 @@ use std::ops::ControlFlow;
 
 use num_bigint::BigUint;
 
+use super::lift::replay_lifted;
 use super::replay::{Route, replay};
 use super::{Answer, Budget, Known, Limit, Reason, Sink, Stats};
 use crate::model::{Model, Query};
+use crate::task::{Features, Lifting};
 
 /// A way of searching. One value serves all the boards of one thread, so it may keep buffers, and
 /// tables for as long as the ids in the model stay the same. What it keeps never alters its output.
 pub trait Engine: Send {
     fn name(&self) -> &'static str;
+
+    /// The planner offers it no task that has any other feature.
+    fn supports(&self) -> Features;
 
     /// The answer to the model's query, or `None` if it has been proved that there is no solution.
     /// Declining must be cheap, and must come before any solution is emitted.
@@ -24,7 +29,7 @@ pub type Finding = Result<Option<Answer>, Halt>;
 #[derive(Debug)]
 pub enum Halt {
     /// The model is not one for this engine; the reason completes "declined, because ...".
-    Declined(&'static str),
+    Declined(Reason),
     Stopped(Limit),
     /// No more solutions are wanted.
     Enough,
@@ -40,7 +45,10 @@ impl From<Limit> for Halt {
 
 /// The search of one board.
 pub struct Job<'a, 's> {
+    /// Simplified. Routes are in its terms.
     pub model: Model<'a>,
+    /// The model as it was written, and the way back to it, if it was simplified.
+    pub original: Option<(&'a Model<'a>, &'a Lifting)>,
     pub budget: &'a Budget<'a>,
     /// For the engine to keep up to date, in case it is stopped. The cost is noted in the budget.
     pub known: Known,
@@ -62,7 +70,11 @@ impl Job<'_, '_> {
     pub fn emit(&mut self, route: impl FnOnce() -> Route) -> Result<(), Halt> {
         let wanted = self.wants_routes();
         let Some(sink) = self.sink.as_mut().filter(|_| wanted) else { return Ok(()) };
-        let solution = replay(&self.model, route()).map_err(Halt::Faulty)?;
+        let solution = match self.original {
+            Some((model, lifting)) => replay_lifted(model, lifting, route()),
+            None => replay(&self.model, route()),
+        };
+        let solution = solution.map_err(Halt::Faulty)?;
         let score = match solution.values[..] {
             [crate::model::Value::Number(score)] => Some(score),
             _ => None,

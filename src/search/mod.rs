@@ -6,6 +6,7 @@ mod graph;
 mod hints;
 pub mod job;
 pub mod layered;
+mod lift;
 mod outcome;
 pub mod plain;
 mod planner;
@@ -23,6 +24,6 @@ pub mod tuning;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
 pub use hints::Hints;
-pub use outcome::{Answer, Known, Outcome, Reason, Solution, Stats, Step, Verdict};
+pub use outcome::{Answer, Decline, Known, Outcome, Reason, Solution, Stats, Step, Verdict};
 pub use planner::{Choice, Sink, Solver};
 pub use survey::{Layouts, Reach, Survey, Surveyor};

@@ -1,10 +1,13 @@
 //! What a search found out.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
 use super::Limit;
 use crate::model::{Model, Move, State, Value};
+use crate::task::{Features, Summary};
 
 /// The end of the search of one board. Solutions are handed over earlier, as they are found.
 #[derive(Clone, Debug)]
@@ -64,7 +67,17 @@ pub struct Stats {
     /// The methods that the engine could not use.
     pub passed_over: Vec<(&'static str, Reason)>,
     /// The engines that were asked first, each with its reason.
-    pub declined: SmallVec<[(&'static str, &'static str); 4]>,
+    pub declined: SmallVec<[(&'static str, Decline); 4]>,
+    /// What was simplified away, and which statement has each feature.
+    pub task: Option<Arc<Summary>>,
+}
+
+/// Why an engine did not take a task.
+#[derive(Clone, Debug)]
+pub enum Decline {
+    /// The task has these features, and the engine does not list them.
+    Unsupported(Features),
+    Because(Reason),
 }
 
 /// Why an engine or a method was not used. It completes "because ...".

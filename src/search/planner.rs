@@ -1,12 +1,14 @@
-//! Offers a model to each engine in turn, the most specialised first.
+//! Simplifies a model, and offers it to each engine in turn, the most specialised first.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::job::{Engine, Halt, Job};
 use super::plain::Plain;
-use super::{Answer, Budget, Known, Outcome, Solution, Stats, Verdict};
+use super::{Answer, Budget, Decline, Known, Outcome, Solution, Stats, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
+use crate::task::{Features, Tasks};
 
 /// Takes each solution as it is found. After a `Break`, the rest are only counted.
 pub type Sink<'a> = dyn FnMut(Solution) -> ControlFlow<()> + 'a;
@@ -22,6 +24,8 @@ pub enum Choice {
 /// Solves board after board, keeping the engines' tables and buffers. Each thread needs its own.
 pub struct Solver {
     engines: Vec<Box<dyn Engine>>,
+    /// `None` if models are searched as they are written.
+    tasks: Option<Tasks>,
 }
 
 impl Solver {
@@ -37,12 +41,12 @@ impl Solver {
             engines.push(Box::<super::graph::Graph>::default());
         }
         engines.push(Box::new(Plain));
-        Self { engines }
+        Self { engines, tasks: (choice == Choice::Best).then(Tasks::default) }
     }
 
     #[cfg(test)]
     pub fn with_only(engine: impl Engine + 'static) -> Self {
-        Self { engines: vec![Box::new(engine)] }
+        Self { engines: vec![Box::new(engine)], tasks: None }
     }
 
     /// Answers the model's query. Without a sink, no solution is built.
@@ -54,10 +58,24 @@ impl Solver {
         budget: &'a Budget<'a>,
         sink: Option<&'a mut Sink<'_>>,
     ) -> Result<Outcome, Diagnostic> {
-        budget.expect_breadth(model.breadth());
-        let (known, stats) = (Known::default(), Stats::default());
-        let mut job = Job { model: *model, budget, known, stats, sink, emitted: None };
+        let task = self.tasks.as_mut().map(|tasks| tasks.of(model));
+        let features = task.map_or(Features::empty(), |task| task.summary.features.all);
+        let mut job = Job {
+            model: task.map_or(*model, |task| task.model),
+            original: task.and_then(|task| task.lifting).map(|lifting| (model, lifting)),
+            budget,
+            known: Known::default(),
+            stats: Stats { task: task.map(|task| Arc::clone(task.summary)), ..Stats::default() },
+            sink,
+            emitted: None,
+        };
+        budget.expect_breadth(job.model.breadth());
         for engine in &mut self.engines {
+            let unsupported = features - engine.supports();
+            if !unsupported.is_empty() {
+                job.stats.declined.push((engine.name(), Decline::Unsupported(unsupported)));
+                continue;
+            }
             job.stats.engine = engine.name();
             let mut finding = engine.solve(&mut job);
             if let Err(Halt::Enough) = finding {
@@ -66,8 +84,10 @@ impl Solver {
             }
             let verdict = match finding {
                 Err(Halt::Declined(reason)) => {
-                    job.stats.declined.push((engine.name(), reason));
+                    job.stats.declined.push((engine.name(), Decline::Because(reason)));
                     job.stats.methods.clear();
+                    job.stats.counts.clear();
+                    job.stats.passed_over.clear();
                     continue;
                 }
                 Ok(None) => Verdict::Unsolvable,

@@ -8,6 +8,7 @@ use hashbrown::HashSet;
 use super::{Solution, Step};
 use crate::board::Cell;
 use crate::model::{Model, Move, Placement, Placements, Position, State, Vars};
+use crate::task::Lifting;
 
 /// A solution as an engine knows it.
 #[derive(Clone, Debug, Default)]
@@ -77,6 +78,15 @@ fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Pla
 
 /// The solution that a route stands for, or what is wrong with it.
 pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
+    replay_as(model, route, None)
+}
+
+/// With a `lifting`, the hops are made by the rules that it kept, and give only the vars it kept.
+pub(super) fn replay_as(
+    model: &Model,
+    route: Route,
+    lifting: Option<&Lifting>,
+) -> Result<Solution, &'static str> {
     let mut position = Position::new(model);
     if !model.is_start(&route.start) || position.start(&route.start).is_err() {
         return Err("its start is not one that the rules allow");
@@ -90,11 +100,11 @@ pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
         position.for_each_candidate(hop.added.first().copied(), &mut |candidate| {
-            if hop.matches(&candidate) {
+            if hop.matches(&candidate) && lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
                 candidates.push(candidate);
             }
         });
-        let played = play_cheapest(&mut position, &mut candidates, &hop)
+        let played = play_cheapest(&mut position, &mut candidates, &hop, lifting)
             .ok_or("one of its moves is not allowed")?;
         let slots =
             model.logic.moves[played.rule].set.iter().map(|(var, _)| model.logic.vars[*var].slot);
@@ -114,13 +124,21 @@ pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
 }
 
 /// Empties `candidates`.
-fn play_cheapest(position: &mut Position, candidates: &mut Vec<Move>, hop: &Hop) -> Option<Move> {
+fn play_cheapest(
+    position: &mut Position,
+    candidates: &mut Vec<Move>,
+    hop: &Hop,
+    lifting: Option<&Lifting>,
+) -> Option<Move> {
     let vars = hop.effects.as_ref().and_then(|effects| effects.vars.as_ref());
     let only_one = candidates.len() == 1;
     let mut cheapest: Option<Move> = None;
     for mut candidate in candidates.drain(..) {
         let Ok(undo) = position.play(&mut candidate) else { continue };
-        let fits = vars.is_none_or(|vars| *vars == position.vars());
+        let fits = vars.is_none_or(|vars| match lifting {
+            Some(lifting) => *vars == lifting.kept_vars(&position.vars()),
+            None => *vars == position.vars(),
+        });
         if fits && only_one {
             return Some(candidate);
         }

@@ -39,7 +39,7 @@ impl Options {
         });
         let cells = cells.fold(size.area().into(), u64::saturating_add);
         if cells > MAX_CELLS {
-            return Err(Halt::Declined("there are too many placements to list"));
+            return Err(Halt::Declined("there are too many placements to list".into()));
         }
         budget.reserve(cells as usize * BYTES_PER_CELL)?;
         let (taken, mut meter) = (model.covered(model.pieces), budget.meter(4096));

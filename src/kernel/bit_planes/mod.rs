@@ -27,6 +27,7 @@ use self::plan::Plan;
 use crate::board::Bits;
 use crate::model::{Action, Among, Model, Placement, Position, Query, Transition, VarSlot};
 use crate::search::job::{Engine, Finding, Halt, Job};
+use crate::task::Features;
 
 /// What a course was compiled for: the mechanics, the fare, and the planes of the starts.
 type Purpose = (u64, Option<u64>, Vec<Plane>);
@@ -43,10 +44,20 @@ impl Engine for Sweep {
         "sweep"
     }
 
+    fn supports(&self) -> Features {
+        Features::EVALUATED
+            | Features::TRANSITIONS
+            | Features::WANDERS
+            | Features::STAYS
+            | Features::SUPPLIES
+            | Features::NUMBER_VARS
+            | Features::ONE_WAY
+    }
+
     fn solve(&mut self, job: &mut Job) -> Finding {
         let model = job.model;
         if let Some(reason) = obstacle(&model) {
-            return Err(Halt::Declined(reason));
+            return Err(Halt::Declined(reason.into()));
         }
         let (planes, starts) = starts(job)?;
         // Other queries ignore costs, but a solution that is shown should not ramble.
@@ -63,7 +74,7 @@ impl Engine for Sweep {
         });
         match course {
             Some(course) => course.solve(job, &mut self.flood, &starts),
-            None => Err(Halt::Declined("the rules are not a small pattern round the piece")),
+            None => Err(Halt::Declined("the rules are not a small pattern round the piece".into())),
         }
     }
 }

@@ -21,6 +21,7 @@ mod words;
 
 use crate::model::Model;
 use crate::search::job::{Engine, Finding, Halt, Job};
+use crate::task::Features;
 use course::Course;
 use demands::Demands;
 use moves::Moves;
@@ -54,22 +55,35 @@ impl Engine for Path {
         "path"
     }
 
+    fn supports(&self) -> Features {
+        Features::EVALUATED
+            | Features::TRANSITIONS
+            | Features::JUMPS
+            | Features::SUPPLIES
+            | Features::NUMBER_VARS
+            | Features::CELL_VARS
+            | Features::TRAIL
+            | Features::SPELLED
+            | Features::ONE_WAY
+            | Features::EVERY_WAY
+    }
+
     fn solve(&mut self, job: &mut Job) -> Finding {
         let model = job.model;
         if !has_lone_cell(&model) {
-            return Err(Halt::Declined("it is not about one moving piece of one cell"));
+            return Err(Halt::Declined("it is not about one moving piece of one cell".into()));
         }
         if model.logic.tracks.spelled.is_some() && model.board.id_of("").is_some() {
-            return Err(Halt::Declined("a cell spells nothing"));
+            return Err(Halt::Declined("a cell spells nothing".into()));
         }
         if model.breadth() > MOST_MOVES {
-            return Err(Halt::Declined("a state has too many moves to hold at once"));
+            return Err(Halt::Declined("a state has too many moves to hold at once".into()));
         }
         self.kept.take_if(|kept| kept.0 != model.mechanics.id);
         let (_, read) = self.kept.get_or_insert_with(|| {
             (model.mechanics.id, Reading::new(&model).map(|reading| (reading, Tables::default())))
         });
-        let (reading, tables) = read.as_mut().map_err(|reason| Halt::Declined(reason))?;
+        let (reading, tables) = read.as_mut().map_err(|why| Halt::Declined((*why).into()))?;
         if !std::mem::replace(&mut tables.has_moves, reading.steady) {
             tables.moves.reset(&model, reading);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{List, Lowered, Lowering};
+use super::{Folder, List, Lowered, Lowering};
 use crate::model::{Cells, Number, Term, Text, TextList, Truth};
 
 /// Like [`Truth::any`], but neighbouring tests of one text against lists become one test.
@@ -31,7 +31,7 @@ pub(super) fn any(parts: impl IntoIterator<Item = Truth>) -> Truth {
     }))
 }
 
-impl Lowering<'_> {
+impl Folder<'_> {
     pub(super) fn count(&mut self, cells: Cells) -> Number {
         self.fold(Number::Count(cells)).number()
     }
@@ -85,6 +85,17 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn prefix(&mut self, start: Text, whole: Text) -> Truth {
+        match whole {
+            Text::Constant(whole) => {
+                self.fold(Truth::Begins(start, Arc::new(TextList::from_iter([whole])))).truth()
+            }
+            _ => Truth::Prefix(start, whole),
+        }
+    }
+}
+
+impl Lowering<'_> {
     pub(super) fn same(
         &mut self,
         a: Lowered,
@@ -98,15 +109,6 @@ impl Lowering<'_> {
         };
         let (a, b) = (self.items(&a, span)?, self.items(&b, span)?);
         Ok(Truth::all(a.into_iter().zip(b).map(|(a, b)| self.equal(a, b))))
-    }
-
-    pub(super) fn prefix(&mut self, start: Text, whole: Text) -> Truth {
-        match whole {
-            Text::Constant(whole) => {
-                self.fold(Truth::Begins(start, Arc::new(TextList::from_iter([whole])))).truth()
-            }
-            _ => Truth::Prefix(start, whole),
-        }
     }
 
     /// Whether `test` holds between the term and some item of the list.

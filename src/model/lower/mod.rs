@@ -2,32 +2,33 @@
 
 mod actions;
 mod conditions;
+mod folder;
 mod lists;
 mod numbers;
 mod operations;
 mod pieces;
 mod pool;
 mod ranges;
+mod rewrite;
 mod sets;
 mod statements;
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 
 use self::lists::List;
-use self::pool::Pool;
 use self::ranges::Movers;
 use super::term::OverPieces;
-use super::{Cells, FixedId, GlyphTest, KindId, Number, Setting, Term, Text, Truth, Value};
-use super::{Evaluator, Scene, VarSlot};
-use crate::board::{Board, CellSet};
+use super::{Cells, FixedId, GlyphTest, KindId, Number, Setting, Term, Text, Truth, VarSlot};
+use crate::board::Board;
 use crate::check::expr::{BoundId, Expr, KindRef, Node, Quantifier};
 use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Diagnostic, Span};
 
+pub use folder::Folder;
 pub(super) use statements::compile;
 
 /// How many terms the `let`s, lists and quantifiers of one file may expand to. A constant set of
@@ -46,7 +47,7 @@ enum Lowered {
 macro_rules! typed {
     ($($method:ident $name:ident),*) => {
         impl Term {$(
-            fn $method(self) -> $name {
+            pub fn $method(self) -> $name {
                 let Self::$name(term) = self else { unreachable!("types are checked") };
                 term
             }
@@ -80,10 +81,7 @@ pub(super) struct Lowering<'a> {
     rules: &'a Rules,
     level: &'a Level,
     settings: &'a [(usize, Setting)],
-    board: &'a Board,
-    pool: Pool,
-    one_board_only: bool,
-    allowance: usize,
+    folder: Folder<'a>,
     params: Vec<Option<Lowered>>,
     lets: HashMap<*const Expr, Lowered>,
     bound: Vec<(BoundId, Lowered)>,
@@ -97,6 +95,20 @@ pub(super) struct Lowering<'a> {
     glyph_values: Option<ranges::GlyphValues>,
 }
 
+impl<'a> Deref for Lowering<'a> {
+    type Target = Folder<'a>;
+
+    fn deref(&self) -> &Folder<'a> {
+        &self.folder
+    }
+}
+
+impl DerefMut for Lowering<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.folder
+    }
+}
+
 impl<'a> Lowering<'a> {
     pub fn new(
         rules: &'a Rules,
@@ -108,11 +120,7 @@ impl<'a> Lowering<'a> {
             rules,
             level,
             settings,
-            board,
-            pool: Pool::default(),
-            one_board_only: false,
-            // However large the board, a few dozen sets must fit.
-            allowance: MAX_EXPANSION + board.size().area() as usize / 8,
+            folder: Folder::new(board),
             params: vec![None; rules.params.len()],
             lets: HashMap::new(),
             bound: Vec::new(),
@@ -134,16 +142,6 @@ impl<'a> Lowering<'a> {
         Err(Diagnostic::error("too-large", "the rules are too large once they are written out")
             .label(span, format!("here they pass the limit of {MAX_EXPANSION} terms"))
             .help("each quantifier repeats its body for every item; use shorter lists, or say it with sets of cells"))
-    }
-
-    /// Takes from the allowance; the next [`afford`](Self::afford) notices if it has run out.
-    fn charge(&mut self, terms: usize) {
-        self.allowance = self.allowance.saturating_sub(terms);
-    }
-
-    fn copy(&mut self, term: &Term) -> Term {
-        term.as_term().walk(&mut |_| self.charge(1));
-        term.clone()
     }
 
     fn reuse(&mut self, lowered: &Lowered) -> Lowered {
@@ -342,52 +340,5 @@ impl<'a> Lowering<'a> {
             self.choose(chosen, over, neutral)
         });
         Ok(cases.collect())
-    }
-
-    /// `if test then yes else no`.
-    fn choose(&mut self, test: Truth, yes: Term, no: Term) -> Term {
-        self.charge(1);
-        if let Truth::Constant(holds) = test {
-            return if holds { yes } else { no };
-        }
-        let test = Box::new(test);
-        match yes {
-            Term::Cells(yes) => Cells::If(test, yes.into(), no.cells().into()).into(),
-            Term::Number(yes) => Number::If(test, yes.into(), no.number().into()).into(),
-            Term::Truth(yes) => Truth::If(test, yes.into(), no.truth().into()).into(),
-            Term::Text(yes) => Text::If(test, yes.into(), no.text().into()).into(),
-        }
-    }
-
-    /// The term's value, if its operands are constant; else the term. It must have operands, or be
-    /// a test of glyphs.
-    fn fold(&mut self, term: impl Into<Term>) -> Term {
-        let term = term.into();
-        if !term.as_term().operands().iter().all(|operand| operand.is_constant()) {
-            return term;
-        }
-        let varies = self.pool.varies(term.as_term());
-        if let Term::Cells(recipe) = &term
-            && let Some(id) = self.pool.made_by(recipe)
-        {
-            return Cells::Fixed(id).into();
-        }
-        let evaluator = Evaluator::<CellSet>::borrowing(self.board, self.pool.sets());
-        let value = evaluator.value(term.as_term(), &Scene::default());
-        self.charge(self.pool.work(term.as_term(), self.board.size()));
-        self.one_board_only |= varies && !matches!(value, Value::Cells(_));
-        match value {
-            Value::Cells(set) if varies => {
-                Cells::Fixed(self.pool.varying(term.cells(), set)).into()
-            }
-            Value::Cells(set) => self.set(set).into(),
-            Value::Number(value) => Number::Constant(value).into(),
-            Value::Truth(holds) => Truth::Constant(holds).into(),
-            Value::Text(text) => Text::Constant(text.into()).into(),
-        }
-    }
-
-    fn settle(&mut self, cells: Cells) -> Cells {
-        self.fold(cells).cells()
     }
 }

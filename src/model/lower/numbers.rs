@@ -24,31 +24,41 @@ impl Lowering<'_> {
         parts: impl Iterator<Item = Number>,
         span: Span,
     ) -> Result<Number> {
-        let inner = |part| if let Number::Sum(inner) = part { inner } else { vec![part] };
-        let whole = Number::Sum(parts.flat_map(inner).collect());
-        let parts = match self.checked(whole, span)? {
-            Number::Sum(parts) => parts,
-            constant => return Ok(constant),
-        };
-        let (mut changing, mut constant) = (Vec::new(), 0i64);
-        for part in parts {
-            match part {
-                Number::Constant(value) => match constant.checked_add(value) {
-                    Some(total) => constant = total,
-                    None => changing.push(part),
-                },
-                _ => changing.push(part),
-            }
-        }
-        changing.extend((constant != 0).then_some(Number::Constant(constant)));
-        Ok(if changing.len() == 1 { changing.swap_remove(0) } else { Number::Sum(changing) })
+        self.checked(Number::Sum(parts.flat_map(addends).collect()), span).map(|sum| add([sum]))
     }
 
     pub(super) fn product(&mut self, a: Number, b: Number, span: Span) -> Result<Number> {
-        match if matches!(a, Number::Constant(_)) { (b, a) } else { (a, b) } {
-            (a, Number::Constant(1)) => Ok(a),
-            (_, Number::Constant(0)) => Ok(Number::Constant(0)),
-            (a, b) => self.checked(Number::Product(a.into(), b.into()), span),
+        match multiply(a, b) {
+            product @ Number::Product(..) => self.checked(product, span),
+            other => Ok(other),
         }
+    }
+}
+
+fn addends(number: Number) -> Vec<Number> {
+    if let Number::Sum(parts) = number { parts } else { vec![number] }
+}
+
+/// A sum that is known to fit.
+pub(super) fn add(parts: impl IntoIterator<Item = Number>) -> Number {
+    let (mut changing, mut constant) = (Vec::new(), 0i64);
+    for part in parts.into_iter().flat_map(addends) {
+        match part {
+            Number::Constant(value) => match constant.checked_add(value) {
+                Some(total) => constant = total,
+                None => changing.push(part),
+            },
+            _ => changing.push(part),
+        }
+    }
+    changing.extend((constant != 0 || changing.is_empty()).then_some(Number::Constant(constant)));
+    if changing.len() == 1 { changing.swap_remove(0) } else { Number::Sum(changing) }
+}
+
+pub(super) fn multiply(a: Number, b: Number) -> Number {
+    match if matches!(a, Number::Constant(_)) { (b, a) } else { (a, b) } {
+        (a, Number::Constant(1)) => a,
+        (_, Number::Constant(0)) => Number::Constant(0),
+        (a, b) => Number::Product(a.into(), b.into()),
     }
 }

@@ -1,6 +1,6 @@
 //! Each operator and built-in, lowered.
 
-use super::{List, Lowered, Lowering, Result, conditions};
+use super::{Folder, List, Lowered, Lowering, Result, conditions};
 use crate::board::{Bits, CellSet};
 use crate::check::expr::{Expr, Node, Operation, Quantifier, Scalar, Type, Uses};
 use crate::diagnostic::{Diagnostic, Span};
@@ -177,10 +177,10 @@ impl Lowering<'_> {
                 if operation == Op::Equal { same } else { same.negated() }
             }
             (Op::Less, [a, b]) | (Op::Greater, [b, a]) => {
-                Self::less(self.number(a)?, self.number(b)?)
+                Folder::less(self.number(a)?, self.number(b)?)
             }
             (Op::GreaterOrEqual, [a, b]) | (Op::LessOrEqual, [b, a]) => {
-                Self::less(self.number(a)?, self.number(b)?).negated()
+                Folder::less(self.number(a)?, self.number(b)?).negated()
             }
             (Op::Subset, [part, whole]) => {
                 let (part, whole) = (self.cells(part)?, self.cells(whole)?);
@@ -194,7 +194,9 @@ impl Lowering<'_> {
             (Op::Member, [item, list]) => match (self.term(item)?, self.list(list)?) {
                 (item, List::Range(low, high)) => Truth::within(item.number(), low, high),
                 (item, List::Texts(texts)) => self.fold(Truth::Listed(item.text(), texts)).truth(),
-                (item, list) => self.for_some_item(&item, &list, span, Self::equal)?,
+                (item, list) => {
+                    self.for_some_item(&item, &list, span, |lowering, a, b| lowering.equal(a, b))?
+                }
             },
             (Op::Prefix, [start, whole]) => match (self.term(start)?, self.lower(whole)?) {
                 (start, Lowered::One(whole)) => self.prefix(start.text(), whole.text()),
@@ -234,7 +236,7 @@ impl Lowering<'_> {
                 let kinds = self.families.last().map_or(0, |family| family.kinds.end);
                 return self.ground().map(|ground| self.minus(ground, Cells::Kinds(0..kinds)));
             }
-            (Op::Edge, _) => return Ok(self.set(self.edge())),
+            (Op::Edge, _) => return Ok(self.folder.set(self.edge())),
             (Op::Cell, [row, column]) => {
                 Cells::At(self.number(row)?.into(), self.number(column)?.into())
             }

@@ -1,23 +1,33 @@
 //! The constant sets of cells that terms refer to, each stored once.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use hashbrown::{HashMap, HashTable};
 
-use super::Lowering;
+use super::Folder;
 use crate::board::{CellSet, Size};
-use crate::model::{Cells, FixedId, Reads, Term, TermRef};
+use crate::model::{Cells, FixedId, Model, Reads, Term, TermRef};
 
 #[derive(Default)]
-pub(super) struct Pool {
-    sets: Vec<CellSet>,
+pub struct Pool<'a> {
+    sets: Cow<'a, [CellSet]>,
     varies: Vec<bool>,
     /// The sets that every board of this size shares, by value.
     steady: HashTable<FixedId>,
+    /// How many of the sets that table has been offered.
+    indexed: usize,
     recipes: HashMap<Cells, FixedId>,
 }
 
-impl Pool {
+impl<'a> Pool<'a> {
+    /// A model's sets, which are neither hashed nor copied until another is made.
+    pub fn over(model: &Model<'a>) -> Self {
+        let varies = (0..model.fixed.len()).map(|id| model.logic.varies(id)).collect();
+        let recipes = model.logic.recipes.iter().map(|(id, cells)| (cells.clone(), *id)).collect();
+        Self { sets: model.fixed.into(), varies, recipes, ..Self::default() }
+    }
+
     pub fn sets(&self) -> &[CellSet] {
         &self.sets
     }
@@ -49,32 +59,45 @@ impl Pool {
     }
 
     pub fn varying(&mut self, recipe: Cells, on_this_board: CellSet) -> FixedId {
+        if let Some(id) = self.made_by(&recipe) {
+            return id;
+        }
         self.recipes.insert(recipe, self.sets.len());
         self.push(on_this_board, true)
     }
 
     fn intern(&mut self, set: CellSet) -> FixedId {
         let hash = |set: &CellSet| foldhash::fast::FixedState::default().hash_one(set);
+        for id in (self.indexed..self.sets.len()).filter(|&id| !self.varies[id]) {
+            self.steady.insert_unique(hash(&self.sets[id]), id, |&id| hash(&self.sets[id]));
+        }
+        self.indexed = self.sets.len();
         let code = hash(&set);
         if let Some(&id) = self.steady.find(code, |&id| self.sets[id] == set) {
             return id;
         }
         let id = self.push(set, false);
+        self.indexed += 1;
         self.steady.insert_unique(code, id, |&id| hash(&self.sets[id]));
         id
     }
 
     fn push(&mut self, set: CellSet, varies: bool) -> FixedId {
-        self.sets.push(set);
+        self.sets.to_mut().push(set);
         self.varies.push(varies);
         self.sets.len() - 1
     }
 
-    /// The sets on this board, and the recipes in an order in which they can be followed.
-    pub fn finish(self) -> (Vec<CellSet>, Vec<(FixedId, Cells)>) {
-        let mut recipes: Vec<_> = self.recipes.into_iter().map(|(cells, id)| (id, cells)).collect();
+    /// In an order in which they can be followed.
+    pub fn recipes(&self) -> Vec<(FixedId, Cells)> {
+        let mut recipes: Vec<_> =
+            self.recipes.iter().map(|(cells, id)| (*id, cells.clone())).collect();
         recipes.sort_unstable_by_key(|recipe| recipe.0);
-        (self.sets, recipes)
+        recipes
+    }
+
+    pub fn into_sets(self) -> Vec<CellSet> {
+        self.sets.into_owned()
     }
 }
 
@@ -89,9 +112,9 @@ fn fixed_operands(term: TermRef) -> impl Iterator<Item = FixedId> {
     })
 }
 
-impl Lowering<'_> {
+impl Folder<'_> {
     /// A set that does not depend on the glyphs.
-    pub(super) fn set(&mut self, set: CellSet) -> Cells {
+    pub fn set(&mut self, set: CellSet) -> Cells {
         self.charge(weight(&set));
         Cells::Fixed(self.pool.intern(set))
     }

@@ -22,7 +22,7 @@ pub(super) enum Movers {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GlyphValues {
     any_set: Interval,
-    any_cell: Interval,
+    pub any_cell: Interval,
 }
 
 impl Lowering<'_> {

@@ -1,6 +1,6 @@
 //! Set algebra in normal form: constants are gathered into one mask, and differences move outwards.
 
-use super::{Lowering, Result};
+use super::{Folder, Lowering, Result};
 use crate::board::Bits;
 use crate::model::{Cells, FixedId};
 
@@ -20,8 +20,10 @@ impl Lowering<'_> {
         let walls = self.walls()?;
         Ok(self.complement(walls))
     }
+}
 
-    fn complement(&mut self, set: FixedId) -> Cells {
+impl Folder<'_> {
+    pub fn complement(&mut self, set: FixedId) -> Cells {
         let all = self.everywhere();
         if self.is_none(&Cells::Fixed(set)) {
             return all;
@@ -57,7 +59,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn union(&mut self, parts: Vec<Cells>) -> Cells {
+    pub fn union(&mut self, parts: Vec<Cells>) -> Cells {
         let (mut flat, mut kinds) = (Vec::new(), Vec::new());
         let inner = |part| if let Cells::Union(inner) = part { inner } else { vec![part] };
         for part in parts.into_iter().flat_map(inner) {
@@ -82,11 +84,11 @@ impl Lowering<'_> {
         self.gather(parts.into_iter().flat_map(inner).collect(), Cells::Xor, 0)
     }
 
-    pub(super) fn intersection(&mut self, parts: Vec<Cells>) -> Cells {
+    pub fn intersection(&mut self, parts: Vec<Cells>) -> Cells {
         self.filter(parts, Vec::new())
     }
 
-    pub(super) fn minus(&mut self, kept: Cells, removed: Cells) -> Cells {
+    pub fn minus(&mut self, kept: Cells, removed: Cells) -> Cells {
         self.filter(vec![kept], vec![removed])
     }
 

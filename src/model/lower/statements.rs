@@ -80,7 +80,7 @@ pub fn compile(
     mistakes.check()?;
 
     let tracks = tracks(rules, &lowering.level.query);
-    let (fixed, recipes) = lowering.pool.finish();
+    let recipes = lowering.pool.recipes();
     let logic = Logic {
         id: fresh_id(),
         title: rules.title.clone(),
@@ -98,10 +98,11 @@ pub fn compile(
         recipes,
         placings,
         floor,
+        glyph_values: lowering.glyph_values.map(|values| values.any_cell),
         resumed: None,
         one_board_only: lowering.one_board_only,
     };
-    Ok((logic, fixed))
+    Ok((logic, lowering.folder.pool.into_sets()))
 }
 
 /// What the file uses decides what a state holds, even where constants fold the use away.

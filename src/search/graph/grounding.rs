@@ -53,22 +53,24 @@ impl<'a> Grounding<'a> {
             _ => true,
         };
         if !matches!(logic.query, Query::Any | Query::Shortest) {
-            return Err(Halt::Declined("a lower bound does not help this query"));
+            return Err(Halt::Declined("a lower bound does not help this query".into()));
         } else if tracks || !logic.vars.is_empty() || !logic.supplies.is_empty() {
-            return Err(Halt::Declined("a state is more than the placed pieces"));
+            return Err(Halt::Declined("a state is more than the placed pieces".into()));
         } else if model.mechanics.forms.iter().any(|form| form.shape.area() > 1) {
-            return Err(Halt::Declined("a piece has several cells"));
+            return Err(Halt::Declined("a piece has several cells".into()));
         } else if !model.mechanics.arising.is_empty()
             || !logic.moves.iter().all(|r| OF_THE_MOVE.contains(r.reads) && is_local(&r.action))
         {
-            return Err(Halt::Declined("a move depends on more than its own cells"));
+            return Err(Halt::Declined("a move depends on more than its own cells".into()));
         }
         let (mut move_prunes, mut barred, mut state_prunes) = (Vec::new(), Vec::new(), Vec::new());
         for rule in &logic.prunes {
             match Tally::of(&rule.condition) {
                 _ if OF_THE_MOVE.contains(rule.reads) => move_prunes.push(&rule.condition),
                 _ if !rule.on_starts => {
-                    return Err(Halt::Declined("a prune rule sees both the move and the state"));
+                    return Err(Halt::Declined(
+                        "a prune rule sees both the move and the state".into(),
+                    ));
                 }
                 Some(Tally {
                     subject: Cells::Kinds(kinds),

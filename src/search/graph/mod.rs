@@ -19,6 +19,7 @@ mod table;
 pub(super) mod tabled;
 
 use super::job::{Engine, Finding, Halt, Job};
+use crate::task::Features;
 
 /// Offers a job to the methods for special structures, and then to the general search.
 #[derive(Default)]
@@ -32,9 +33,24 @@ impl Engine for Graph {
         "graph"
     }
 
+    fn supports(&self) -> Features {
+        Features::EVALUATED
+            | Features::TRANSITIONS
+            | Features::WANDERS
+            | Features::JUMPS
+            | Features::PICKS
+            | Features::STAYS
+            | Features::SUPPLIES
+            | Features::NUMBER_VARS
+            | Features::CELL_VARS
+            | Features::TRAIL
+            | Features::ONE_WAY
+            | Features::EVERY_WAY
+    }
+
     fn solve(&mut self, job: &mut Job) -> Finding {
         if job.model.logic.moves.is_empty() {
-            return Err(Halt::Declined("there are no moves"));
+            return Err(Halt::Declined("there are no moves".into()));
         }
         let methods: &mut [&mut dyn FnMut(&mut Job) -> Finding] =
             &mut [&mut layers::solve, &mut pushing::solve, &mut |job| self.permutation.solve(job)];
@@ -48,7 +64,8 @@ impl Engine for Graph {
             job.using("a table of all moves");
             return space.solve(job, &mut self.floods);
         }
-        let mut space = packed::Packed::new(&job.model).map_err(Halt::Declined)?;
+        let mut space =
+            packed::Packed::new(&job.model).map_err(|why| Halt::Declined(why.into()))?;
         job.using("packed states");
         queries::answer(job, &mut space)
     }

@@ -11,12 +11,17 @@ use super::replay::Route;
 use super::{Answer, Budget, Meter};
 use crate::board::Symmetry;
 use crate::model::{Among, Laying, Model, Move, Position, Query, Starts, State, Value};
+use crate::task::Features;
 
 pub struct Plain;
 
 impl Engine for Plain {
     fn name(&self) -> &'static str {
         "plain"
+    }
+
+    fn supports(&self) -> Features {
+        Features::all()
     }
 
     fn solve(&mut self, job: &mut Job) -> Finding {

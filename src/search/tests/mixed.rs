@@ -33,6 +33,35 @@ const PICTURES: &str = "[<kind> _] -> [_ <kind>] ; [a <kind> _] -> [_ a <kind>] 
 const FOLDED_PRUNES: &str = "param strict = true prune if strict then <state> else to meets <region> ; \
     param strict = false prune if strict then <state> else to meets <region> ; \
     param far = 0 prune (far > 0 and from meets <region> or <kind> meets <region>)";
+/// Statements that mean little or nothing, and near misses that only seem to.
+const DEAD_WEIGHT: &str = "var u = false ; var u = <region> ; var u in 0..2 = count(<kind> & <region>) ; \
+    var u = <kind> prune <kind> meets near(u) & <region> ; var u in 0..3 = <small> goal <number> >= u ; \
+    var u = a meets <region> goal u or <state> ; var u = <region> prune <kind> meets u ; \
+    piece rock at each <region> - 'A'..'C' - walls ; piece rock at each '2' goal <set> meets near(rock) ; \
+    piece rock at groups '1' goal count((rock | <kind>) & <region>) <compare> <small> ; \
+    piece rock at each '2' goal count(pieces(rock)) <compare> <number> ; \
+    piece rock at each '1' prune value(rock | <kind>) <compare> <small> ; \
+    piece spare at each none ; piece spare anywhere times 0 prune spare meets <set> ; \
+    piece spare anywhere in none times any goal all p in pieces(spare): p meets <region> ; \
+    prune <number> > 20 ; prune <set> meets walls ; prune (<state> or <clash>) ; \
+    prune <number> > <small> prune <number> > <small> goal <number> <compare> <small> ; \
+    prune count(<kind> & edge) < <small> prune count(<kind> & edge) <compare> <small> ; \
+    prune a meets <cell> prune a == <cell> prune <cell> in a prune <kind> meets <region> ; \
+    prune a in <region> prune a in <region> ; goal min(<number>, <small>) <= max(<number>, 1) ; \
+    goal count(<set> - <set>) + 1 <compare> count(near(<set>) ^ first(<set>))";
+const DEAD_MOVES: &str = "var v = false move stay when <state> and not v set v = true ; \
+    var v = false move <kind> step <ways> when v ; var v = true move <kind> step <ways> when v set v = true ; \
+    var v in 0..2 = 0 move <kinds> step <ways> set v = v + 1 ; \
+    var v in 0..2 = 0 move <kinds> step <ways> cost <cost> set v = (v + 1) % 3 ; \
+    var v in 0..1 = 0 var w = false move stay set v = 1 - v move <kind> step <ways> set w = v == 1 goal w or <state> ; \
+    var v in 0..1 = 0 move <kind> step <ways> set v = <number> ; \
+    var v = none move pick <region> cost <cost> set v = v | to ; var v = none move <kind> step <ways> set v = trail ; \
+    move <kind> step (5, 0) ; move <kind> jump walls ; move stay ; move pick <region> ; move [a a a] -> [_ a _] ; \
+    piece ghost at each none move [ghost _] -> [a ghost] ; piece ghost at each none move [a] -> [ghost] when false ; \
+    move a step orthogonal move a step orthogonal ; move <kinds> step <ways> when count(near(to) & <set>) < <small> ; \
+    move <kinds> step <ways> when to != <cell> and not to meets <region> and to in <region> ; \
+    move <kinds> step <ways> when count(from) <compare> <small> cost count(to) ; \
+    prune to meets <cell> prune to == <cell> prune (to meets <region> or <state>) ; prune count(trail) > 16";
 const WORDS: &str = "\"01\" ; \"010\" ; \"1001\" ; \"0\" ; \"00100\" ; \"021\" ; \"\"";
 
 impl Writer {
@@ -229,6 +258,13 @@ impl Writer {
             "find any ; find count ; find count ; find all ; find count up to symmetry ; find all up to symmetry ; \
              find most <number> ; find least <number> ; find all by <number> ; find shortest ; find count shortest"
         }));
+        for (options, is_apt) in [(DEAD_WEIGHT, true), (DEAD_MOVES, has_moves)] {
+            if is_apt && writer.one_in(3) {
+                // Before the other pieces or after them, so that kinds and vars are renumbered.
+                let at = if writer.one_in(2) { 1 } else { lines.len() };
+                lines.insert(at, writer.choose(options));
+            }
+        }
         lines.join("\n")
     }
 
@@ -242,6 +278,7 @@ impl Writer {
             let word = self.choose(WORDS);
             lines.push(self.choose(&format!(
                 "prune not prefix(spelled, {word}) goal spelled == {word} ; prune length(spelled) > 4 goal <state> ; \
+                 prune length(spelled) > <small> + 2 goal spelled == {word} ; \
                  let words = [{word}, <word>, <word>] prune not prefix(spelled, words) goal spelled in words"
             )));
         } else {

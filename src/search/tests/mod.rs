@@ -5,12 +5,14 @@ mod expressions;
 mod graph;
 mod layers;
 mod library;
+mod metamorphic;
 mod mixed;
 mod path;
 mod permutation;
 mod pushing;
 mod regressions;
 mod robot;
+mod simplify;
 mod sweep;
 mod symmetries;
 

@@ -75,7 +75,7 @@ pub(super) fn paths(
     };
     total.map_err(|failure| match failure {
         Failure::Stopped(limit) => Halt::Stopped(limit),
-        Failure::Overflow => Halt::Declined("the ways to one state outgrow 128 bits"),
+        Failure::Overflow => Halt::Declined("the ways to one state outgrow 128 bits".into()),
     })
 }
 

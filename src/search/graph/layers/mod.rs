@@ -21,13 +21,16 @@ pub(super) fn solve(job: &mut Job) -> Finding {
         Query::Shortest => (false, true),
         Query::Every { among: Among::All, .. } if !job.wants_routes() => (true, false),
         Query::Every { among: Among::Shortest, .. } if !job.wants_routes() => (true, true),
-        _ => return Err(Halt::Declined("the query needs more than one way or a count")),
+        _ => return Err(Halt::Declined("the query needs more than one way or a count".into())),
     };
-    let game = Game::of(&job.model).ok_or(Halt::Declined("the states do not fall into layers"))?;
+    let game =
+        Game::of(&job.model).ok_or(Halt::Declined("the states do not fall into layers".into()))?;
     let targets = Targets::of(&job.model, &game);
     let cost = match &targets {
         Some(targets) if among_shortest => Some(targets.moves as u64 * game.cost),
-        None if among_shortest => return Err(Halt::Declined("the goals lie in several layers")),
+        None if among_shortest => {
+            return Err(Halt::Declined("the goals lie in several layers".into()));
+        }
         _ => None,
     };
     job.using("layers by number of pieces");

@@ -80,7 +80,7 @@ impl Permutation {
     pub fn solve(&mut self, job: &mut Job) -> Finding {
         let model = job.model;
         if !Layout::may_suit(&model) {
-            return Err(Halt::Declined("the pieces are not tiles around a few gaps"));
+            return Err(Halt::Declined("the pieces are not tiles around a few gaps".into()));
         }
         let mut grounding = Grounding::new(&model)?;
         let kept = self.shelf_for(&model, &mut grounding)?;
@@ -122,7 +122,7 @@ impl Permutation {
             Some(last) if last.0.is_shared_by(model) => last,
             last => last.insert((Basis::of(model), Layout::new(model, grounding).map(Shelf::of))),
         };
-        kept.clone().map_err(Halt::Declined)
+        kept.clone().map_err(|why| Halt::Declined(why.into()))
     }
 }
 

@@ -27,12 +27,12 @@ use crate::search::replay::Route;
 
 pub(super) fn solve(job: &mut Job) -> Finding {
     let model = job.model;
-    let cast = Cast::of(&model).ok_or(Halt::Declined("no agent moves loads about"))?;
+    let cast = Cast::of(&model).ok_or(Halt::Declined("no agent moves loads about".into()))?;
     let mut grounding = Grounding::new(&model)?;
     let agent = model.mechanics.form(cast.agent).kind;
     let ignores_agent = !grounding.state_prunes.iter().any(|prune| mentions(prune, agent));
     let aim = Aim::of(&model, cast).filter(|_| ignores_agent);
-    let aim = aim.ok_or(Halt::Declined("a rule depends on each step of the agent"))?;
+    let aim = aim.ok_or(Halt::Declined("a rule depends on each step of the agent".into()))?;
     let counts_costs = matches!(model.logic.query, Query::Shortest);
     let yard = Yard::new(&model, &mut grounding, (cast, &aim), counts_costs)?;
     job.using("walks between shoves as one move");

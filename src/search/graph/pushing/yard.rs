@@ -126,7 +126,7 @@ impl Survey {
             }
             done += 1;
             if survey.visited.len() > MAX_SPOTS || survey.walks.len() > 32 * MAX_SPOTS {
-                return Err(Halt::Declined("the agent has too many places to go"));
+                return Err(Halt::Declined("the agent has too many places to go".into()));
             }
         }
         survey.walks.sort_unstable();
@@ -173,7 +173,8 @@ impl Yard {
         let loads: CellSet = placed(cast.load).collect();
         let survey = Survey::new(model, grounding, cast, start)?;
         let walk_cost = survey.walk_cost(counts_costs);
-        let walk_cost = walk_cost.ok_or(Halt::Declined("walks are one-way or of unequal cost"))?;
+        let walk_cost =
+            walk_cost.ok_or(Halt::Declined("walks are one-way or of unequal cost".into()))?;
         let mut live = survey.closure(loads.clone(), 0);
         if aim.least == loads.count() as usize {
             live = live.intersection(&survey.closure(aim.targets.clone(), 1)).union(&loads);
@@ -187,9 +188,11 @@ impl Yard {
         let costs = || useful().map(|(_, found)| price(found));
         let unit = common_unit(costs().chain([walk_cost]));
         if numbering.len() > MAX_SPOTS || walk_cost / unit > MAX_COST {
-            return Err(Halt::Declined("there are too many places, or walks cost too much"));
+            return Err(Halt::Declined("there are too many places, or walks cost too much".into()));
         } else if !costs().all(|cost| (1..=MAX_COST).contains(&(cost / unit))) {
-            return Err(Halt::Declined("a load is moved for nothing, or at a very unequal cost"));
+            return Err(Halt::Declined(
+                "a load is moved for nothing, or at a very unequal cost".into(),
+            ));
         }
         let shoves = useful().map(|([agent, load], found)| Shove {
             agent: agent.map(known),

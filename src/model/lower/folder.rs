@@ -1,0 +1,89 @@
+//! Makes terms with their constants folded. With `sets`, `numbers` and `conditions`, this is the
+//! normal form, both of what a file says and of what is left when a model is simplified.
+
+use super::MAX_EXPANSION;
+use super::pool::Pool;
+use crate::board::{Board, CellSet};
+use crate::model::{Cells, Evaluator, Model, Number, Scene, Term, Text, Truth, Value};
+
+pub struct Folder<'a> {
+    pub(super) board: &'a Board,
+    pub pool: Pool<'a>,
+    /// The terms that were folded to what they are on this board, and may not be on another.
+    pub assumed: Vec<(Term, Value)>,
+    pub(super) one_board_only: bool,
+    pub(super) allowance: usize,
+}
+
+impl<'a> Folder<'a> {
+    pub(super) fn new(board: &'a Board) -> Self {
+        // However large the board, a few dozen sets must fit.
+        let allowance = MAX_EXPANSION + board.size().area() as usize / 8;
+        Self { board, pool: Pool::default(), assumed: Vec::new(), one_board_only: false, allowance }
+    }
+
+    /// One for the terms of a model, whose fixed sets keep their ids.
+    pub fn over(model: &Model<'a>) -> Self {
+        Self { pool: Pool::over(model), ..Self::new(model.board) }
+    }
+
+    /// Takes from the allowance; the next `afford` notices if it has run out.
+    pub(super) fn charge(&mut self, terms: usize) {
+        self.allowance = self.allowance.saturating_sub(terms);
+    }
+
+    pub(super) fn copy(&mut self, term: &Term) -> Term {
+        term.as_term().walk(&mut |_| self.charge(1));
+        term.clone()
+    }
+
+    /// `if test then yes else no`.
+    pub(super) fn choose(&mut self, test: Truth, yes: Term, no: Term) -> Term {
+        self.charge(1);
+        if let Truth::Constant(holds) = test {
+            return if holds { yes } else { no };
+        }
+        let test = Box::new(test);
+        match yes {
+            Term::Cells(yes) => Cells::If(test, yes.into(), no.cells().into()).into(),
+            Term::Number(yes) => Number::If(test, yes.into(), no.number().into()).into(),
+            Term::Truth(yes) => Truth::If(test, yes.into(), no.truth().into()).into(),
+            Term::Text(yes) => Text::If(test, yes.into(), no.text().into()).into(),
+        }
+    }
+
+    /// The term's value, if its operands are constant; else the term. It must have operands, or be
+    /// a test of glyphs.
+    pub(super) fn fold(&mut self, term: impl Into<Term>) -> Term {
+        let term = term.into();
+        if !term.as_term().operands().iter().all(|operand| operand.is_constant()) {
+            return term;
+        }
+        let varies = self.pool.varies(term.as_term());
+        if let Term::Cells(recipe) = &term
+            && let Some(id) = self.pool.made_by(recipe)
+        {
+            return Cells::Fixed(id).into();
+        }
+        let evaluator = Evaluator::<CellSet>::borrowing(self.board, self.pool.sets());
+        let value = evaluator.value(term.as_term(), &Scene::default());
+        self.charge(self.pool.work(term.as_term(), self.board.size()));
+        if varies && !matches!(value, Value::Cells(_)) {
+            self.one_board_only = true;
+            self.assumed.push((term.clone(), value.clone()));
+        }
+        match value {
+            Value::Cells(set) if varies => {
+                Cells::Fixed(self.pool.varying(term.cells(), set)).into()
+            }
+            Value::Cells(set) => self.set(set).into(),
+            Value::Number(value) => Number::Constant(value).into(),
+            Value::Truth(holds) => Truth::Constant(holds).into(),
+            Value::Text(text) => Text::Constant(text.into()).into(),
+        }
+    }
+
+    pub(super) fn settle(&mut self, cells: Cells) -> Cells {
+        self.fold(cells).cells()
+    }
+}

@@ -1,0 +1,85 @@
+//! Takes out of a model all that cannot change the answer to its query, so that the engines see the
+//! same structure with it as without.
+//!
+//! Each step keeps the answer on its own, and says why. One may give another something to do, so
+//! they are repeated until none acts.
+
+mod draft;
+mod intervals;
+mod invariants;
+mod masks;
+mod moves;
+mod pieces;
+mod rules;
+mod simplified;
+mod vars;
+
+use self::draft::Draft;
+pub use self::simplified::{Lifting, Simplified};
+use crate::model::{FormId, Model};
+
+/// Stops a long chain of rules, each waiting on the last, from taking quadratic time.
+const MOST_ROUNDS: usize = 32;
+
+/// What a step did to a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Change {
+    DeadMove,
+    DeadTransitions,
+    EmptySupply,
+    EmptyKind,
+    IdleKind,
+    ConstantVar,
+    Irrelevant,
+    Decided,
+    DeadPrune,
+    Duplicate,
+    Split,
+    Masked,
+    PrefixRule,
+}
+
+/// What the steps looked at, beside the terms that they folded.
+pub struct Assumptions {
+    mechanics: u64,
+    /// How many pieces of some forms are placed.
+    census: Vec<(FormId, u32)>,
+}
+
+impl Assumptions {
+    #[inline]
+    pub fn hold(&self, model: &Model, census: &[u32]) -> bool {
+        self.mechanics == model.mechanics.id
+            && self.census.iter().all(|&(form, count)| census[form as usize] == count)
+    }
+}
+
+/// `census` has the number of placed pieces of each form. The first is `None` if nothing changed.
+pub fn simplify(
+    model: &Model,
+    census: &[u32],
+) -> (Option<Simplified>, Assumptions, Vec<(Change, String)>) {
+    let mut draft = Draft::new(model, census);
+    // The steps reason from the starts, which a game that is resumed does not have.
+    for _ in (0..MOST_ROUNDS).take_while(|_| model.logic.resumed.is_none()) {
+        let before = draft.changes.len();
+        moves::drop_dead(&mut draft);
+        pieces::drop_empty_supplies(&mut draft);
+        pieces::drop_idle(&mut draft);
+        vars::fold_constants(&mut draft);
+        rules::split(&mut draft);
+        rules::prune_by_goal(&mut draft);
+        invariants::decide(&mut draft);
+        rules::drop_needless(&mut draft);
+        masks::merge(&mut draft);
+        vars::drop_irrelevant(&mut draft);
+        if draft.changes.len() == before {
+            break;
+        }
+    }
+    let counted = (0..).zip(census.iter().copied()).filter(|it| draft.counted[it.0 as usize]);
+    let assumptions = Assumptions { mechanics: model.mechanics.id, census: counted.collect() };
+    let changes = std::mem::take(&mut draft.changes);
+    let is_same = changes.is_empty() && draft.folder.assumed.is_empty();
+    ((!is_same).then(|| Simplified::new(draft)), assumptions, changes)
+}
