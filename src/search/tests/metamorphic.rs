@@ -37,13 +37,13 @@ fn variants(text: &str, model: &Model) -> Vec<[String; 2]> {
     }
     let mut changed: Vec<String> = added.iter().map(|more| format!("{text}\n{more}")).collect();
     let guard = " when count(near(to)) <= 4 * height * width";
-    let unguarded = logic.moves.iter().find(|rule| !text[rule.span.range()].contains("when"));
+    let unguarded = logic.moves.iter().find(|rule| !text[rule.span.bytes()].contains("when"));
     changed.extend(unguarded.map(|rule| {
-        let (before, after) = text.split_at(rule.span.range().end);
+        let (before, after) = text.split_at(rule.span.bytes().end);
         format!("{before}{guard}{after}")
     }));
     for goal in logic.goals.iter().take(1) {
-        let (at, said) = (goal.span.range(), &text[goal.span.range()]);
+        let (at, said) = (goal.span.bytes(), &text[goal.span.bytes()]);
         for reworded in [format!("not (not ({said}))"), format!("({said})\ngoal {said}")] {
             changed.push(format!("{}{reworded}{}", &text[..at.start], &text[at.end..]));
         }
