@@ -46,7 +46,7 @@ pub struct Options {
     /// Print the whole of a long solution, and every solution of `find all`
     #[arg(long, help_heading = "Output")]
     full: bool,
-    /// Say which engine was chosen, with which methods, and why the others declined
+    /// Say what was simplified away, which engine and methods were used, and why not the others
     #[arg(long, help_heading = "Output")]
     explain: bool,
     /// Draw the search tree, with the rule that cuts each branch, in place of solving

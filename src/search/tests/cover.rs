@@ -172,8 +172,9 @@ fn compare(puzzles: u64, cap: u64, draw: fn(&mut Rng) -> String) -> BTreeSet<&'s
     for seed in 0..puzzles {
         let text = draw(&mut Rng::with_seed(seed));
         let Some(engine) = assert_agrees(&text, cap) else { continue };
-        assert_eq!(engine, "cover", "{text}");
         with_model(&text, |model| {
+            let lays = !crate::task::Tasks::default().of(model).model.logic.supplies.is_empty();
+            assert_eq!(engine, if lays { "cover" } else { "plain" }, "{text}");
             let expected =
                 search(model, &mut Solver::new(Choice::Best), u64::MAX, false).unwrap().0;
             used.extend(expected.stats.methods);

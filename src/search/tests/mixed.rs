@@ -61,6 +61,7 @@ const DEAD_MOVES: &str = "var v = false move stay when <state> and not v set v =
     move a step orthogonal move a step orthogonal ; move <kinds> step <ways> when count(near(to) & <set>) < <small> ; \
     move <kinds> step <ways> when to != <cell> and not to meets <region> and to in <region> ; \
     move <kinds> step <ways> when count(from) <compare> <small> cost count(to) ; \
+    move <kinds> slide <ways> when from != to ; prune from == to ; prune count(free) <compare> 4 + <small> ; \
     prune to meets <cell> prune to == <cell> prune (to meets <region> or <state>) ; prune count(trail) > 16";
 const WORDS: &str = "\"01\" ; \"010\" ; \"1001\" ; \"0\" ; \"00100\" ; \"021\" ; \"\"";
 

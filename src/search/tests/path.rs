@@ -70,7 +70,8 @@ fn word_searches_match_a_direct_solver() {
             );
             let expected = if count > 0 { Verdict::Solved(answer) } else { Verdict::Unsolvable };
             assert_eq!(solve(&text, Choice::Plain).verdict, expected, "{text}");
-            assert_eq!(assert_agrees(&text, u64::MAX), Some("path"));
+            let engine = if size == (1, 1) { "cover" } else { "path" };
+            assert_eq!(assert_agrees(&text, u64::MAX), Some(engine));
         }
     }
     assert_eq!(kinds, [(false, false), (true, false), (true, true)].into());

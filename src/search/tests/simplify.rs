@@ -36,6 +36,8 @@ fn each_simplification_acts() {
         ("var v in 0..1 = 0 move over: p step up set v = v + 2", DeadMove, "move over"),
         ("move back: p step up when count(near(to)) < 5", Decided, "move back"),
         ("move back: p step up cost count(to)", Decided, "move back"),
+        ("move back: p step up when from != to", Decided, "move back"),
+        ("wall (1, 1) prune roomy: count(free) > 7", DeadPrune, "prune roomy"),
         ("goal count(p) == 1", Decided, "goal count(p) == 1"),
         ("wall '#' prune inside: p meets walls", DeadPrune, "prune inside"),
         ("prune loose: count(trail) > 6 prune count(trail) > 5", DeadPrune, "prune loose"),

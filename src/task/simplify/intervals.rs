@@ -9,10 +9,13 @@ use hashbrown::HashMap;
 
 use super::draft::{Draft, Site};
 use crate::board::{Bits, Size};
-use crate::model::{Action, Cells, FixedId, Folder, Interval, Number, Part, VarSlot};
+use crate::model::{Action, Cells, FixedId, Folder, Gait, Interval, Motion, Number, Part, VarSlot};
 
 /// How deep the recipes of two sets are followed to show that one lies in the other.
 const RECIPE_DEPTH: u32 = 4;
+
+/// The sizes of `from` and `to`, and 1 where each is sure to have a cell that the other lacks.
+type Moved = [Interval; 3];
 
 /// What holds in every state of a draft.
 pub struct Intervals {
@@ -23,8 +26,8 @@ pub struct Intervals {
     vars: Vec<Interval>,
     /// How many cells each kind covers.
     pub areas: Vec<Interval>,
-    /// The sizes of `from` and `to` for each move rule, and last for any.
-    moved: Vec<[Interval; 2]>,
+    /// For each move rule, and last for any.
+    moved: Vec<Moved>,
     glyph_values: Interval,
     /// Only a pick can enter a wall.
     has_picks: bool,
@@ -37,7 +40,7 @@ pub struct Intervals {
 pub struct View<'v> {
     intervals: &'v Intervals,
     folder: &'v Folder<'v>,
-    moved: [Interval; 2],
+    moved: Moved,
     /// Narrower bounds on some numbers.
     pub invariants: Option<&'v HashMap<Number, Interval>>,
 }
@@ -53,20 +56,23 @@ impl Intervals {
         let mut moved: Vec<_> = (logic.moves.iter())
             .map(|rule| match rule.action {
                 Action::Shift { .. } | Action::Rotate { .. } | Action::Picture(_) => None,
-                Action::Jump { .. } => Some([1, 1].map(exactly)),
-                Action::Pick(_) => Some([0, 1].map(exactly)),
-                Action::Stay => Some([0, 0].map(exactly)),
+                Action::Jump { .. } => Some([1, 1, 1].map(exactly)),
+                Action::Pick(_) => Some([0, 1, 0].map(exactly)),
+                Action::Stay => Some([0, 0, 0].map(exactly)),
             })
             .collect();
-        let hull = |[a, b]: [Interval; 2], [c, d]: [Interval; 2]| [a.hull(c), b.hull(d)];
+        let hull = |a: Moved, b: Moved| std::array::from_fn(|at| a[at].hull(b[at]));
         let area = |part: &Part| mechanics.form(part.form).shape.area();
         for step in &mechanics.transitions {
-            let own =
+            let [from, to] =
                 [&step.removes, &step.adds].map(|parts| exactly(parts.iter().map(area).sum()));
+            let shifts = matches!(step.motion, Motion::Step(_))
+                && logic.moves[step.rule].gait() != Gait::Wander;
+            let own = [from, to, exactly(shifts.into())];
             moved[step.rule] = Some(hull(moved[step.rule].unwrap_or(own), own));
         }
         moved.push(moved.iter().flatten().copied().reduce(hull));
-        let unknown = [Interval::new(0, logic.size.area()); 2];
+        let unknown = [Interval::new(0, logic.size.area()); 3];
         let ranges = logic.vars.iter().map(|var| var.slot).filter_map(VarSlot::range);
         Self {
             size: logic.size,
@@ -159,7 +165,8 @@ impl View<'_> {
     /// How many cells a set can have.
     pub fn size(self, cells: &Cells) -> Interval {
         let Intervals { size, areas, walls, .. } = self.intervals;
-        let (grid, [from, to]) = (i128::from(size.area()), self.moved);
+        let (grid, [from, to, shifts]) = (i128::from(size.area()), self.moved);
+        let ground = grid - self.fixed(*walls).0.low;
         let total = |areas: &[Interval]| areas.iter().copied().fold(exactly(0), Interval::plus);
         let (low, high) = match cells {
             Cells::Fixed(id) => return self.fixed(*id).0,
@@ -193,8 +200,17 @@ impl View<'_> {
                 (0, parts.iter().map(|part| self.size(part).high).fold(most, i128::min))
             }
             Cells::Minus(kept, removed) => {
-                let kept = self.size(kept);
-                ((kept.low - self.size(removed).high).max(0), kept.high)
+                let is_move = matches!(
+                    (&**kept, &**removed),
+                    (Cells::From, Cells::To) | (Cells::To, Cells::From)
+                );
+                let is_ground = self.avoids_walls(kept) && self.avoids_walls(removed);
+                let (kept, removed) = (self.size(kept), self.size(removed));
+                // Without moves, `free == none` is left to tell the search that the cover is exact.
+                let taken = if self.intervals.moved.len() > 1 { removed.low } else { 0 };
+                let least = (kept.low - removed.high).max(if is_move { shifts.low } else { 0 });
+                let most = kept.high.min(if is_ground { ground } else { grid } - taken);
+                (least, most.max(least))
             }
             Cells::Var(_)
             | Cells::Entered
@@ -203,11 +219,15 @@ impl View<'_> {
             | Cells::DrawnNumber(_)
             | Cells::Reach(..) => (0, grid),
         };
-        let room = if self.avoids_walls(cells) { grid - self.fixed(*walls).0.low } else { grid };
+        let room = if self.avoids_walls(cells) { ground } else { grid };
         Interval::new(low.min(room), high.min(room))
     }
 
     fn avoids_walls(self, cells: &Cells) -> bool {
+        if let Cells::Fixed(id) = *cells {
+            let [own, walls] = [id, self.intervals.walls].map(|id| self.folder.pool.steady(id));
+            return own.zip(walls).is_some_and(|(own, walls)| !own.meets(walls));
+        }
         matches!(cells, Cells::Kinds(_) | Cells::Piece(_) | Cells::From)
             || matches!(cells, Cells::To | Cells::Entered | Cells::Trail)
                 && !self.intervals.has_picks
