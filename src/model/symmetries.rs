@@ -211,6 +211,7 @@ impl Turning<'_> {
         *self.keeps_glyphs.get_or_insert_with(|| (0..board.size().area()).all(same))
     }
 
+    #[expect(clippy::unnested_or_patterns, reason = "the macro cannot be nested")]
     fn term(&mut self, term: TermRef) -> Name {
         use TermRef as T;
         if term.reads_itself().intersects(Reads::GLYPHS | Reads::SPELLED) && !self.keeps_glyphs() {

@@ -321,6 +321,7 @@ impl<'a> TermRef<'a> {
     }
 
     /// What it reads apart from its operands.
+    #[expect(clippy::unnested_or_patterns, reason = "the macro cannot be nested")]
     pub fn reads_itself(self) -> Reads {
         match self {
             Self::Cells(Cells::Kinds(_)) => Reads::KINDS,

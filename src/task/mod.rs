@@ -82,10 +82,12 @@ impl Tasks {
 
 impl Kept {
     fn new(model: &Model, census: &[u32]) -> Self {
-        let (simplified, assumptions, changes) = simplify::simplify(model, census);
-        let logic = simplified.as_ref().map_or(model.logic, |simple| simple.model(model).logic);
-        let summary = Arc::new(Summary { changes, features: Inventory::of(logic) });
-        Self { assumptions, simplified, summary }
+        let mut features = Inventory::of(model.logic);
+        let (simplified, assumptions, changes) = simplify::simplify(model, census, features.all);
+        if let Some(simplified) = &simplified {
+            features = Inventory::of(simplified.model(model).logic);
+        }
+        Self { assumptions, simplified, summary: Arc::new(Summary { changes, features }) }
     }
 }
 

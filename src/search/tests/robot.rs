@@ -50,8 +50,11 @@ fn fewest_moves(rows: &[String], start: [(i32, i32); 2]) -> Option<u64> {
 fn assert_costs(text: &str, cost: Option<u64>) {
     let expected = cost.map_or(Verdict::Unsolvable, |cost| Verdict::Solved(Answer::Cost(cost)));
     // On a board of two cells no move fits, and nothing is left to search.
-    let best =
-        if with_model(text, |model| model.size().area()) == Some(2) { "plain" } else { "sweep" };
+    let best = if super::with_model(text, |model| model.size().area()) == Some(2) {
+        "plain"
+    } else {
+        "sweep"
+    };
     for (choice, engine) in [(Choice::Plain, "plain"), (Choice::Best, best)] {
         let outcome = solve(text, choice);
         assert_eq!((outcome.stats.engine, &outcome.verdict), (engine, &expected), "{text}");

@@ -38,6 +38,7 @@ fn each_simplification_acts() {
         ("move back: p step up cost count(to)", Decided, "move back"),
         ("move back: p step up when from != to", Decided, "move back"),
         ("wall (1, 1) prune roomy: count(free) > 7", DeadPrune, "prune roomy"),
+        ("piece p at (0, 1) move eat: [p p] -> [_ p] when count(p) > 0", Decided, "move eat"),
         ("goal count(p) == 1", Decided, "goal count(p) == 1"),
         ("wall '#' prune inside: p meets walls", DeadPrune, "prune inside"),
         ("prune loose: count(trail) > 6 prune count(trail) > 5", DeadPrune, "prune loose"),

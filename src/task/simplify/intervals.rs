@@ -4,12 +4,17 @@
 //! share. Of a set that differs from board to board, only its recipe is used.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::draft::{Draft, Site};
 use crate::board::{Bits, Size};
-use crate::model::{Action, Cells, FixedId, Folder, Gait, Interval, Motion, Number, Part, VarSlot};
+use crate::model::{
+    Action, Cells, FixedId, Folder, Gait, Interval, KindId, Mechanics, Motion, Number, Part, Term,
+    Transition, VarSlot,
+};
 
 /// How deep the recipes of two sets are followed to show that one lies in the other.
 const RECIPE_DEPTH: u32 = 4;
@@ -112,22 +117,33 @@ fn areas(draft: &mut Draft) -> Vec<Interval> {
             (true, false) => exactly(area * draft.placed(index) as usize),
         });
     }
-    let mut gains = vec![0; kinds];
     for step in &draft.mechanics.transitions {
-        let parts = || {
-            step.removes.iter().map(|part| (part, -1)).chain(step.adds.iter().map(|part| (part, 1)))
-        };
-        let forms = || parts().map(|(part, sign)| (draft.mechanics.form(part.form), sign));
-        forms().for_each(|(form, sign)| gains[form.kind] += sign * form.shape.area() as isize);
-        for (form, _) in forms() {
-            match std::mem::take(&mut gains[form.kind]) {
-                ..0 => areas[form.kind].low = 0,
-                0 => {}
-                1.. => areas[form.kind].high = areas[form.kind].high.max(grid),
+        for kind in kinds_of(&draft.mechanics, step) {
+            let [before, after] =
+                [&step.removes, &step.adds].map(|parts| area_of(&draft.mechanics, parts, kind));
+            match after.cmp(&before) {
+                Ordering::Less => areas[kind].low = areas[kind].low.min(after),
+                Ordering::Equal => {}
+                Ordering::Greater => areas[kind].high = areas[kind].high.max(grid),
             }
         }
     }
     areas
+}
+
+/// The kinds that a transition has on either side, each once.
+pub fn kinds_of(mechanics: &Mechanics, step: &Transition) -> SmallVec<[KindId; 4]> {
+    let parts = step.removes.iter().chain(&step.adds);
+    let mut kinds: SmallVec<_> = parts.map(|part| mechanics.form(part.form).kind).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
+
+/// The cells that the pieces of one kind cover, on one side of a transition.
+pub fn area_of(mechanics: &Mechanics, parts: &[Part], kind: KindId) -> i128 {
+    let forms = parts.iter().map(|part| mechanics.form(part.form));
+    forms.filter(|form| form.kind == kind).map(|form| form.shape.area() as i128).sum()
 }
 
 impl View<'_> {
@@ -155,6 +171,14 @@ impl View<'_> {
             self.narrowed(leaf, range)
         });
         self.narrowed(number, range).clamped()
+    }
+
+    /// `Some` if a var's range has every value that the term can take, or has none.
+    pub fn fits(self, value: &Term, slot: VarSlot) -> Option<bool> {
+        let (Term::Number(value), Some((low, high))) = (value, slot.range()) else {
+            return Some(true);
+        };
+        self.number(value).lies_in(Interval::new(low, high))
     }
 
     fn narrowed(self, number: &Number, range: Interval) -> Interval {
@@ -253,13 +277,10 @@ impl View<'_> {
         }
         let recipe =
             |id| recipes.binary_search_by_key(&id, |it| it.0).ok().map(|at| &recipes[at].1);
-        let complement = |id| match recipe(id)? {
-            Cells::Minus(all, rest)
-                if let (&Cells::Fixed(all), &Cells::Fixed(rest)) = (&**all, &**rest) =>
-            {
-                (pool.steady(all)?.count() == self.intervals.size.area()).then_some(rest)
-            }
-            _ => None,
+        let complement = |id| {
+            let Cells::Minus(all, rest) = recipe(id)? else { return None };
+            let (&Cells::Fixed(all), &Cells::Fixed(rest)) = (&**all, &**rest) else { return None };
+            (pool.steady(all)?.count() == self.intervals.size.area()).then_some(rest)
         };
         let holds = |other: &Cells| matches!(*other, Cells::Fixed(id) if self.is_subset(part, id, depth - 1));
         part == whole

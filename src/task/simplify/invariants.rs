@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Change;
 use super::draft::{Draft, Site};
-use super::intervals::{Intervals, View};
+use super::intervals::{Intervals, View, area_of, kinds_of};
 use crate::model::{Action, Cells, Interval, Logic, Number, Term, TermRef, Text, Truth};
 
 pub fn decide(draft: &mut Draft) {
@@ -78,23 +78,14 @@ fn is_opposite(a: &Truth, b: &Truth) -> bool {
 fn impossible_moves(draft: &Draft, intervals: &Intervals) -> Vec<usize> {
     let (logic, mechanics) = (&draft.logic, &*draft.mechanics);
     let mut has_pieces = vec![false; logic.moves.len()];
-    let mut needed = vec![0; logic.kinds.len()];
     for step in &mechanics.transitions {
-        let forms = || step.removes.iter().map(|part| mechanics.form(part.form));
-        forms().for_each(|form| needed[form.kind] += form.shape.area() as i128);
-        has_pieces[step.rule] |=
-            forms().all(|form| needed[form.kind] <= intervals.areas[form.kind].high);
-        forms().for_each(|form| needed[form.kind] = 0);
+        let suffices = |kind| area_of(mechanics, &step.removes, kind) <= intervals.areas[kind].high;
+        has_pieces[step.rule] |= kinds_of(mechanics, step).into_iter().all(suffices);
     }
     let is_impossible = |&index: &usize| {
         let (rule, view) = (&logic.moves[index], intervals.at(&draft.folder, Site::Move(index)));
-        let overflows = |(var, value): &(usize, Term)| match (logic.vars[*var].slot.range(), value)
-        {
-            (Some((low, high)), Term::Number(value)) => {
-                view.number(value).overlap(Interval::new(low, high)).is_none()
-            }
-            _ => false,
-        };
+        let overflows =
+            |(var, value): &(usize, Term)| view.fits(value, logic.vars[*var].slot) == Some(false);
         let is_stuck = match &rule.action {
             Action::Shift { .. } | Action::Rotate { .. } | Action::Picture(_) => !has_pieces[index],
             Action::Jump { targets, .. } => {

@@ -41,7 +41,9 @@ pub fn merge(draft: &mut Draft) {
             continue;
         }
         for (members, condition) in groups {
-            members.iter().for_each(|&part| parts[part] = Truth::Constant(true));
+            for &part in &members[1..] {
+                parts[part] = Truth::Constant(true);
+            }
             parts[members[0]] = condition.negated();
         }
         draft.logic.moves[index].when = Truth::all(parts);

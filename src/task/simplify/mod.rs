@@ -16,7 +16,24 @@ mod vars;
 
 use self::draft::Draft;
 pub use self::simplified::{Lifting, Simplified};
+use super::Features;
 use crate::model::{FormId, Model};
+
+/// What the steps are known to be right for. A model with any other feature is left as it is.
+const SUPPORTED: Features = Features::EVALUATED
+    .union(Features::TRANSITIONS)
+    .union(Features::WANDERS)
+    .union(Features::JUMPS)
+    .union(Features::PICKS)
+    .union(Features::STAYS)
+    .union(Features::SUPPLIES)
+    .union(Features::NUMBER_VARS)
+    .union(Features::CELL_VARS)
+    .union(Features::TRAIL)
+    .union(Features::SPELLED)
+    .union(Features::ONE_WAY)
+    .union(Features::EVERY_WAY)
+    .union(Features::UP_TO_SYMMETRY);
 
 /// Stops a long chain of rules, each waiting on the last, from taking quadratic time.
 const MOST_ROUNDS: usize = 32;
@@ -58,10 +75,10 @@ impl Assumptions {
 pub fn simplify(
     model: &Model,
     census: &[u32],
+    features: Features,
 ) -> (Option<Simplified>, Assumptions, Vec<(Change, String)>) {
     let mut draft = Draft::new(model, census);
-    // The steps reason from the starts, which a game that is resumed does not have.
-    for _ in (0..MOST_ROUNDS).take_while(|_| model.logic.resumed.is_none()) {
+    for _ in (0..MOST_ROUNDS).take_while(|_| SUPPORTED.contains(features)) {
         let before = draft.changes.len();
         moves::drop_dead(&mut draft);
         pieces::drop_empty_supplies(&mut draft);

@@ -98,34 +98,37 @@ fn fold_kinds(draft: &mut Draft, ranks: &[usize], idle: &[(KindId, Cells)]) {
     let cells = || idle.iter().map(|(_, cells)| cells.clone());
     let all = (!idle.is_empty()).then(|| draft.folder.union(cells().collect()));
     let mut known = HashMap::new();
-    draft.rewrite(|folder, _, old, new| match (old, new) {
-        (TermRef::Cells(Cells::Kinds(kinds)), _) if renumbered(kinds) != *kinds => {
+    // Leaves are matched as they were, since a union of renumbered kinds may itself become one.
+    draft.rewrite(|folder, _, old, new| {
+        if let TermRef::Cells(Cells::Kinds(kinds)) = old
+            && renumbered(kinds) != *kinds
+        {
             let union = known.entry(kinds.clone()).or_insert_with(|| {
-                let own =
-                    idle.iter().filter(|(kind, _)| kinds.contains(kind)).map(|it| it.1.clone());
+                let own = idle.iter().filter(|it| kinds.contains(&it.0)).map(|it| it.1.clone());
                 folder.union(own.chain([Cells::Kinds(renumbered(kinds))]).collect())
             });
             Some(union.clone().into())
-        }
-        (TermRef::Cells(Cells::Trail), _) => {
+        } else if let TermRef::Cells(Cells::Trail) = old {
             Some(folder.union(vec![Cells::Trail, all.clone()?]).into())
-        }
-        (
+        } else if let [
             TermRef::Number(Number::SumOverPieces(_)),
             TermRef::Number(Number::SumOverPieces(over)),
-        ) => Some(
-            Number::SumOverPieces(OverPieces { kinds: renumbered(&over.kinds), ..over.clone() })
-                .into(),
-        ),
-        (TermRef::Truth(Truth::AnyPiece(_)), TermRef::Truth(Truth::AnyPiece(over))) => Some(
-            Truth::AnyPiece(OverPieces { kinds: renumbered(&over.kinds), ..over.clone() }).into(),
-        ),
-        (_, TermRef::Number(Number::Count(cells) | Number::Value(cells))) => {
+        ] = [old, new]
+        {
+            let kinds = renumbered(&over.kinds);
+            Some(Number::SumOverPieces(OverPieces { kinds, ..over.clone() }).into())
+        } else if let [TermRef::Truth(Truth::AnyPiece(_)), TermRef::Truth(Truth::AnyPiece(over))] =
+            [old, new]
+        {
+            let kinds = renumbered(&over.kinds);
+            Some(Truth::AnyPiece(OverPieces { kinds, ..over.clone() }).into())
+        } else if let TermRef::Number(Number::Count(cells) | Number::Value(cells)) = new {
             let halves = apart(folder, cells, all.as_ref()?)?;
             let halves = halves.map(|half| folder.rebuild(new, vec![half.into()]));
             Some(folder.rebuild(Number::Sum(Vec::new()).as_term(), halves.into()))
+        } else {
+            None
         }
-        _ => None,
     });
     let (Some(all), Draft { logic, folder, .. }) = (all, &mut *draft) else { return };
     let id = |cells| if let Cells::Fixed(id) = cells { id } else { unreachable!("it is constant") };
@@ -141,13 +144,10 @@ fn fold_kinds(draft: &mut Draft, ranks: &[usize], idle: &[(KindId, Cells)]) {
 fn apart(folder: &mut Folder, cells: &Cells, idle: &Cells) -> Option<[Cells; 2]> {
     let parts =
         if let Cells::Intersection(parts) = cells { parts } else { std::slice::from_ref(cells) };
-    let (at, moving) = parts.iter().enumerate().find_map(|(at, part)| match part {
-        Cells::Union(both)
-            if let [moving @ (Cells::Trail | Cells::Kinds(_)), fixed] = &both[..] =>
-        {
-            (fixed == idle).then_some((at, moving))
-        }
-        _ => None,
+    let (at, moving) = parts.iter().enumerate().find_map(|(at, part)| {
+        let Cells::Union(both) = part else { return None };
+        let [moving @ (Cells::Trail | Cells::Kinds(_)), fixed] = &both[..] else { return None };
+        (fixed == idle).then_some((at, moving))
     })?;
     Some([moving, idle].map(|half| {
         folder.intersection([&parts[..at], std::slice::from_ref(half), &parts[at + 1..]].concat())

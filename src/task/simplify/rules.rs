@@ -39,11 +39,9 @@ pub fn prune_by_goal(draft: &mut Draft) {
         return;
     }
     let wanted = draft.logic.goals.iter().enumerate().find_map(|(index, goal)| {
-        goal.condition.conjuncts().iter().find_map(|part| match part {
-            Truth::Listed(text, list) if is_spelled(text) => {
-                Some((index, Truth::Begins(text.clone(), list.clone())))
-            }
-            _ => None,
+        goal.condition.conjuncts().iter().find_map(|part| {
+            let Truth::Listed(text, list) = part else { return None };
+            is_spelled(text).then(|| (index, Truth::Begins(text.clone(), list.clone())))
         })
     });
     if let Some((goal, begins)) = wanted {

@@ -3,9 +3,7 @@
 use super::Change;
 use super::draft::{Draft, Site, ranks, retain};
 use super::intervals::Intervals;
-use crate::model::{
-    Action, Cells, Interval, MoveRule, Number, Reads, Term, TermRef, Truth, VarSlot,
-};
+use crate::model::{Action, Cells, MoveRule, Number, Reads, Term, TermRef, Truth, VarSlot};
 
 /// A var that is only ever given the value that it has is that value in every state, so states
 /// correspond one to one. The value must be the same for every start, and in range.
@@ -48,11 +46,12 @@ fn first_value(draft: &mut Draft, var: usize) -> Option<Term> {
         Some(folder.union(own.map(|start| start.1.clone()).collect()).into())
     });
     let value = folded.unwrap_or(first);
-    let is_in_range = match (&value, draft.logic.vars[var].slot.range()) {
-        (Term::Number(Number::Constant(value)), Some((low, high))) => (low..=high).contains(value),
-        _ => true,
-    };
-    (is_in_range && value.as_term().is_constant()).then_some(value)
+    if let Term::Number(Number::Constant(number)) = value
+        && let Some((low, high)) = draft.logic.vars[var].slot.range()
+    {
+        return (low..=high).contains(&number).then_some(value);
+    }
+    value.as_term().is_constant().then_some(value)
 }
 
 /// Relevance analysis. A move matters if it changes a piece or something relevant. What is read by
@@ -96,17 +95,9 @@ impl Relevance {
     fn of(draft: &mut Draft) -> Self {
         let intervals = Intervals::of(draft);
         let logic = &draft.logic;
-        let may_overflow =
-            |site, var: usize, value: &Term| match (logic.vars[var].slot.range(), value) {
-                (Some((low, high)), Term::Number(value)) => {
-                    intervals
-                        .at(&draft.folder, site)
-                        .number(value)
-                        .lies_in(Interval::new(low, high))
-                        != Some(true)
-                }
-                _ => false,
-            };
+        let may_overflow = |site, var: usize, value: &Term| {
+            intervals.at(&draft.folder, site).fits(value, logic.vars[var].slot) != Some(true)
+        };
         let counts = logic.query.needs_every_way() && !logic.moves.is_empty();
         let firsts = logic.vars.iter().enumerate();
         let mut found = Self {
