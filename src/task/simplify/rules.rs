@@ -56,8 +56,9 @@ pub fn prune_by_goal(draft: &mut Draft) {
     }
 }
 
-/// Drops the prune rules that never hold, and each statement that repeats an earlier one. Moves
-/// that join the same two states are one move, so a repeated rule adds none.
+/// Drops the prune rules that never hold, the goals beside one that never does, and each statement
+/// that repeats an earlier one. Moves that join the same two states are one move, so a repeated
+/// rule adds none.
 pub fn drop_needless(draft: &mut Draft) {
     let rules = draft.logic.prunes.iter();
     let kept: Vec<bool> = rules.map(|rule| rule.condition != Truth::Constant(false)).collect();
@@ -68,6 +69,12 @@ pub fn drop_needless(draft: &mut Draft) {
     draft.note_dropped(Change::Duplicate, Site::Prune, &kept);
     retain(&mut draft.logic.prunes, &kept);
 
+    if draft.logic.goal == Truth::Constant(false) {
+        let kept: Vec<_> =
+            draft.logic.goals.iter().map(|it| it.condition == draft.logic.goal).collect();
+        draft.note_dropped(Change::Irrelevant, Site::Goal, &kept);
+        retain(&mut draft.logic.goals, &kept);
+    }
     let kept = firsts(draft.logic.goals.iter().map(|goal| &goal.condition));
     if draft.note_dropped(Change::Duplicate, Site::Goal, &kept) {
         retain(&mut draft.logic.goals, &kept);
