@@ -46,7 +46,7 @@ pub struct Options {
     /// Print the whole of a long solution, and every solution of `find all`
     #[arg(long, help_heading = "Output")]
     full: bool,
-    /// Say which engine was chosen, with which methods, and why the others declined
+    /// Say what was simplified away, which engine and methods were used, and why not the others
     #[arg(long, help_heading = "Output")]
     explain: bool,
     /// Draw the search tree, with the rule that cuts each branch, in place of solving
@@ -132,7 +132,7 @@ impl Runner<'_> {
         match outcome {
             Ok(outcome) => {
                 if self.options.explain {
-                    page.sheet().note(explanation(&outcome.stats));
+                    page.sheet().note(report::explanation(&outcome.stats));
                 }
                 match outcome.verdict {
                     Verdict::Solved(_) => Status::Success,
@@ -252,17 +252,4 @@ fn stopped_compiling(
         writeln!(out, "Stopped at the {which} limit while compiling, so nothing is known.").ok();
     }
     out
-}
-
-fn explanation(stats: &Stats) -> String {
-    let mut lines = vec![format!(
-        "engine: {}, {}\n",
-        stats.engine,
-        terminal::counted(stats.states as usize, "state")
-    )];
-    lines.extend(stats.methods.iter().map(|method| format!("  using {method}\n")));
-    lines.extend(
-        stats.declined.iter().map(|(engine, why)| format!("  {engine} declined, because {why}\n")),
-    );
-    lines.concat()
 }

@@ -17,6 +17,7 @@ use self::problem::{Problem, Purpose};
 use crate::guidance::pdbs::Cache;
 use crate::model::{Among, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
+use crate::task::Features;
 
 #[derive(Default)]
 pub struct Generic {
@@ -27,6 +28,23 @@ pub struct Generic {
 impl Engine for Generic {
     fn name(&self) -> &'static str {
         "generic"
+    }
+
+    fn supports(&self) -> Features {
+        Features::EVALUATED
+            | Features::TRANSITIONS
+            | Features::WANDERS
+            | Features::JUMPS
+            | Features::PICKS
+            | Features::STAYS
+            | Features::SUPPLIES
+            | Features::NUMBER_VARS
+            | Features::CELL_VARS
+            | Features::TRAIL
+            | Features::SPELLED
+            | Features::RESUMED
+            | Features::ONE_WAY
+            | Features::EVERY_WAY
     }
 
     fn solve(&mut self, job: &mut Job) -> Finding {
