@@ -3,6 +3,7 @@
 //! This is what the language means. Faster searches must agree with it.
 
 mod candidates;
+mod views;
 mod witness;
 
 use smallvec::SmallVec;
@@ -11,6 +12,7 @@ use super::transition::Motion;
 use super::{Evaluator, Model, Move, Placement, Placements, Reads, Scene, State, Term, Truth};
 use super::{Value, VarSlot, Vars};
 use crate::board::{Bits, Cell, CellSet};
+use candidates::Index;
 use witness::Witness;
 
 /// Why a start or a move that the pieces allow does not exist.
@@ -40,6 +42,10 @@ pub struct Position<'a> {
     scene: Scene<CellSet>,
     /// Which of the scene's views of the pieces are up to date.
     fresh: Reads,
+    /// The cells under the pieces, once they have been asked for.
+    occupied: Option<CellSet>,
+    /// Made when a move is first looked for by its effect.
+    index: Option<Index>,
     prunes_read: Reads,
     goal_reads: Reads,
     /// The cells that moves have added to the trail since the state was loaded.
@@ -57,6 +63,8 @@ impl<'a> Position<'a> {
             pieces: Placements::new(),
             scene: Scene::default(),
             fresh: Reads::empty(),
+            occupied: None,
+            index: None,
             prunes_read: model.logic.prunes.iter().map(|rule| rule.reads).collect(),
             goal_reads: model.logic.goal.reads(),
             trail_growth: 0,
@@ -96,7 +104,7 @@ impl<'a> Position<'a> {
         self.scene.trail.clone_from(&state.trail);
         self.shorten_spelled(0);
         self.scene.spelled.push_str(&state.spelled);
-        self.fresh = Reads::empty();
+        (self.fresh, self.occupied) = (Reads::empty(), None);
     }
 
     pub fn state(&self) -> State {
@@ -233,14 +241,6 @@ impl<'a> Position<'a> {
         self.scene.spelled.truncate(length);
     }
 
-    fn replace(&mut self, removed: &[Placement], added: &[Placement]) {
-        self.pieces.retain(|piece| !removed.contains(piece));
-        for &piece in added {
-            self.pieces.insert(self.pieces.partition_point(|&other| other < piece), piece);
-        }
-        self.fresh = Reads::empty();
-    }
-
     fn judge(&mut self, is_start: bool) -> Result<(), Refusal> {
         self.refresh(self.prunes_read);
         let mut rules = self.model.logic.prunes.iter().zip(&mut self.witnesses);
@@ -279,22 +279,6 @@ impl<'a> Position<'a> {
     fn swap_vars(&mut self, vars: Vars) -> Vars {
         let numbers = std::mem::replace(&mut self.scene.numbers, vars.numbers);
         Vars { numbers, sets: std::mem::replace(&mut self.scene.sets, vars.sets) }
-    }
-
-    fn refresh(&mut self, wanted: Reads) {
-        let (model, stale) = (self.model, wanted - self.fresh);
-        if stale.contains(Reads::KINDS) {
-            self.scene.kinds.clear();
-            self.scene.kinds.resize(model.logic.kinds.len(), CellSet::default());
-            for &piece in &self.pieces {
-                self.scene.kinds[model.kind(piece)].extend(model.cells(piece));
-            }
-        }
-        if stale.contains(Reads::PIECES) {
-            let view = |&piece: &Placement| (model.kind(piece), model.cells(piece).collect());
-            self.scene.pieces = self.pieces.iter().map(view).collect();
-        }
-        self.fresh |= wanted;
     }
 
     /// Fills in the names that belong to a move.

@@ -62,7 +62,12 @@ impl Job<'_, '_> {
     pub fn emit(&mut self, route: impl FnOnce() -> Route) -> Result<(), Halt> {
         let wanted = self.wants_routes();
         let Some(sink) = self.sink.as_mut().filter(|_| wanted) else { return Ok(()) };
-        let solution = replay(&self.model, route()).map_err(Halt::Faulty)?;
+        let route = route();
+        // A search that has run out of time still hands over its best solution.
+        if self.budget.reserve(route.room_to_replay()) == Err(Limit::Memory) {
+            return Err(Limit::Memory.into());
+        }
+        let solution = replay(&self.model, route).map_err(Halt::Faulty)?;
         let score = match solution.values[..] {
             [crate::model::Value::Number(score)] => Some(score),
             _ => None,

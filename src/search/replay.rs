@@ -1,6 +1,7 @@
 //! Plays an engine's solution by the language's own rules before anyone sees it.
 
-use std::hash::BuildHasher;
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 use hashbrown::HashSet;
@@ -34,6 +35,13 @@ pub struct Effects {
     pub vars: Option<Vars>,
     /// The cells entered, in order.
     pub entered: Option<Vec<Cell>>,
+}
+
+impl Route {
+    /// About how many bytes its replay takes.
+    pub fn room_to_replay(&self) -> usize {
+        self.hops.len() * (size_of::<Step>() + 3 * size_of::<Fingerprint>())
+    }
 }
 
 impl Hop {
@@ -72,7 +80,11 @@ impl Hop {
 
 /// The pieces of `some` that `others` lacks.
 fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
-    some.iter().copied().filter(|piece| !others.contains(piece))
+    let mut sorted = Cow::from(others);
+    if !others.is_sorted() {
+        sorted.to_mut().sort_unstable();
+    }
+    some.iter().copied().filter(move |piece| sorted.binary_search(piece).is_err())
 }
 
 /// The solution that a route stands for, or what is wrong with it.
@@ -83,23 +95,30 @@ pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
     }
     let start = position.state();
     let mut history = Vec::with_capacity(route.hops.len() + 1);
-    history.push(fingerprint(&position));
+    let (mut pieces, mut vars) = (sum_of(&start.pieces), fingerprint(&start.vars));
+    history.push(fingerprint(&(pieces, vars, position.growth())));
     let mut steps = Vec::with_capacity(route.hops.len());
     let mut candidates = Vec::new();
     for mut hop in route.hops {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
-        position.for_each_candidate(hop.added.first().copied(), &mut |candidate| {
+        position.for_each_candidate_like(&hop.removed, &hop.added, &mut |candidate| {
             if hop.matches(&candidate) {
                 candidates.push(candidate);
             }
         });
         let played = play_cheapest(&mut position, &mut candidates, &hop)
             .ok_or("one of its moves is not allowed")?;
-        let slots =
-            model.logic.moves[played.rule].set.iter().map(|(var, _)| model.logic.vars[*var].slot);
-        steps.push(Step { set: slots.map(|slot| position.vars().get(slot)).collect(), played });
-        history.push(fingerprint(&position));
+        let assigned = &model.logic.moves[played.rule].set;
+        let mut set = Box::default();
+        if !assigned.is_empty() {
+            let now = position.vars();
+            set = assigned.iter().map(|(var, _)| now.get(model.logic.vars[*var].slot)).collect();
+            vars = fingerprint(&now);
+        }
+        pieces = pieces.wrapping_sub(sum_of(&hop.removed)).wrapping_add(sum_of(&hop.added));
+        history.push(fingerprint(&(pieces, vars, position.growth())));
+        steps.push(Step { played, set });
     }
     // In a loop of their own, the misses of the cache overlap.
     let mut distinct = HashSet::with_capacity(history.len());
@@ -132,8 +151,15 @@ fn play_cheapest(position: &mut Position, candidates: &mut Vec<Move>, hop: &Hop)
     cheapest.and_then(|mut played| position.play(&mut played).ok().map(|_| played))
 }
 
-/// Stands for the state along one solution. A clash could only refuse a solution, never pass one.
-fn fingerprint(position: &Position) -> [u64; 2] {
-    let state = (position.pieces(), position.vars(), position.growth());
-    [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&state))
+/// Stands for a state along one solution. A clash could only refuse a solution, never pass one.
+type Fingerprint = u128;
+
+fn fingerprint(value: &impl Hash) -> Fingerprint {
+    let [high, low] = [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(value));
+    u128::from(high) << 64 | u128::from(low)
+}
+
+/// A sum, so that a move can change it without a look at the pieces that stay.
+fn sum_of(pieces: &[Placement]) -> Fingerprint {
+    pieces.iter().map(fingerprint).fold(0, u128::wrapping_add)
 }

@@ -1,11 +1,13 @@
 //! The moves that the pieces and walls allow, before any clause or prune rule is asked.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Position;
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Action, Gait, Model, Move, Part, Placement, Placements};
+use crate::model::{Action, Gait, Model, Motion, Move, Part, Placement, Placements, Transition};
 
 impl Position<'_> {
     /// Piece by piece in reading order, then the moves that start from no piece.
@@ -17,31 +19,74 @@ impl Position<'_> {
 
     /// If a piece is `wanted`, candidates that do not add it may be left out.
     pub fn for_each_candidate(&mut self, wanted: Option<Placement>, found: &mut dyn FnMut(Move)) {
-        let (model, pieces) = (self.model, self.pieces.clone());
+        self.find(Scope { wanted, changed: None, is_still: false }, found);
+    }
+
+    /// The candidates that could remove and add exactly these pieces, apart from any that they put
+    /// back, and perhaps some others. It looks only near them, however many pieces there are.
+    pub fn for_each_candidate_like(
+        &mut self,
+        removed: &[Placement],
+        added: &[Placement],
+        found: &mut dyn FnMut(Move),
+    ) {
+        let model = self.model;
+        let index = self.index.get_or_insert_with(|| Index::of(&model));
+        let origins = |piece: &Placement, offsets: &[Offset]| {
+            offsets.iter().rev().filter_map(|&at| model.size().step(piece.anchor, -at)).collect()
+        };
+        let changed = match (removed.first(), added.first()) {
+            (Some(piece), _) => Some(origins(piece, &index.removes_at)),
+            (None, Some(piece)) => Some(origins(piece, &index.adds_at)),
+            (None, None) => (!index.may_leave_all_in_place).then(Origins::new),
+        };
+        let is_still = removed.is_empty() && added.is_empty();
+        self.find(Scope { wanted: added.first().copied(), changed, is_still }, found);
+    }
+
+    fn find(&mut self, Scope { wanted, changed, is_still }: Scope, found: &mut dyn FnMut(Move)) {
+        let model = self.model;
+        let targets = model.logic.moves.iter().filter_map(|rule| match &rule.action {
+            Action::Jump { targets, .. } | Action::Pick(targets) => Some(targets.reads()),
+            _ => None,
+        });
+        self.refresh(targets.collect());
+        let (pieces, nothing) = (&self.pieces[..], CellSet::default());
         // A lone piece is never in its own way.
-        let alone = pieces.len() == 1 && model.mechanics.arising.is_empty();
-        let occupied = if alone { CellSet::default() } else { model.covered(&pieces) };
-        let mut finder = Finder { model, pieces: &pieces, occupied, wanted, found };
-        for &piece in &pieces {
+        let occupied = if pieces.len() == 1 && model.mechanics.arising.is_empty() {
+            &nothing
+        } else {
+            self.occupied.get_or_insert_with(|| model.covered(pieces))
+        };
+        let anchored = |&origin: &Cell| {
+            Some(pieces[pieces.binary_search_by_key(&origin, |piece| piece.anchor).ok()?])
+        };
+        let near: Option<SmallVec<[_; 4]>> =
+            changed.as_ref().map(|origins| origins.iter().filter_map(anchored).collect());
+        let movers = near.as_deref().unwrap_or(pieces);
+        let vacated = CellSet::default();
+        let mut finder = Finder { model, pieces, occupied, vacated, wanted, found };
+        for &piece in movers {
             finder.leaving(piece);
         }
         for &index in &model.mechanics.arising {
-            (0..model.size().area()).for_each(|origin| finder.once(index, origin));
+            match &changed {
+                Some(origins) => origins.iter().for_each(|&origin| finder.once(index, origin)),
+                None => (0..model.size().area()).for_each(|origin| finder.once(index, origin)),
+            }
         }
         for (rule, written) in model.logic.moves.iter().enumerate() {
             match &written.action {
-                Action::Jump { kinds, targets } => {
-                    self.refresh(targets.reads());
+                Action::Jump { kinds, targets } if !is_still => {
                     let jumps = |piece: &&Placement| {
                         kinds.iter().any(|kinds| kinds.contains(&model.kind(**piece)))
                     };
-                    for &piece in pieces.iter().filter(jumps) {
+                    for &piece in movers.iter().filter(jumps) {
                         self.scene.from = CellSet::single(piece.anchor);
                         finder.jumps(rule, piece, &self.evaluator.cells(targets, &self.scene));
                     }
                 }
-                Action::Pick(targets) => {
-                    self.refresh(targets.reads());
+                Action::Pick(targets) if is_still || changed.is_none() => {
                     for cell in self.evaluator.cells(targets, &self.scene).cells() {
                         let pick = Move { rule, origin: Some(cell), ..Move::default() };
                         finder.offer(pick, std::iter::once(cell));
@@ -54,17 +99,60 @@ impl Position<'_> {
     }
 }
 
+/// In reading order.
+type Origins = SmallVec<[Cell; 4]>;
+
+/// Which candidates are looked for.
+struct Scope {
+    wanted: Option<Placement>,
+    /// Where they may have their origins, if that is known.
+    changed: Option<Origins>,
+    /// Whether they must leave every piece where it is.
+    is_still: bool,
+}
+
+/// Where the pieces that any move changes can lie from its origin.
+pub(super) struct Index {
+    /// Both sorted.
+    removes_at: Vec<Offset>,
+    adds_at: Vec<Offset>,
+    /// Whether a transition, or a wander, can end with the pieces as they were.
+    may_leave_all_in_place: bool,
+}
+
+impl Index {
+    fn of(model: &Model) -> Self {
+        let transitions = &model.mechanics.transitions;
+        let offsets = |side: fn(&Transition) -> &[Part]| {
+            // A jump is no transition, and starts from its piece.
+            let all = transitions.iter().flat_map(side).map(|part| part.at).chain([Offset::ZERO]);
+            all.collect::<BTreeSet<_>>().into_iter().collect()
+        };
+        let may_return = |it: &Transition| {
+            it.removes == it.adds || model.logic.moves[it.rule].gait() == Gait::Wander
+        };
+        Self {
+            removes_at: offsets(|it| &it.removes),
+            adds_at: offsets(|it| if it.motion == Motion::Picture { &it.adds } else { &[] }),
+            may_leave_all_in_place: transitions.iter().any(may_return),
+        }
+    }
+}
+
 struct Finder<'a> {
     model: Model<'a>,
     pieces: &'a [Placement],
-    occupied: CellSet,
+    occupied: &'a CellSet,
+    /// The cells that a piece on its way has left, and may cross again.
+    vacated: CellSet,
     wanted: Option<Placement>,
     found: &'a mut dyn FnMut(Move),
 }
 
 impl Finder<'_> {
     fn is_free(&self, cell: Cell) -> bool {
-        !self.model.walls().contains(cell) && !self.occupied.contains(cell)
+        !self.model.walls().contains(cell)
+            && (!self.occupied.contains(cell) || self.vacated.contains(cell))
     }
 
     /// The pieces that a transition adds, if the cells that it needs are free.
@@ -127,10 +215,7 @@ impl Finder<'_> {
                 }
                 continue;
             }
-            // On its way a piece may cross the cells that it started on.
-            let own = self.model.cells(piece).collect();
-            let others = self.occupied.minus(&own);
-            let occupied = std::mem::replace(&mut self.occupied, others);
+            self.vacated = self.model.cells(piece).collect();
             if gait == Gait::Wander {
                 self.wander(indices, piece);
             } else {
@@ -138,7 +223,7 @@ impl Finder<'_> {
                     self.slide(index, piece, gait);
                 }
             }
-            self.occupied = occupied;
+            self.vacated = CellSet::default();
         }
     }
 
@@ -199,7 +284,8 @@ impl Finder<'_> {
     }
 
     fn jumps(&mut self, rule: usize, piece: Placement, targets: &CellSet) {
-        for anchor in targets.cells() {
+        let only = self.wanted.map(|piece| targets.intersection(&CellSet::single(piece.anchor)));
+        for anchor in only.as_ref().unwrap_or(targets).cells() {
             if anchor != piece.anchor && self.is_free(anchor) {
                 let (removed, added) = (smallvec![piece], smallvec![Placement { anchor, ..piece }]);
                 let jump = Move { rule, removed, added, ..Move::default() };

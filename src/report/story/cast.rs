@@ -43,14 +43,12 @@ pub struct Cast<'a> {
 
 impl<'a> Cast<'a> {
     pub fn new(model: &Model<'a>) -> Self {
-        let covered = model.covered(model.pieces);
-        let mut drawn = HashMap::<GlyphId, bool>::new();
+        let only_draws = drawing_glyphs(model);
         let glyphs = model.pieces.iter().map(|&piece| {
             let id = model.board.id(piece.anchor);
-            let only_draws = || model.board.showing(model.board.text_of(id)).is_subset(&covered);
             let is_drawn = model.logic.tracks.spelled.is_none()
                 && model.cells(piece).all(|cell| model.board.id(cell) == id)
-                && *drawn.entry(id).or_insert_with(only_draws);
+                && only_draws[id as usize];
             is_drawn.then(|| model.board.text_of(id))
         });
         let glyphs: Vec<Option<&str>> = glyphs.collect();
@@ -103,6 +101,29 @@ impl<'a> Cast<'a> {
         }
         actor
     }
+}
+
+/// For each glyph, whether it is at a piece's anchor and shows only under pieces.
+fn drawing_glyphs(model: &Model) -> Vec<bool> {
+    const FEW: usize = 32;
+    let (board, covered) = (model.board, model.covered(model.pieces));
+    let (mut only_draws, mut ids) = (vec![false; board.id_limit() as usize], Vec::<GlyphId>::new());
+    for id in model.pieces.iter().map(|piece| board.id(piece.anchor)) {
+        if !std::mem::replace(&mut only_draws[id as usize], true) {
+            ids.push(id);
+        }
+    }
+    // Looking for one glyph is fast, but takes the whole board each time.
+    if ids.len() <= FEW {
+        for id in ids {
+            only_draws[id as usize] = board.showing(board.text_of(id)).is_subset(&covered);
+        }
+    } else {
+        for cell in (0..model.size().area()).filter(|&cell| !covered.contains(cell)) {
+            only_draws[board.id(cell) as usize] = false;
+        }
+    }
+    only_draws
 }
 
 fn is_blank(glyph: &str) -> bool {

@@ -19,6 +19,7 @@ pub struct Stage<'a> {
     /// Everyone who has been on the board, with the place of each who still is.
     pub actors: Vec<(Actor, Option<Placement>)>,
     occupants: HashMap<Placement, usize>,
+    occupied: CellSet,
     name_counts: HashMap<Rc<str>, usize>,
     /// The value of each var.
     pub values: Vec<Value>,
@@ -126,6 +127,7 @@ impl<'a> Stage<'a> {
             cast,
             actors: Vec::new(),
             occupants: HashMap::new(),
+            occupied: CellSet::default(),
             name_counts: HashMap::new(),
             values: vars.map(|var| start.vars.get(var.slot)).collect(),
             trail: start.trail.clone(),
@@ -171,7 +173,10 @@ impl<'a> Stage<'a> {
     }
 
     pub fn play<'m>(&mut self, Step { played, set }: &'m Step) -> Act<'m> {
-        let way = way(&self.model, played, || self.pieces().map(|piece| piece.2).collect());
+        let way = way(&self.model, played, &self.occupied);
+        for cell in played.removed.iter().flat_map(|&piece| self.model.cells(piece)) {
+            self.occupied.remove(cell);
+        }
         let mut passages = SmallVec::<[Passage; 2]>::new();
         for (from, to) in paired(&self.model, played) {
             let known = from.and_then(|from| self.occupants.remove(&from));
@@ -207,6 +212,7 @@ impl<'a> Stage<'a> {
     fn put(&mut self, actor: usize, place: Placement) {
         self.actors[actor].1 = Some(place);
         self.occupants.insert(place, actor);
+        self.occupied.extend(self.model.cells(place));
     }
 }
 

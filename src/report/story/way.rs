@@ -3,23 +3,19 @@
 use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::board::{Bits, Cell, Offset};
+use crate::board::{Bits, Cell, CellSet, Offset};
 use crate::model::{Gait, Model, Motion, Move, Placement};
 use crate::search::Solution;
 
-/// Empty unless the move is a step, a slide or a wander. `pieces` gives those before the move.
-pub fn way(
-    model: &Model,
-    played: &Move,
-    pieces: impl FnOnce() -> Vec<Placement>,
-) -> SmallVec<[Offset; 2]> {
+/// Empty unless the move is a step, a slide or a wander. `occupied` is as it was before.
+pub fn way(model: &Model, played: &Move, occupied: &CellSet) -> SmallVec<[Offset; 2]> {
     let motion = played.transition.map(|index| model.mechanics.transitions[index].motion);
     let (Some(Motion::Step(by)), &[from], &[to]) = (motion, &played.removed[..], &played.added[..])
     else {
         return SmallVec::new();
     };
     if model.logic.moves[played.rule].gait() == Gait::Wander {
-        return wander(model, played.rule, from, to.anchor, &pieces());
+        return wander(model, played.rule, from, to.anchor, occupied);
     }
     let whole = model.size().position(to.anchor) - model.size().position(from.anchor);
     let times = if by.row == 0 { whole.column / by.column } else { whole.row / by.row };
@@ -32,11 +28,12 @@ fn wander(
     rule: usize,
     piece: Placement,
     end: Cell,
-    pieces: &[Placement],
+    occupied: &CellSet,
 ) -> SmallVec<[Offset; 2]> {
     let size = model.size();
-    let others = model.covered(pieces).minus(&model.covered(&[piece]));
-    let is_free = |cell| !others.contains(cell) && !model.walls().contains(cell);
+    let own = model.covered(&[piece]);
+    let is_free =
+        |cell| own.contains(cell) || !occupied.contains(cell) && !model.walls().contains(cell);
     let transitions = model.mechanics.leaving[piece.form as usize].iter();
     let steps = transitions.map(|&index| &model.mechanics.transitions[index]);
     let mut arrivals = IndexMap::from([(piece.anchor, Offset::ZERO)]);
