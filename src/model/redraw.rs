@@ -3,13 +3,16 @@
 //! Each cell gets a glyph that puts it in the right fixed sets. The result is then compiled, and
 //! counts only if its start is that state and no set that a rule reads has changed.
 
-use indexmap::IndexSet;
+use std::collections::VecDeque;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::compiler::follow_recipes;
 use super::logic::Manner;
 use super::placing::Placed;
 use super::{
-    Cells, FixedId, GlyphTest, Model, Placement, Position, Reads, State, Term, TermRef, VarSlot,
+    Cells, FixedId, GlyphTest, Model, Motion, Placement, Position, Reads, State, Term, TermRef,
+    VarSlot,
 };
 use crate::board::read::{self, Style};
 use crate::board::{Bits, Board, Cell, CellSet, Offset, Size};
@@ -120,7 +123,7 @@ fn wanted_sets(
 
 /// The glyphs of the board, the commonest visible one first, and then those that the rules name.
 fn palette(model: &Model) -> IndexSet<String> {
-    let mut counts = indexmap::IndexMap::<&str, usize>::new();
+    let mut counts = IndexMap::<&str, usize>::new();
     (0..model.size().area())
         .for_each(|cell| *counts.entry(model.board.glyph(cell)).or_default() += 1);
     counts.sort_by_key(|glyph, count| (*glyph == " ", std::cmp::Reverse(*count)));
@@ -157,24 +160,34 @@ fn choose(model: &Model, state: &State, wanted: &[(FixedId, CellSet)]) -> Option
     });
     let fitting: Vec<CellSet> = fitting.map(Option::unwrap_or_default).collect();
     let (mut chosen, mut uses) = (vec![None; size.area() as usize], vec![0; palette.len()]);
-    let is_grouped = |piece: &&Placement| {
-        logic
-            .placings
-            .iter()
-            .any(|placing| placing.kind == model.kind(**piece) && placing.manner == Manner::Groups)
+    let is_grouped = |piece: Placement| {
+        let mut placings = logic.placings.iter();
+        placings.any(|it| it.kind == model.kind(piece) && it.manner == Manner::Groups)
     };
-    for &piece in state.pieces.iter().filter(is_grouped) {
+    // Groups that show one glyph would be read as one if they touched.
+    let suits = |chosen: &[Option<usize>], piece: Placement, glyph: usize| {
         let near = |cell| Offset::ORTHOGONAL.into_iter().filter_map(move |by| size.step(cell, by));
-        let touches = |glyph| {
-            model.cells(piece).flat_map(near).any(|cell| chosen[cell as usize] == Some(glyph))
-        };
-        let suits = |&glyph: &usize| {
-            model.cells(piece).all(|cell| fitting[glyph].contains(cell)) && !touches(glyph)
-        };
-        let glyph =
-            (0..palette.len()).filter(suits).min_by_key(|&glyph| (uses[glyph], &palette[glyph]))?;
-        uses[glyph] += 1;
-        model.cells(piece).for_each(|cell| chosen[cell as usize] = Some(glyph));
+        let mut around = model.cells(piece).flat_map(near);
+        model.cells(piece).all(|cell| fitting[glyph].contains(cell))
+            && !(is_grouped(piece) && around.any(|cell| chosen[cell as usize] == Some(glyph)))
+    };
+    for (start, piece) in same_pieces(model, state) {
+        let own = |cell| palette.get_index_of(model.board.glyph(cell));
+        if let Some(glyph) = own(start.anchor)
+            && model.cells(start).all(|cell| own(cell) == Some(glyph))
+            && suits(&chosen, piece, glyph)
+        {
+            uses[glyph] += 1;
+            model.cells(piece).for_each(|cell| chosen[cell as usize] = Some(glyph));
+        }
+    }
+    for &piece in state.pieces.iter().filter(|&&piece| is_grouped(piece)) {
+        if chosen[piece.anchor as usize].is_none() {
+            let suitable = (0..palette.len()).filter(|&glyph| suits(&chosen, piece, glyph));
+            let glyph = suitable.min_by_key(|&glyph| (uses[glyph], &palette[glyph]))?;
+            uses[glyph] += 1;
+            model.cells(piece).for_each(|cell| chosen[cell as usize] = Some(glyph));
+        }
     }
     let glyph = |cell: Cell| {
         let own = palette.get_index_of(model.board.glyph(cell));
@@ -182,6 +195,42 @@ fn choose(model: &Model, state: &State, wanted: &[(FixedId, CellSet)]) -> Option
         options.find(|&glyph| fitting[glyph].contains(cell)).map(|glyph| palette[glyph].clone())
     };
     (0..size.area()).map(glyph).collect()
+}
+
+/// Pairs pieces of the board with the pieces of `state` that they could have become.
+///
+/// Pieces of one form are interchangeable, so a state does not say. Those that keep to one row or
+/// column cannot pass each other; of the rest, one that stands where one began is taken to be it.
+fn same_pieces(model: &Model, state: &State) -> Vec<(Placement, Placement)> {
+    let lane = |piece: Placement| {
+        let at = model.size().position(piece.anchor);
+        let moves = model.mechanics.leaving[piece.form as usize].iter();
+        let all_steps = |is_along: fn(Offset) -> bool| {
+            let mut motions = moves.clone().map(|&index| model.mechanics.transitions[index].motion);
+            moves.len() > 0 && motions.all(|it| matches!(it, Motion::Step(by) if is_along(by)))
+        };
+        let row = all_steps(|by| by.row == 0).then_some(at.row);
+        Some((piece.form, row.or(all_steps(|by| by.column == 0).then_some(at.column))?.into()))
+    };
+    let place = |piece: Placement| Some((piece.form, i64::from(piece.anchor)));
+    let form = |piece: Placement| Some((piece.form, 0));
+    let kind = |piece: Placement| Some((0, model.kind(piece) as i64));
+    let (mut starts, mut ends, mut pairs) =
+        (model.pieces.to_vec(), state.pieces.to_vec(), Vec::new());
+    for likeness in [&lane as &dyn Fn(Placement) -> Option<(u32, i64)>, &place, &form, &kind] {
+        let mut alike = IndexMap::<_, VecDeque<_>>::new();
+        for start in starts {
+            alike.entry(likeness(start)).or_default().push_back(start);
+        }
+        ends.retain(|&end| {
+            let start = likeness(end).and_then(|key| alike.get_mut(&Some(key))?.pop_front());
+            pairs.extend(start.map(|start| (start, end)));
+            start.is_none()
+        });
+        starts = alike.into_values().flatten().collect();
+        starts.sort_unstable();
+    }
+    pairs
 }
 
 fn starts_from(model: &Model, board: &Board, state: &State, kept: &IndexSet<FixedId>) -> bool {

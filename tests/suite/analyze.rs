@@ -126,3 +126,16 @@ fn a_stopped_survey_claims_nothing() {
     assert_eq!((run.status, &run.json()[0]["status"]), (3, &json!("stopped")));
     assert!(run.json()[0].get("states").is_none());
 }
+
+#[test]
+fn the_hardest_position_keeps_the_letters_of_the_board() {
+    let hardest = |grid: &str, rules: &str| {
+        let source = format!("grid \"\"\"\n{grid}\n\"\"\" floor '.' piece red at 'A' {rules}");
+        analyze(&source, &["--json"]).json()[0]["hardest"]["board"].clone()
+    };
+    let cars =
+        "piece car at groups 'B'..'Z' move red, car slide lengthwise goal red meets column(0)";
+    assert_eq!(hardest("..AA\nZZKK", cars), "..AA\nZZKK");
+    let queue = "piece car at each 'B'..'Z' move red, car step horizontal goal red meets column(2)";
+    assert_eq!(hardest(".AZK.", queue), "AZK..");
+}
