@@ -46,5 +46,7 @@ mod syntax;
 mod task;
 
 pub use api::{Board, Collection, Error, Message, Move, Outcome, Piece, Puzzle, Solution};
+#[doc(hidden)]
+pub use cli::Limited;
 pub use cli::command_line;
 pub use search::{Answer, Known, Limit, Progress, Unlimited, Verdict, Watch};

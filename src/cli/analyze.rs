@@ -1,15 +1,17 @@
 //! `puzzle analyze`: surveys each board and prints what it found.
 
-use super::batch::{self, Page, Task};
+use super::batch::{Loading, Task, Work};
 use super::boards::{Boards, Case, Compiled};
 use super::limits::Limits;
 use super::load::{Puzzle, Subject};
+use super::page::Page;
+use super::printing::Printing;
 use super::status::{Ending, Status};
 use super::{terminal, watch};
 use crate::board::read::Style;
 use crate::check::rules::{Among, Grid, Query};
 use crate::diagnostic::Diagnostic;
-use crate::report::{Analysis, Json};
+use crate::report::{Analysis, Form, Json};
 use crate::search::{Survey, Surveyor};
 
 pub const EXAMPLES: &str = "\
@@ -20,47 +22,54 @@ Examples:
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+#[command(
+    mut_arg("quiet", |it| it.help("Print only the number of states or, without moves, of solutions")),
+    mut_arg("full", |it| it.help("Print every depth and a large board, and a page in place of each row of the table"))
+)]
 pub struct Options {
     #[command(flatten)]
     subject: Subject,
-    /// Analyze again each time that one of the files is saved
-    #[arg(long)]
-    watch: bool,
-    /// Print only the number of states or, without moves, of solutions
-    #[arg(short, long, conflicts_with_all = ["json", "full"], help_heading = "Output")]
-    quiet: bool,
-    /// Print one JSON object a board, one a line
-    #[arg(long, help_heading = "Output")]
-    json: bool,
-    /// Print every depth and a large board, and a page in place of each row of the table
-    #[arg(long, help_heading = "Output")]
-    full: bool,
+    #[command(flatten)]
+    printing: Printing,
     #[command(flatten)]
     limits: Limits,
 }
 
-pub fn analyze(options: &Options) -> Ending {
-    if options.watch { watch::repeat(&options.subject, &|| once(options)) } else { once(options) }
+pub fn analyze(options: &'static Options) -> Ending {
+    if options.printing.watch {
+        watch::repeat(&options.subject, || once(options))
+    } else {
+        once(options)
+    }
 }
 
-fn once(options: &Options) -> Ending {
-    let mut puzzle = Puzzle::load(&options.subject)?;
-    if puzzle.rules.moves.is_empty() {
+fn once(options: &'static Options) -> Ending {
+    let Options { subject, printing, limits } = options;
+    let mut form = match printing {
+        Printing { quiet: true, .. } => Form::Quiet,
+        Printing { json: true, .. } => Form::SurveyJson,
+        _ => Form::Text { is_one_of_many: subject.has_many_boards() },
+    };
+    let loading = Loading::begin(limits, form, subject.level.clone());
+    let mut puzzle = Puzzle::load(subject)?;
+    let has_moves = !puzzle.rules.moves.is_empty();
+    if !has_moves {
         puzzle.level.query = Query::Every { listed: true, among: Among::All };
     }
     let boards = Boards::open(&puzzle)?;
-    if matches!(boards, Boards::Many(..)) && !(options.quiet || options.json || options.full) {
-        terminal::print(Analysis::header(!puzzle.rules.moves.is_empty()))?;
+    if subject.has_many_boards() && printing.is_text() && !printing.full {
+        form = Form::SurveyRow { has_moves };
+        terminal::print(Analysis::header(has_moves))?;
     }
-    let make_task = || -> Task {
-        let mut surveyor = Surveyor::new(options.limits.choice());
+    let make_task = Box::new(move || -> Task {
+        let mut surveyor = Surveyor::new(limits.choice());
         Box::new(move |case, model, page| {
             let surveyed = board(options, &mut surveyor, case, model, page);
             surveyed.unwrap_or_else(|mistakes| refuse(options, case, &mistakes, page))
         })
-    };
-    Ok(batch::each_board(&puzzle, boards, options.limits.threads(), &make_task)?.worst())
+    });
+    let epilogue = Box::new(|_| Ok(()));
+    loading.each_board(Work { puzzle, limits, form, make_task, epilogue }, boards)
 }
 
 fn board(
@@ -79,11 +88,11 @@ fn board(
     };
     let analysis = Analysis { model: &model, survey: &survey, level: level.as_deref(), style };
     let text = match case.is_one_of_many {
-        _ if options.quiet => analysis.number(),
-        _ if options.json => analysis.json(),
-        true if options.full => analysis.page(terminal::look(true)) + "\n",
+        _ if options.printing.quiet => analysis.number(),
+        _ if options.printing.json => analysis.json(),
+        true if options.printing.full => analysis.page(terminal::look(true)) + "\n",
         true => analysis.row(),
-        false => analysis.page(terminal::look(options.full)),
+        false => analysis.page(terminal::look(options.printing.full)),
     };
     page.sheet().text.extend(text.as_bytes());
     Ok(match survey {
@@ -97,9 +106,9 @@ fn board(
 fn refuse(options: &Options, case: &Case, mistakes: &[Diagnostic], page: &mut Page) -> Status {
     let (sheet, level) = (page.sheet(), case.name());
     sheet.note(case.rendered(mistakes));
-    if options.json {
+    if options.printing.json {
         Json::begin(&mut sheet.text, level.as_deref()).fail(&case.records(mistakes)).ok();
-    } else if options.quiet {
+    } else if options.printing.quiet {
         sheet.text.extend(b"error\n");
     } else if case.is_one_of_many {
         let has_moves = !case.puzzle.rules.moves.is_empty();

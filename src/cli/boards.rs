@@ -59,13 +59,11 @@ impl Boards {
         Ok(Self::One(name, entry.into()))
     }
 
-    /// About how many cells the board has, if there is only one.
-    pub fn weight_of_one(&self) -> Option<usize> {
-        match self {
-            Self::Own(board) => Some(board.size().area() as usize),
-            Self::One(_, entry) => Some(entry.weight()),
-            Self::Many(..) => None,
-        }
+    /// What [`Case::name`] will give, if there is only one board.
+    pub fn name_of_one(&self, puzzle: &Puzzle) -> Option<String> {
+        let written =
+            if let Self::One(file, entry) = self { Some((&**file, &**entry)) } else { None };
+        Case { puzzle, written, is_one_of_many: false }.name().map(Cow::into_owned)
     }
 
     /// Gives each board's model to `visit`, in order, until it fails. A board that has no model

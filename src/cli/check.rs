@@ -50,7 +50,10 @@ pub fn check(options: &Options) -> Ending {
         for diagnostic in &diagnostics {
             *if diagnostic.is_error() { &mut errors } else { &mut warnings } += 1;
             if options.json {
-                terminal::print(format!("{}\n", diagnostic::to_json(diagnostic, &file.sources())))?;
+                terminal::print_if_read(format!(
+                    "{}\n",
+                    diagnostic::to_json(diagnostic, &file.sources())
+                ))?;
             } else {
                 terminal::show(diagnostic, &file.sources());
             }
@@ -59,7 +62,7 @@ pub fn check(options: &Options) -> Ending {
     if !options.json {
         let counts = [(paths.len(), "file"), (errors, "error"), (warnings, "warning")];
         let [files, errors, warnings] = counts.map(|(count, noun)| terminal::counted(count, noun));
-        terminal::print(format!("{files} checked: {errors}, {warnings}\n"))?;
+        terminal::print_if_read(format!("{files} checked: {errors}, {warnings}\n"))?;
     }
     Ok(if errors > 0 { Status::Wrong } else { Status::Success })
 }

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::status::Failure;
 use super::{builtin, terminal};
 use crate::board::read::{decode, unreadable};
@@ -22,6 +24,10 @@ pub struct Input {
 
 pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+pub fn is_puzzle(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "puzzle")
 }
 
 impl Input {
@@ -100,26 +106,26 @@ impl TextFile {
 pub fn puzzles_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
     let mut found = Vec::new();
     for path in paths {
+        if !path.is_dir() {
+            found.push(path.clone());
+            continue;
+        }
         let start = found.len();
-        let mut folders = Vec::new();
-        if path.is_dir() { &mut folders } else { &mut found }.push(path.clone());
-        while let Some(folder) = folders.pop() {
-            let failed = |error| unreadable(&folder.display().to_string(), &error);
-            for entry in fs::read_dir(&folder).map_err(failed)? {
-                let entry = entry.map_err(failed)?;
-                match entry.path() {
-                    _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
-                    inner if entry.file_type().map_err(failed)?.is_dir() => folders.push(inner),
-                    file if file.extension().is_some_and(|end| end == "puzzle") => found.push(file),
-                    _ => {}
-                }
+        let walk = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b".")) {
+            let entry = entry.map_err(|error| {
+                let name = error.path().unwrap_or(path).display().to_string();
+                let cause = error.into_io_error();
+                unreadable(&name, &cause.unwrap_or_else(|| io::ErrorKind::Other.into()))
+            })?;
+            if !entry.file_type().is_dir() && is_puzzle(entry.path()) {
+                found.push(entry.into_path());
             }
         }
         if found.len() == start {
             let message = format!("there is no `.puzzle` file in `{}`", path.display());
             return Err(Diagnostic::error("no-puzzles", message));
         }
-        found[start..].sort();
     }
     Ok(found)
 }

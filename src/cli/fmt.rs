@@ -1,12 +1,10 @@
 //! `puzzle fmt`: gives files the one layout.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::files::{TextFile, is_standard_input, puzzles_in};
+use super::files::{TextFile, is_puzzle, is_standard_input, puzzles_in};
 use super::status::{Ending, Failure, Status};
-use super::terminal;
+use super::{replace, terminal};
 use crate::diagnostic::{Diagnostic, Sources, printable};
 use crate::syntax;
 
@@ -36,6 +34,12 @@ pub fn fmt(options: &Options) -> Ending {
 }
 
 fn format_file(path: &Path, only_check: bool) -> Ending {
+    // A board or a list of words may well parse, and the layout would ruin it.
+    if !is_standard_input(path) && path.exists() && !is_puzzle(&replace::target(path)) {
+        let message = format!("`{}` is not a `.puzzle` file", path.display());
+        let help = "if it does hold rules, rename it, or format it with `puzzle fmt - < FILE`";
+        return Err(Diagnostic::error("bad-call", message).help(help).into());
+    }
     let file = TextFile::read(path)?.intact()?;
     let formatted = syntax::format(&file.text).map_err(|mistakes| {
         for mistake in &mistakes {
@@ -44,30 +48,12 @@ fn format_file(path: &Path, only_check: bool) -> Ending {
         Failure::Shown
     })?;
     if only_check && formatted != file.text {
-        terminal::print(format!("{}\n", printable(&file.name)))?;
+        terminal::print_if_read(format!("{}\n", printable(&file.name)))?;
         return Ok(Status::Negative);
     } else if !only_check && is_standard_input(path) {
-        // Not through `terminal`, which takes escape sequences for its own: this is the user's file.
-        io::stdout().write_all(formatted.as_bytes())?;
+        terminal::unless_unread(terminal::print_file(&formatted))?;
     } else if formatted != file.text {
-        replace(path, &formatted).map_err(|error| {
-            Diagnostic::error("unwritable-file", format!("cannot write `{}`: {error}", file.name))
-        })?;
+        replace::replace(path, &formatted).map_err(|error| replace::unwritable(path, error))?;
     }
     Ok(Status::Success)
-}
-
-/// Renames a new file over the one that any links lead to, so that nobody sees it half written.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = path.canonicalize()?;
-    let old = fs::metadata(&target)?;
-    if old.permissions().readonly() || !old.is_file() {
-        return Err(io::Error::other("it is not a writable file"));
-    }
-    let mut new = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    new.write_all(text.as_bytes())?;
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(&target)?;
-    Ok(())
 }

@@ -1,10 +1,12 @@
 //! `run --html` and `run --svg`: collects the drawings of a run's boards, and writes the files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::destination::{Destination, HTML, SVG};
 use super::load::Subject;
+use super::status::Failure;
 use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::report::{self, Exhibit};
@@ -18,17 +20,18 @@ const MOST_BYTES: usize = 20 << 20;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct Pictures {
-    /// Also write a web page that replays the solution
+    /// Also write a web page that replays the solution; `-` is standard output
     #[arg(long, value_name = "PATH")]
     html: Option<PathBuf>,
-    /// Also write the solution as a still picture
+    /// Also write the solution as a still picture; `-` is standard output
     #[arg(long, value_name = "PATH")]
     svg: Option<PathBuf>,
 }
 
 /// The drawings of the first boards, whichever threads make them.
-pub struct Gallery<'a> {
-    pictures: &'a Pictures,
+pub struct Gallery {
+    html: Option<Destination>,
+    svg: Option<Destination>,
     /// In order, each with the ticket of its page.
     exhibits: Mutex<Vec<(usize, Exhibit)>>,
     boards: AtomicUsize,
@@ -36,24 +39,23 @@ pub struct Gallery<'a> {
 
 impl Pictures {
     /// Nothing if no picture is wanted. A path that cannot serve is refused before any search.
-    pub fn gallery(&self, subject: &Subject) -> Result<Option<Gallery<'_>>, Diagnostic> {
-        for path in self.html.iter().chain(&self.svg) {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            let own = path.canonicalize().ok();
-            if path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
-                return Err(unwritable(path, "it is not a file in a folder that exists"));
-            } else if own.is_some() && subject.paths().any(|read| read.canonicalize().ok() == own) {
-                return Err(unwritable(path, "it is one of the files that this call reads"));
-            } else if path.extension().is_some_and(|extension| extension == "puzzle") {
-                return Err(unwritable(path, "that is the name of a puzzle, not of a picture"));
-            }
+    pub fn gallery(&self, subject: &Subject) -> Result<Option<Gallery>, Diagnostic> {
+        let choose = |path: &Option<PathBuf>, format| {
+            path.as_ref().map(|path| Destination::choose(path, format, subject)).transpose()
+        };
+        let (html, svg) = (choose(&self.html, &HTML)?, choose(&self.svg, &SVG)?);
+        if html.as_ref().zip(svg.as_ref()).is_some_and(|(html, svg)| html.clashes_with(svg)) {
+            return Err(Diagnostic::error("bad-call", "`--html` and `--svg` name the same file"));
         }
-        let gallery = Gallery { pictures: self, exhibits: Mutex::default(), boards: 0.into() };
-        Ok((self.html.is_some() || self.svg.is_some()).then_some(gallery))
+        if html.iter().chain(&svg).any(|place| *place == Destination::StandardOutput) {
+            terminal::divert();
+        }
+        let is_wanted = html.is_some() || svg.is_some();
+        Ok(is_wanted.then(|| Gallery { html, svg, exhibits: Mutex::default(), boards: 0.into() }))
     }
 }
 
-impl Gallery<'_> {
+impl Gallery {
     /// Counts a board, and says whether it may be among the first.
     pub fn wants(&self, ticket: usize) -> bool {
         self.boards.fetch_add(1, Relaxed);
@@ -68,7 +70,7 @@ impl Gallery<'_> {
     }
 
     /// Writes nothing if no board was drawn.
-    pub fn write(&self) -> Result<(), Diagnostic> {
+    pub fn write(&self) -> Result<(), Failure> {
         let mut bytes = 0;
         let fits = |exhibit: &Exhibit| {
             bytes += exhibit.weight();
@@ -76,28 +78,24 @@ impl Gallery<'_> {
         };
         let exhibits: Vec<_> = self.lock().drain(..).map(|hung| hung.1).take_while(fits).collect();
         let boards = self.boards.load(Relaxed);
-        let write = |path: &Option<PathBuf>, most: usize, draw: &dyn Fn(&[Exhibit]) -> String| {
+        let write = |place: &Option<Destination>,
+                     most: usize,
+                     draw: &dyn Fn(&[Exhibit]) -> String| {
             let shown = &exhibits[..exhibits.len().min(most)];
-            let Some(path) = path.as_ref().filter(|_| !shown.is_empty()) else { return Ok(()) };
+            let Some(place) = place.as_ref().filter(|_| !shown.is_empty()) else { return Ok(()) };
             if shown.len() < boards {
                 let (count, all) = (shown.len(), terminal::counted(boards, "board"));
                 terminal::note(&format!(
                     "The picture shows {count} of {all}; `--level` picks one.\n"
                 ));
             }
-            std::fs::write(path, draw(shown)).map_err(|error| unwritable(path, &error.to_string()))
+            place.write(&draw(shown))
         };
-        write(&self.pictures.html, MOST_ON_PAGE, &|shown| {
-            report::page(shown, boards - shown.len())
-        })?;
-        write(&self.pictures.svg, MOST_IN_STRIP, &report::strip)
+        write(&self.html, MOST_ON_PAGE, &|shown| report::page(shown, boards - shown.len()))?;
+        write(&self.svg, MOST_IN_STRIP, &report::strip)
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<(usize, Exhibit)>> {
         self.exhibits.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn unwritable(path: &Path, why: &str) -> Diagnostic {
-    Diagnostic::error("unwritable-file", format!("cannot write `{}`: {why}", path.display()))
 }

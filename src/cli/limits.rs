@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount};
 
-use super::batch::Page;
-use super::{interrupt, memory, threads};
+use super::page::Page;
+use super::{interrupt, memory, threads, watchdog};
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::search::{Budget, Choice, Limit, Outcome, Progress, Sink, Solver, Watch};
@@ -21,12 +21,12 @@ const ERRANDS: Duration = Duration::from_millis(100);
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Search")]
 pub struct Limits {
-    /// Stop a board's search after this long, such as 30s or 5min
+    /// Stop work on a board after this long, such as 30s or 5min
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub time_limit: Option<Duration>,
     /// Stop before the process takes more than this, such as 2G [default: 3/4 of what is free]
     #[arg(long, value_name = "SIZE", value_parser = memory::parse_size)]
-    pub memory_limit: Option<u64>,
+    memory_limit: Option<u64>,
     /// How many threads to use; the output is the same with any number [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -51,6 +51,12 @@ pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Limits {
+    /// Holds the whole process to these limits from now on.
+    pub fn enforce(&self) {
+        self.memory_limit.into_iter().for_each(memory::set_limit);
+        self.time_limit.into_iter().for_each(watchdog::set_time_limit);
+    }
+
     pub fn threads(&self) -> usize {
         self.threads.map_or_else(
             || std::thread::available_parallelism().map_or(1, usize::from),
@@ -90,7 +96,7 @@ impl Limits {
 
 struct Guard<'a> {
     limits: &'a Limits,
-    page: &'a Page<'a>,
+    page: &'a Page,
     /// In milliseconds from the start.
     next_errands: AtomicU64,
     stopped: OnceLock<Limit>,
@@ -101,22 +107,28 @@ impl Watch for Guard<'_> {
         if let Some(limit) = self.stopped.get() {
             return Err(*limit);
         }
-        self.judge(progress, about_to_take as u64)
-            .map_err(|limit| *self.stopped.get_or_init(|| limit))
+        self.judge(progress, about_to_take as u64).map_err(|limit| {
+            self.page.desk.is_stopping.store(true, Relaxed);
+            *self.stopped.get_or_init(|| limit)
+        })
     }
 }
 
 impl Guard<'_> {
     fn judge(&self, progress: Progress, about_to_take: u64) -> Result<(), Limit> {
         let elapsed = self.page.started.elapsed();
-        if interrupt::is_pressed() {
+        self.page.desk.note(progress);
+        if let Some(limit) = watchdog::halted() {
+            return Err(limit);
+        }
+        if self.page.desk.is_written_off() {
             return Err(Limit::Interrupted);
         }
         if self.limits.time_limit.is_some_and(|limit| elapsed >= limit) {
             return Err(Limit::Time);
         }
         let is_brief = elapsed < BRIEF;
-        if !memory::has_room(about_to_take, self.limits.memory_limit, is_brief) {
+        if !memory::has_room(about_to_take, is_brief) {
             return Err(Limit::Memory);
         }
         let (now, due) = (elapsed.as_millis() as u64, self.next_errands.load(Relaxed));
@@ -128,6 +140,7 @@ impl Guard<'_> {
             return Ok(());
         }
         threads::start_pool();
+        watchdog::start();
         interrupt::listen();
         self.page.output.show_search(self.page.ticket, || describe(progress, elapsed));
         if self.page.spill() { Ok(()) } else { Err(Limit::Interrupted) }
@@ -136,7 +149,7 @@ impl Guard<'_> {
 
 fn describe(progress: Progress, elapsed: Duration) -> String {
     let rate = HumanCount((progress.states as f64 / elapsed.as_secs_f64()) as u64);
-    let (states, memory) = (HumanCount(progress.states), HumanBytes(memory::in_use()));
+    let (states, memory) = (HumanCount(progress.states), HumanBytes(memory::in_use().resident));
     let bound = match progress.cost_at_least {
         0 => String::new(),
         cost => format!(", no solution of cost under {cost}"),

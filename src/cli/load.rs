@@ -47,6 +47,10 @@ impl Subject {
         self.levels.as_deref().or(self.lines.as_deref())
     }
 
+    pub fn has_many_boards(&self) -> bool {
+        self.collection().is_some() && self.level.is_none()
+    }
+
     /// Every path that the call may read.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let lists = self.set.iter().filter_map(|(_, value)| value.strip_prefix('@').map(Path::new));

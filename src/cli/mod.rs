@@ -2,11 +2,16 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is where the program meets the system")]
 
+mod allocator;
 mod analyze;
 mod batch;
 mod boards;
 mod builtin;
 mod check;
+mod desk;
+mod destination;
+mod exit;
+mod feed;
 mod files;
 mod fmt;
 mod gallery;
@@ -18,24 +23,27 @@ mod meter;
 mod moves;
 mod new;
 mod output;
+mod page;
 mod play;
+mod printing;
+mod replace;
 mod run;
-mod sentry;
+mod stall;
 mod status;
 mod terminal;
 mod test;
 mod threads;
 mod tree;
 mod watch;
+mod watchdog;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::api;
-use crate::diagnostic::{Diagnostic, Sources};
-use status::{Ending, Failure, Status};
+use crate::diagnostic::Diagnostic;
+pub use allocator::Limited;
+use status::{Ending, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,7 +89,7 @@ enum Command {
 }
 
 impl Command {
-    fn perform(&self) -> Ending {
+    fn perform(&'static self) -> Ending {
         match self {
             Self::Run(options) => run::run(options),
             Self::Analyze(options) => analyze::analyze(options),
@@ -90,7 +98,7 @@ impl Command {
             Self::Moves(options) => moves::moves(options),
             Self::Play(options) => play::play(options),
             Self::Fmt(options) => fmt::fmt(options),
-            Self::Lsp { .. } => match crate::editor::serve() {
+            Self::Lsp { .. } => match crate::editor::serve(threads::stack_size()) {
                 Ok(true) => Ok(Status::Success),
                 Ok(false) => Ok(Status::Negative),
                 Err(error) => Err(Diagnostic::error("editor-protocol", error.to_string()).into()),
@@ -107,26 +115,10 @@ impl Command {
     }
 }
 
-/// Runs the `puzzle` command on the process's arguments.
+/// Runs the `puzzle` command on the process's arguments, and ends the process.
 #[must_use]
 pub fn command_line() -> ExitCode {
-    let command = Command::parse();
-    ExitCode::from(concluded(api::with_deep_stack(|| command.perform())).code())
-}
-
-/// Shows a failure that has not been shown. A reader that has gone is no failure.
-fn concluded(ending: Ending) -> Status {
-    let mistake = match ending {
-        Ok(status) => return status,
-        Err(Failure::Shown) => return Status::Wrong,
-        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
-            return Status::Success;
-        }
-        Err(Failure::Output(error)) => {
-            Diagnostic::error("unwritable-file", format!("cannot write the output: {error}"))
-        }
-        Err(Failure::Call(mistake)) => mistake,
-    };
-    terminal::show(&mistake, &Sources::default());
-    Status::Wrong
+    let command = Box::leak(Box::new(Command::parse()));
+    let stack = threads::stack_size();
+    stacker::maybe_grow(stack / 2, stack, || exit::with(command.perform()))
 }

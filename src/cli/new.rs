@@ -1,11 +1,10 @@
 //! `puzzle new`: writes a file to start from.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::status::{Ending, Status};
-use super::{builtin, files, terminal};
+use super::{builtin, files, replace, terminal};
 use crate::diagnostic::{Diagnostic, printable};
 
 const STARTER: &str = include_str!("starter.puzzle");
@@ -33,17 +32,16 @@ pub fn new(options: &Options) -> Ending {
         return Ok(Status::Success);
     }
     let mut path = options.name.clone();
-    if path.extension().is_none_or(|extension| extension != "puzzle") {
+    if !files::is_puzzle(&path) {
         path.add_extension("puzzle");
     }
     let name = path.display().to_string();
-    let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
-    written.map_err(|error| match error.kind() {
+    replace::create(&path, text).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => {
             Diagnostic::error("file-exists", format!("`{name}` already exists"))
                 .help("choose another name, or delete it first")
         }
-        _ => Diagnostic::error("unwritable-file", format!("cannot write `{name}`: {error}")),
+        _ => replace::unwritable(&path, error),
     })?;
     terminal::note(&format!("Wrote {0}. Solve it with `puzzle run {0}`.\n", printable(&name)));
     Ok(Status::Success)

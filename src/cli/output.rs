@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::meter::Meter;
 use super::status::{Status, Totals};
-use super::terminal;
+use super::{allocator, terminal};
 
 /// Output is written when there is this much, or when it has waited this long.
 const BUFFER: usize = 1 << 15;
@@ -39,6 +39,25 @@ impl Sheet {
         self.text.len() >= BUFFER
     }
 
+    /// Whether its thread should wait for its turn before it adds more.
+    pub fn is_overfull(&self) -> bool {
+        self.text.len() > MOST_HELD
+    }
+
+    /// Leaves `later` empty.
+    #[inline]
+    pub fn append(&mut self, later: &mut Self) {
+        if !later.notes.is_empty() {
+            let start = self.text.len();
+            self.notes.extend(later.notes.drain(..).map(|(at, note)| (start + at, note)));
+        }
+        if later.is_full() && self.text.is_empty() {
+            std::mem::swap(&mut self.text, &mut later.text);
+        }
+        self.text.append(&mut later.text);
+        self.totals.add(std::mem::take(&mut later.totals));
+    }
+
     fn weight(&self) -> usize {
         256 + self.text.capacity() + self.notes.iter().map(|note| note.1.len()).sum::<usize>()
     }
@@ -60,6 +79,8 @@ struct Queue {
     written_at: Instant,
     totals: Totals,
     failure: Option<io::Error>,
+    /// Whether the work goes on when the reader has gone.
+    outlives_reader: bool,
     meter: Meter,
 }
 
@@ -74,73 +95,80 @@ impl Output {
             written_at: Instant::now(),
             totals: Totals::default(),
             failure: None,
+            outlives_reader: false,
             meter: Meter::new(),
         };
         Self { queue: Mutex::new(queue), advanced: Condvar::new() }
     }
 
-    /// Takes a finished sheet and leaves it empty. Says whether the output is still open.
-    pub fn hand_in(&self, ticket: usize, sheet: &mut Sheet, progress: Option<f64>) -> bool {
-        let mut queue = self.wait(ticket, |queue| queue.held_weight > MOST_HELD);
-        if ticket != queue.turn {
-            queue.held_weight += sheet.weight();
-            queue.held.insert(ticket, std::mem::take(sheet));
-            return queue.failure.is_none();
-        }
-        queue.append(sheet);
-        queue.turn += 1;
-        while let Some(mut next) = {
-            let turn = queue.turn;
-            queue.held.remove(&turn)
-        } {
-            queue.held_weight -= next.weight();
-            queue.append(&mut next);
-            queue.turn += 1;
-        }
-        if queue.waiting_threads > 0 {
-            self.advanced.notify_all();
-        }
-        if queue.buffer.len() >= BUFFER || queue.written_at.elapsed() > PATIENCE {
-            queue.write();
-            let totals = queue.totals;
-            queue.meter.show_boards(totals, progress);
-        }
-        queue.failure.is_none()
+    /// For a command whose exit status is a verdict, which a closed pipe must not change.
+    pub fn outliving_reader() -> Self {
+        let output = Self::new();
+        output.with(|queue| queue.outlives_reader = true);
+        output
     }
 
-    /// Writes all that is ready, and an unfinished sheet if it is its turn, for which a large one
-    /// waits. Says whether the output is still open.
+    /// Takes a finished sheet and leaves it empty. Says whether the output is still open.
+    pub fn hand_in(&self, ticket: usize, sheet: &mut Sheet, progress: Option<f64>) -> bool {
+        self.with(|queue| {
+            if ticket == queue.turn {
+                queue.advance(sheet, progress);
+                if queue.waiting_threads > 0 {
+                    self.advanced.notify_all();
+                }
+            } else {
+                queue.held_weight += sheet.weight();
+                queue.held.insert(ticket, std::mem::take(sheet));
+            }
+            queue.failure.is_none()
+        })
+    }
+
+    /// Writes all that is ready, and an unfinished sheet if it is its turn. Says whether the output
+    /// is still open.
     pub fn spill(&self, ticket: usize, sheet: &mut Sheet) -> bool {
-        let mut queue = self.wait(ticket, |_| sheet.text.len() > MOST_HELD);
-        if ticket == queue.turn {
-            queue.append(sheet);
-        }
-        queue.write();
-        queue.failure.is_none()
+        self.with(|queue| {
+            if ticket == queue.turn {
+                queue.append(sheet);
+            }
+            queue.write()
+        })
     }
 
     /// Writes all that is ready. Says whether the output is still open.
     pub fn flush(&self) -> bool {
-        let mut queue = self.lock();
-        queue.write();
-        queue.failure.is_none()
+        self.with(Queue::write)
     }
 
     /// Shows how the search is going that the output waits for.
     pub fn show_search(&self, ticket: usize, describe: impl FnOnce() -> String) {
-        let mut queue = self.lock();
-        if ticket == queue.turn {
-            let totals = queue.totals;
-            queue.meter.show_search(totals, describe);
-        }
+        self.with(|queue| {
+            if ticket == queue.turn {
+                queue.meter.show_search(queue.totals, describe);
+            }
+        });
     }
 
     /// Writes the rest, and says what became of the boards.
-    pub fn finish(self) -> io::Result<Totals> {
-        let mut queue = self.queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-        queue.meter.clear();
-        queue.write();
-        queue.failure.map_or(Ok(queue.totals), Err)
+    pub fn finish(&self) -> io::Result<Totals> {
+        self.with(|queue| {
+            queue.meter.clear();
+            queue.write();
+            queue.failure.take().map_or(Ok(queue.totals), Err)
+        })
+    }
+
+    /// Waits while too much is held for threads that are ahead.
+    pub fn wait_for_room(&self, ticket: usize) {
+        self.wait(ticket, |queue| queue.held_weight > MOST_HELD);
+    }
+
+    pub fn wait_for_turn(&self, ticket: usize) {
+        self.wait(ticket, |_| true);
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Queue) -> T) -> T {
+        allocator::exempt(|| work(&mut self.lock()))
     }
 
     fn lock(&self) -> MutexGuard<'_, Queue> {
@@ -148,36 +176,66 @@ impl Output {
     }
 
     /// The thread whose turn it is never waits, so the others are always woken.
-    fn wait(&self, ticket: usize, is_crowded: impl Fn(&Queue) -> bool) -> MutexGuard<'_, Queue> {
+    fn wait(&self, ticket: usize, is_crowded: impl Fn(&Queue) -> bool) {
         let mut queue = self.lock();
-        while ticket != queue.turn && is_crowded(&queue) {
+        while ticket > queue.turn && is_crowded(&queue) {
             queue.waiting_threads += 1;
             queue = self.advanced.wait(queue).unwrap_or_else(PoisonError::into_inner);
             queue.waiting_threads -= 1;
         }
-        queue
     }
 }
 
 impl Queue {
+    /// Takes the sheet whose turn it is, and those that waited for it.
+    fn advance(&mut self, sheet: &mut Sheet, progress: Option<f64>) {
+        self.append(sheet);
+        self.turn += 1;
+        while let Some(mut next) = self.held.remove(&self.turn) {
+            self.held_weight -= next.weight();
+            self.append(&mut next);
+            self.turn += 1;
+        }
+        if self.buffer.len() >= BUFFER || self.written_at.elapsed() > PATIENCE {
+            self.write();
+            self.meter.show_boards(self.totals, progress);
+        }
+    }
+
     fn append(&mut self, sheet: &mut Sheet) {
         let mut start = 0;
         for (end, note) in sheet.notes.drain(..) {
-            self.buffer.extend_from_slice(&sheet.text[start..end]);
+            self.add(&sheet.text[start..end]);
             start = end;
             self.write();
             self.meter.aside(|| terminal::note(&note));
         }
-        self.buffer.extend_from_slice(&sheet.text[start..]);
+        self.add(&sheet.text[start..]);
         sheet.text.clear();
         self.totals.add(std::mem::take(&mut sheet.totals));
     }
 
-    fn write(&mut self) {
+    /// A long text is not copied, since it may be most of the memory that is allowed.
+    fn add(&mut self, text: &[u8]) {
+        if text.len() < BUFFER {
+            self.buffer.extend_from_slice(text);
+        } else if self.write() {
+            self.failure = self.print(text);
+        }
+    }
+
+    /// Says whether the output is still open.
+    fn write(&mut self) -> bool {
         if !self.buffer.is_empty() && self.failure.is_none() {
-            self.failure = self.meter.aside(|| terminal::print(&self.buffer)).err();
+            self.failure = self.print(&self.buffer);
         }
         self.buffer.clear();
         self.written_at = Instant::now();
+        self.failure.is_none()
+    }
+
+    fn print(&self, text: &[u8]) -> Option<io::Error> {
+        let printed = self.meter.aside(|| terminal::print(text));
+        if self.outlives_reader { terminal::unless_unread(printed) } else { printed }.err()
     }
 }

@@ -1,22 +1,23 @@
 //! `puzzle run`: solves each board and prints its result.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::batch::{self, Page, Task};
+use super::batch::{Loading, Task, Work};
 use super::boards::{Boards, Case, Compiled};
 use super::gallery::{Gallery, Pictures};
 use super::limits::Limits;
 use super::load::{Puzzle, Subject};
-use super::sentry::Sentry;
+use super::page::{Page, Pen};
+use super::printing::Printing;
 use super::status::{Ending, Status};
 use super::{terminal, tree, watch};
 use crate::check::rules;
 use crate::diagnostic::{Diagnostic, printable};
-use crate::model::{self, Model, Query};
-use crate::report::{self, Album, Json, Look, Text};
-use crate::search::{Known, Limit, Outcome, Sink, Solver, Stats, Verdict};
+use crate::model::{self, Model};
+use crate::report::{self, Album, Form, Json, Look, Text};
+use crate::search::{self, Budget, Outcome, Sink, Solver, Stats, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -30,22 +31,11 @@ Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a lim
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Options {
     #[command(flatten)]
     subject: Subject,
-    /// Solve again each time that one of the files is saved
-    #[arg(long)]
-    watch: bool,
-    /// Print only the answer, one line a board
-    #[arg(short, long, conflicts_with_all = ["json", "full"], help_heading = "Output")]
-    quiet: bool,
-    /// Print one JSON object a board, one a line
-    #[arg(long, help_heading = "Output")]
-    json: bool,
-    /// Print the whole of a long solution, and every solution of `find all`
-    #[arg(long, help_heading = "Output")]
-    full: bool,
+    #[command(flatten)]
+    printing: Printing,
     /// Say which engine was chosen, with which methods, and why the others declined
     #[arg(long, help_heading = "Output")]
     explain: bool,
@@ -61,62 +51,56 @@ pub struct Options {
     limits: Limits,
 }
 
-pub fn run(options: &Options) -> Ending {
-    if options.watch { watch::repeat(&options.subject, &|| once(options)) } else { once(options) }
+pub fn run(options: &'static Options) -> Ending {
+    if options.printing.watch {
+        watch::repeat(&options.subject, || once(options))
+    } else {
+        once(options)
+    }
 }
 
-fn once(options: &Options) -> Ending {
+fn once(options: &'static Options) -> Ending {
+    let Options { subject, printing, limits, .. } = options;
     let started = Instant::now();
-    let mut puzzle = Puzzle::load(&options.subject)?;
-    let gallery = options.pictures.gallery(&options.subject)?;
-    // A picture of a count shows some of the solutions, though the printed output does not.
+    let gallery = options.pictures.gallery(subject)?.map(|gallery| &*Box::leak(Box::new(gallery)));
+    let is_batch = subject.has_many_boards();
+    let form = match printing {
+        Printing { quiet: true, .. } => Form::Quiet,
+        Printing { json: true, .. } => Form::Json,
+        _ => Form::Text { is_one_of_many: is_batch },
+    };
+    let loading = Loading::begin(limits, form, subject.level.clone());
+    let mut puzzle = Puzzle::load(subject)?;
+    // A picture of a count shows some of the solutions, and its text shows one that is unique.
+    let shows_solutions = gallery.is_some() || printing.is_text() && !options.tree;
     let is_count = match &mut puzzle.level.query {
-        rules::Query::Every { listed, .. } if gallery.is_some() => !std::mem::replace(listed, true),
+        rules::Query::Every { listed, .. } if shows_solutions => !std::mem::replace(listed, true),
         _ => false,
     };
-    let boards = Boards::open(&puzzle)?;
-    let is_batch = matches!(boards, Boards::Many(..));
-    let look =
-        if options.quiet || options.json { Look::PLAIN } else { terminal::look(options.full) };
-    if options.tree {
-        return tree::trees(&puzzle, boards, options.depth.into(), &options.limits, look);
-    }
-    let sentry = boards.weight_of_one().filter(|_| !options.watch).and_then(|cells| {
-        let (quiet, json, level) = (options.quiet, options.json, options.subject.level.clone());
-        let report =
-            move |limit, elapsed| stopped_compiling(quiet, json, level.as_deref(), limit, elapsed);
-        Sentry::post(&options.limits, cells, report)
+    let (boards, look) = (Boards::open(&puzzle)?, printing.look());
+    let make_task = Box::new(move || -> Task {
+        if options.tree {
+            return tree::task(options.depth.into(), limits, look);
+        }
+        let mut runner = Runner { options, look, gallery, is_count, solver: limits.solver() };
+        Box::new(move |case, model, page| runner.board(case, model, page))
     });
-    let sentry = sentry.as_ref();
-    let make_task = || -> Task {
-        let mut runner = Runner {
-            options,
-            look,
-            gallery: gallery.as_ref(),
-            is_count,
-            solver: options.limits.solver(),
-        };
-        Box::new(move |case, model, page| {
-            if let Some(sentry) = sentry {
-                sentry.dismiss();
-            }
-            runner.board(case, model, page)
-        })
-    };
-    let totals = batch::each_board(&puzzle, boards, options.limits.threads(), &make_task)?;
-    gallery.as_ref().map_or(Ok(()), Gallery::write)?;
-    if is_batch && io::stderr().is_terminal() {
-        terminal::note(&format!("{totals}, in {:.2?}\n", started.elapsed()));
-    }
-    Ok(totals.worst())
+    let epilogue = Box::new(move |totals| {
+        gallery.map_or(Ok(()), Gallery::write)?;
+        if is_batch && !options.tree && io::stderr().is_terminal() {
+            terminal::note(&format!("{totals}, in {:.2?}\n", started.elapsed()));
+        }
+        Ok(())
+    });
+    loading.each_board(Work { puzzle, limits, form, make_task, epilogue }, boards)
 }
 
 struct Runner<'a> {
     options: &'a Options,
     look: Look,
     solver: Solver,
-    gallery: Option<&'a Gallery<'a>>,
-    /// Whether solutions are found for the gallery alone.
+    gallery: Option<&'a Gallery>,
+    /// Whether the query is `count`, though the model's is `all` so that solutions can be had.
     is_count: bool,
 }
 
@@ -142,7 +126,7 @@ impl Runner<'_> {
             }
             Err(mistakes) => {
                 page.sheet().note(case.rendered(&mistakes));
-                if self.options.quiet {
+                if self.options.printing.quiet {
                     page.sheet().text.extend(b"error\n");
                 }
                 Status::Wrong
@@ -156,39 +140,71 @@ impl Runner<'_> {
         model: &Model,
         page: &mut Page,
     ) -> Result<Outcome, Diagnostic> {
-        if !case.is_one_of_many && !self.options.quiet {
-            page.sheet().note(case.rendered(&model::warnings(model)));
+        if !case.is_one_of_many && !self.options.printing.quiet {
+            page.note(case.rendered(&model::warnings(model)));
         }
-        if self.options.quiet {
+        if self.options.printing.quiet {
             let outcome = self.search(case, model, page, None)?;
             report::quiet(&mut page.sheet().text, &model.logic.query, &outcome.verdict);
             return Ok(outcome);
         }
-        // A failure to write is the output's to report, so here it only ends the solutions.
-        let (page, level) = (&*page, case.name());
-        let mut out = BufWriter::new(page);
-        if self.options.json {
-            let mut json = Json::begin(&mut out, level.as_deref());
-            let mut sink = |solution| match json.solution(model, &solution) {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
-            };
-            let outcome = self.search(case, model, page, Some(&mut sink));
-            match &outcome {
-                Ok(outcome) => json.end(&model.logic.query, outcome, page.started.elapsed()),
-                Err(fault) => json.fail(&case.records(std::slice::from_ref(fault))),
-            }
-            .ok();
-            return outcome;
+        let mut pen = Pen::new(page);
+        let outcome = if self.options.printing.json {
+            self.as_json(case, model, page, &mut pen)
+        } else {
+            self.as_text(case, model, page, &mut pen)
+        };
+        let mut rest = pen.rest;
+        page.sheet().text.append(&mut rest);
+        outcome
+    }
+
+    /// A failure to write is the output's to report, so here it only ends the solutions.
+    fn as_json(
+        &mut self,
+        case: &Case,
+        model: &Model,
+        page: &Page,
+        pen: &mut Pen,
+    ) -> Result<Outcome, Diagnostic> {
+        let level = case.name();
+        let mut json = Json::begin(pen, level.as_deref());
+        let mut sink = |solution| match json.solution(model, &solution) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        };
+        let outcome = self.search(case, model, page, Some(&mut sink));
+        match &outcome {
+            Ok(outcome) => json.end(&model.logic.query, outcome, page.started.elapsed()),
+            Err(fault) => json.fail(&case.records(std::slice::from_ref(fault))),
         }
-        let mut text = Text::begin(&mut out, model, level.as_deref(), self.look);
+        .ok();
+        outcome
+    }
+
+    fn as_text(
+        &mut self,
+        case: &Case,
+        model: &Model,
+        page: &Page,
+        pen: &mut Pen,
+    ) -> Result<Outcome, Diagnostic> {
+        let mut text = Text::begin(&mut *pen, model, case.name().as_deref(), self.look);
         let mut sink = |solution| text.solution(solution).unwrap_or(ControlFlow::Break(()));
         let outcome = self.search(case, model, page, Some(&mut sink))?;
+        if self.is_count {
+            let find = |budget: &Budget| {
+                search::unique_solution(&mut self.solver, model, budget, &outcome)
+            };
+            if let Some(solution) = self.options.limits.within(page, find)? {
+                text.solution(solution).ok();
+            }
+        }
         // The clues take a search of their own, which a batch should not pay for on each board.
         let wants_clues = outcome.verdict == Verdict::Unsolvable && !case.is_one_of_many;
         let clues = if wants_clues { report::clues(model) } else { Vec::new() };
         text.end(&outcome, &clues, page.started.elapsed()).ok();
-        out.write_all(if case.is_one_of_many { b"\n" } else { b"" }).ok();
+        pen.write_all(if case.is_one_of_many { b"\n" } else { b"" }).ok();
         Ok(outcome)
     }
 
@@ -216,7 +232,8 @@ impl Runner<'_> {
             }
         };
         let outcome = limits.solve(&mut self.solver, model, page, Some(&mut both))?;
-        gallery.hang(page.ticket, album.exhibit(case.name().as_deref(), &outcome.verdict)?);
+        let exhibit = album.exhibit(case.name().as_deref(), &outcome.verdict)?;
+        page.desk.with(|_| gallery.hang(page.ticket, exhibit)).ok();
         Ok(outcome)
     }
 
@@ -224,34 +241,15 @@ impl Runner<'_> {
     fn refuse(&self, case: &Case, mistakes: &[Diagnostic], page: &mut Page) -> io::Result<()> {
         let (out, level) = (&mut page.sheet().text, case.name());
         match level.as_deref() {
-            level if self.options.json => Json::begin(out, level).fail(&case.records(mistakes)),
-            Some(level) if case.is_one_of_many && !self.options.quiet => {
+            level if self.options.printing.json => {
+                Json::begin(out, level).fail(&case.records(mistakes))
+            }
+            Some(level) if case.is_one_of_many && !self.options.printing.quiet => {
                 writeln!(out, "{}: error\n", printable(level))
             }
             _ => Ok(()),
         }
     }
-}
-
-fn stopped_compiling(
-    quiet: bool,
-    json: bool,
-    level: Option<&str>,
-    limit: Limit,
-    elapsed: Duration,
-) -> Vec<u8> {
-    let outcome =
-        Outcome { verdict: Verdict::Stopped(limit, Known::default()), stats: Stats::default() };
-    let mut out = Vec::new();
-    if quiet {
-        report::quiet(&mut out, &Query::Any, &outcome.verdict);
-    } else if json {
-        Json::begin(&mut out, level).end(&Query::Any, &outcome, elapsed).ok();
-    } else {
-        let which = if limit == Limit::Time { "time" } else { "memory" };
-        writeln!(out, "Stopped at the {which} limit while compiling, so nothing is known.").ok();
-    }
-    out
 }
 
 fn explanation(stats: &Stats) -> String {

@@ -71,8 +71,13 @@ impl Totals {
         self.0[status as usize] += 1;
     }
 
+    #[inline]
     pub fn add(&mut self, other: Self) {
         self.0 = std::array::from_fn(|index| self.0[index] + other.0[index]);
+    }
+
+    pub fn of(self, status: Status) -> usize {
+        self.0[status as usize]
     }
 
     pub fn boards(self) -> usize {

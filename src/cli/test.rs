@@ -1,17 +1,23 @@
 //! `puzzle test`: checks every `expect`.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
-use super::batch::Page;
 use super::check::Examined;
+use super::desk::{Papers, WrittenOff};
 use super::limits::Limits;
-use super::output::Output;
+use super::output::{Output, Sheet};
+use super::page::Page;
 use super::status::{Ending, Status};
-use super::{files, interrupt, terminal};
+use super::watchdog::{self, Duty};
+use super::{allocator, exit, files, terminal, threads};
 use crate::check::rules::{Expectation, Level, Rules};
-use crate::diagnostic::{Diagnostic, printable};
+use crate::diagnostic::{Diagnostic, Sources, printable};
 use crate::model::{Compiler, Query};
+use crate::report::Stop;
 use crate::search::{Answer, Limit, Solution, Verdict};
 
 #[derive(clap::Args)]
@@ -23,45 +29,165 @@ pub struct Options {
     limits: Limits,
 }
 
-pub fn test(options: &Options) -> Ending {
-    let (output, threads) = (Output::new(), options.limits.threads());
-    let mut statuses = Vec::new();
-    for path in files::puzzles_in(&options.paths)? {
-        let Examined { file, rules, diagnostics } = Examined::of(&path);
-        let report = |status: Status, level: &str, diagnostics: &[Diagnostic]| {
-            let mut page = Page::new(&output, 1);
-            let word = ["ok", "FAILED", "stopped", "error"][status as usize];
-            let level =
-                if level.is_empty() { String::new() } else { format!(", level \"{level}\"") };
-            page.sheet().text =
-                format!("{word:8}{}\n", printable(&(file.name.clone() + &level))).into();
-            page.sheet().note(
-                diagnostics.iter().map(|one| terminal::rendered(one, &file.sources())).collect(),
-            );
-            page.spill();
-            status
-        };
-        let Some(rules) = rules else {
-            statuses.push(report(Status::Wrong, "", &diagnostics));
-            continue;
-        };
-        for level in [&rules.own].into_iter().chain(&rules.levels) {
-            if !level.expectations.is_empty() && !interrupt::is_pressed() && output.flush() {
-                let (status, diagnostics) =
-                    judge(&rules, level, &options.limits, &Page::new(&output, threads));
-                statuses.push(report(status, &level.name, &diagnostics));
+/// A part of the work that has the time limit to itself.
+enum Step {
+    File(PathBuf),
+    /// The file's own board is level 0.
+    Level(Arc<Examined>, usize),
+}
+
+/// The tests of a call. If the thread that runs them is written off, another goes on.
+struct Suite {
+    limits: &'static Limits,
+    output: Output,
+    /// The last first.
+    steps: Mutex<Vec<Step>>,
+    tickets: AtomicUsize,
+    is_ending: AtomicBool,
+}
+
+pub fn test(options: &'static Options) -> Ending {
+    let steps = files::puzzles_in(&options.paths)?.into_iter().rev().map(Step::File).collect();
+    let suite = &*Box::leak(Box::new(Suite {
+        limits: &options.limits,
+        output: Output::outliving_reader(),
+        steps: Mutex::new(steps),
+        tickets: 0.into(),
+        is_ending: false.into(),
+    }));
+    watchdog::assign(suite);
+    suite.limits.enforce();
+    suite.work(suite.limits.threads());
+    exit::await_end()
+}
+
+impl Suite {
+    fn work(&'static self, threads: usize) {
+        let mut page = Page::new(&self.output, threads);
+        while watchdog::halted().is_none()
+            && self.output.flush()
+            && let Some(step) = self.with_steps(Vec::pop)
+        {
+            let done = match step {
+                Step::File(path) => self.examine(&path, &mut page),
+                Step::Level(examined, index) => self.try_level(&examined, index, &mut page),
+            };
+            if done.is_err() {
+                return;
             }
         }
+        self.end();
     }
-    output.finish()?;
-    if statuses.is_empty() {
-        let mistake = Diagnostic::error("no-expectations", "there is no `expect` to check");
-        return Err(mistake.help("add one, such as `expect cost 7` or `expect solvable`").into());
+
+    fn examine(&self, path: &Path, page: &mut Page) -> Result<(), WrittenOff> {
+        self.take_up(&path.display().to_string(), page)?;
+        let examined = Arc::new(Examined::of(path));
+        if examined.rules.is_none() {
+            report(page.sheet(), Status::Wrong, &examined.file.name);
+            page.sheet().note(rendered(&examined, &examined.diagnostics));
+        }
+        page.hand_in(None)?;
+        let tested = levels(&examined).enumerate().filter(|(_, it)| !it.1.expectations.is_empty());
+        let next: Vec<_> = tested.map(|(index, _)| Step::Level(examined.clone(), index)).collect();
+        self.with_steps(|steps| steps.extend(next.into_iter().rev()));
+        Ok(())
     }
-    let passed = statuses.iter().filter(|status| **status == Status::Success).count();
-    terminal::print(format!("{passed} passed, {} failed\n", statuses.len() - passed))?;
-    statuses.extend(interrupt::is_pressed().then_some(Status::Stopped));
-    Ok(statuses.into_iter().max().unwrap_or_default())
+
+    fn try_level(
+        &self,
+        examined: &Examined,
+        index: usize,
+        page: &mut Page,
+    ) -> Result<(), WrittenOff> {
+        let Some((rules, level)) = levels(examined).nth(index) else { return Ok(()) };
+        let name = match &*level.name {
+            "" => examined.file.name.clone(),
+            level => format!("{}, level \"{level}\"", examined.file.name),
+        };
+        self.take_up(&name, page)?;
+        let (status, diagnostics) = judge(rules, level, self.limits, page);
+        report(page.sheet(), status, &name);
+        page.sheet().note(rendered(examined, &diagnostics));
+        page.hand_in(None).map(drop)
+    }
+
+    fn take_up(&self, name: &str, page: &mut Page) -> Result<(), WrittenOff> {
+        (page.ticket, page.started) = (self.tickets.fetch_add(1, SeqCst), Instant::now());
+        page.desk.with(|papers| {
+            papers.ticket = page.ticket;
+            papers.board = Some(page.desk.take_up(Some(name.into()), page.started));
+        })
+    }
+
+    fn with_steps<T>(&self, work: impl FnOnce(&mut Vec<Step>) -> T) -> T {
+        allocator::exempt(|| work(&mut self.steps.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn end(&self) -> ! {
+        if self.is_ending.swap(true, SeqCst) {
+            exit::await_end();
+        }
+        exit::with(allocator::exempt(|| self.summary()))
+    }
+
+    fn summary(&self) -> Ending {
+        let totals = self.output.finish()?;
+        let is_cut_short = watchdog::halted().is_some() || self.with_steps(|it| !it.is_empty());
+        if totals.boards() == 0 && !is_cut_short {
+            let mistake = Diagnostic::error("no-expectations", "there is no `expect` to check");
+            return Err(mistake
+                .help("add one, such as `expect cost 7` or `expect solvable`")
+                .into());
+        }
+        let passed = totals.of(Status::Success);
+        let rest = if is_cut_short { ", and any others were not tried" } else { "" };
+        let failed = totals.boards() - passed;
+        terminal::print_if_read(format!("{passed} passed, {failed} failed{rest}\n"))?;
+        Ok(totals.worst().max(if is_cut_short { Status::Stopped } else { Status::Success }))
+    }
+}
+
+impl Duty for Suite {
+    fn relieve(&'static self, stop: Stop, Papers { ticket, mut sheet, .. }: Papers) {
+        let name = stop.level.unwrap_or_default();
+        report(&mut sheet, Status::Stopped, &name);
+        let message = format!("{name} could not be checked: {}", reason(stop.limit));
+        let mistake = Diagnostic::error("stopped", message);
+        sheet.note(terminal::rendered(&mistake, &Sources::default()));
+        self.output.hand_in(ticket, &mut sheet, None);
+        // The pool of threads belongs to the one that was written off.
+        if !threads::is_replaceable() || threads::spawn(1, |alone| self.work(alone)).is_err() {
+            self.end();
+        }
+    }
+
+    fn give_up(&'static self, _: Limit) -> ! {
+        self.end()
+    }
+}
+
+fn levels(examined: &Examined) -> impl Iterator<Item = (&Rules, &Level)> {
+    examined.rules.iter().flat_map(|rules| {
+        [&rules.own].into_iter().chain(&rules.levels).map(move |level| (rules, level))
+    })
+}
+
+fn report(sheet: &mut Sheet, status: Status, name: &str) {
+    let word = ["ok", "FAILED", "stopped", "error"][status as usize];
+    sheet.text.extend(format!("{word:8}{}\n", printable(name)).bytes());
+    sheet.count(status);
+}
+
+fn rendered(examined: &Examined, diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(|one| terminal::rendered(one, &examined.file.sources())).collect()
+}
+
+fn reason(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "the time ran out",
+        Limit::Memory => "the memory ran out",
+        Limit::Interrupted => "interrupted",
+    }
 }
 
 /// Solves a level, and holds the result against its expectations.
@@ -111,9 +237,7 @@ fn objection(expected: &Expectation, verdict: &Verdict, shown_cost: Option<u64>)
         (found != expected.to_string()).then(|| format!("the {what} is {found}"))
     };
     let answer = match (verdict, expected) {
-        (Verdict::Stopped(Limit::Time, _), _) => return Some("the time ran out".into()),
-        (Verdict::Stopped(Limit::Memory, _), _) => return Some("the memory ran out".into()),
-        (Verdict::Stopped(Limit::Interrupted, _), _) => return Some("interrupted".into()),
+        (Verdict::Stopped(limit, _), _) => return Some(reason(*limit).into()),
         (Verdict::Unsolvable, Expectation::Unsolvable) => return None,
         (Verdict::Unsolvable, Expectation::Count(count)) => return differs("count", &0, count),
         (Verdict::Unsolvable, _) => return Some("there is no solution".into()),

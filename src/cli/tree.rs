@@ -2,16 +2,14 @@
 
 use std::io::Write;
 
-use super::batch::{self, Page, Task};
-use super::boards::{Boards, Case, Compiled};
+use super::batch::Task;
 use super::limits::Limits;
-use super::load::Puzzle;
-use super::status::{Ending, Status};
+use super::status::Status;
 use crate::report::{self, Look};
 use crate::search::Budget;
 
-pub fn trees(puzzle: &Puzzle, boards: Boards, depth: usize, limits: &Limits, look: Look) -> Ending {
-    let draw = move |case: &Case, model: Compiled, page: &mut Page| {
+pub fn task(depth: usize, limits: &'static Limits, look: Look) -> Task {
+    Box::new(move |case, model, page| {
         let tree = model.and_then(|model| {
             let level = case.name();
             let draw =
@@ -29,6 +27,5 @@ pub fn trees(puzzle: &Puzzle, boards: Boards, depth: usize, limits: &Limits, loo
                 Status::Wrong
             }
         }
-    };
-    Ok(batch::each_board(puzzle, boards, limits.threads(), &|| -> Task { Box::new(draw) })?.worst())
+    })
 }

@@ -9,5 +9,7 @@ mod hover;
 mod lines;
 mod requests;
 mod server;
+mod transport;
+mod uris;
 
 pub use server::serve;

@@ -8,18 +8,19 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use lsp_server::{Connection, Message, Notification};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{
     DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as Method,
     PublishDiagnostics,
 };
+use lsp_types::request::{Initialize, Request as _, Shutdown};
 use lsp_types::{PublishDiagnosticsParams, Uri};
+use serde_json::json;
 
 use super::compiled::Compiled;
 use super::document::Document;
 use super::lines::Lines;
-use super::requests;
-use crate::api::STACK;
+use super::{requests, transport};
 
 /// How long diagnostics wait for those of the boards, so that they do not come in two parts.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -29,8 +30,19 @@ const POLL: Duration = Duration::from_millis(50);
 pub type Documents = hashbrown::HashMap<Uri, Document>;
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Starting,
+    Serving,
+    ShutDown,
+}
+
+#[derive(Default)]
 struct Server {
-    connection: Connection,
+    phase: Phase,
+    /// The size of the compiling thread's stack.
+    stack: usize,
     documents: Documents,
     /// Open files whose latest text has not been checked yet.
     edited: hashbrown::HashMap<Uri, (String, i32)>,
@@ -39,49 +51,54 @@ struct Server {
 }
 
 /// Serves an editor on standard input and output. Says whether it was shut down in order.
-pub fn serve() -> Fallible<bool> {
-    let (connection, threads) = Connection::stdio();
-    let (id, _) = connection.initialize_start()?;
-    let about = serde_json::json!({ "name": "puzzle", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(
-        id,
-        serde_json::json!({ "capabilities": requests::capabilities(), "serverInfo": about }),
-    )?;
-    let in_order = Server {
-        connection,
-        documents: Documents::new(),
-        edited: hashbrown::HashMap::new(),
-        compiling: None,
+pub fn serve(stack: usize) -> Fallible<bool> {
+    let (mut server, incoming) = (Server { stack, ..Server::default() }, transport::incoming()?);
+    loop {
+        // While edits queue up, only the last is worth checking.
+        let next = if let Ok(queued) = incoming.try_recv() {
+            Ok(queued)
+        } else {
+            server.catch_up()?;
+            incoming.recv_timeout(if server.compiling.is_some() { POLL } else { Duration::MAX })
+        };
+        match next {
+            Ok(Ok(Message::Request(request))) => transport::send(server.answer(request)?)?,
+            Ok(Ok(Message::Notification(note))) if note.method == Exit::METHOD => break,
+            Ok(Ok(Message::Notification(note))) if server.phase == Phase::Serving => {
+                server.take_note(&note)?;
+            }
+            Ok(Err(garbled)) => transport::refuse(garbled)?,
+            Err(RecvTimeoutError::Disconnected) => break,
+            Ok(Ok(_)) | Err(RecvTimeoutError::Timeout) => {}
+        }
     }
-    .converse()?;
-    threads.join()?;
-    Ok(in_order)
+    Ok(server.phase == Phase::ShutDown)
 }
 
 impl Server {
-    fn converse(mut self) -> Fallible<bool> {
-        loop {
-            // While edits queue up, only the last is worth checking.
-            if self.connection.receiver.is_empty() {
+    fn answer(&mut self, request: Request) -> Fallible<Response> {
+        let (code, why) = match (self.phase, &*request.method) {
+            (Phase::Starting, Initialize::METHOD) => {
+                self.phase = Phase::Serving;
+                let about = json!({ "name": "puzzle", "version": env!("CARGO_PKG_VERSION") });
+                let offer =
+                    json!({ "capabilities": requests::capabilities(), "serverInfo": about });
+                return Ok(Response::new_ok(request.id, offer));
+            }
+            (Phase::Starting, _) => (ErrorCode::ServerNotInitialized, "`initialize` comes first"),
+            (Phase::Serving, Initialize::METHOD) => (ErrorCode::InvalidRequest, "it has been done"),
+            (Phase::Serving, Shutdown::METHOD) => {
                 self.catch_up()?;
+                *self = Self { phase: Phase::ShutDown, ..Self::default() };
+                return Ok(Response::new_ok(request.id, ()));
             }
-            let wait = if self.compiling.is_some() { POLL } else { Duration::MAX };
-            match self.connection.receiver.recv_timeout(wait) {
-                Ok(Message::Request(request)) if self.connection.handle_shutdown(&request)? => {
-                    return Ok(true);
-                }
-                Ok(Message::Request(request)) => {
-                    self.catch_up()?;
-                    self.connection
-                        .sender
-                        .send(requests::answer(&self.documents, request).into())?;
-                }
-                Ok(Message::Notification(note)) if note.method == Exit::METHOD => return Ok(false),
-                Ok(Message::Notification(note)) => self.take_note(&note)?,
-                Err(error) if error.is_disconnected() => return Ok(false),
-                Ok(Message::Response(_)) | Err(_) => {}
+            (Phase::Serving, _) => {
+                self.catch_up()?;
+                return Ok(requests::answer(&self.documents, request));
             }
-        }
+            (Phase::ShutDown, _) => (ErrorCode::InvalidRequest, "the server has been shut down"),
+        };
+        Ok(Response::new_err(request.id, code as i32, why.into()))
     }
 
     fn take_note(&mut self, note: &Notification) -> Fallible<()> {
@@ -97,7 +114,7 @@ impl Server {
             let uri = closed.text_document.uri;
             self.edited.remove(&uri);
             self.documents.remove(&uri);
-            publish(&self.connection, PublishDiagnosticsParams::new(uri, Vec::new(), None))?;
+            publish(PublishDiagnosticsParams::new(uri, Vec::new(), None))?;
         }
         Ok(())
     }
@@ -120,10 +137,11 @@ impl Server {
                 .iter()
                 .map(|diagnostic| document.shown(diagnostic, uri))
                 .collect();
-            publish(
-                &self.connection,
-                PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version)),
-            )?;
+            publish(PublishDiagnosticsParams::new(
+                uri.clone(),
+                diagnostics,
+                Some(document.version),
+            ))?;
         }
         Ok(())
     }
@@ -140,7 +158,7 @@ impl Server {
         let (sender, receiver) = mpsc::channel();
         self.compiling = Some((lines.clone(), receiver));
         std::thread::Builder::new()
-            .stack_size(STACK)
+            .stack_size(self.stack)
             .spawn(move || sender.send(Compiled::new(&rules, &lines.text, known)))?;
         Ok(true)
     }
@@ -166,8 +184,6 @@ fn read<M: Method>(note: &Notification) -> Option<M::Params> {
     (note.method == M::METHOD).then(|| serde_json::from_value(note.params.clone()).ok())?
 }
 
-fn publish(connection: &Connection, diagnostics: PublishDiagnosticsParams) -> Fallible<()> {
-    Ok(connection
-        .sender
-        .send(Notification::new(PublishDiagnostics::METHOD.into(), diagnostics).into())?)
+fn publish(diagnostics: PublishDiagnosticsParams) -> Fallible<()> {
+    Ok(transport::send(Notification::new(PublishDiagnostics::METHOD.into(), diagnostics))?)
 }

@@ -3,14 +3,23 @@
 //! The solutions therefore come before the status. The punctuation is written directly, because a
 //! solution may have a million moves; every text and number goes through `serde_json`.
 
-use std::io::{Result, Write};
+use std::io::Result;
 use std::time::Duration;
 
 use serde_json::to_writer;
 
+use super::{Outlet, Stop};
 use crate::board::{Bits, Cell};
 use crate::model::{Among, Model, Placement, Query, Value};
 use crate::search::{Answer, Known, Limit, Outcome, Solution, Stats, Step, Verdict};
+
+/// What closes the solutions if a limit ends them: after one, in its start, and in its moves.
+const AFTER_SOLUTION: &str = "],";
+const IN_START: &str = "],\"moves\":[],\"truncated\":true}],";
+const IN_MOVES: &str = "],\"truncated\":true}],";
+
+/// Many readers hold a number as a double, which would round a greater one.
+const GREATEST_EXACT: u128 = 1 << 53;
 
 /// The object of one board.
 pub struct Json<'a, W> {
@@ -19,7 +28,23 @@ pub struct Json<'a, W> {
     has_solutions: bool,
 }
 
-impl<'a, W: Write> Json<'a, W> {
+impl Json<'_, Vec<u8>> {
+    /// The rest of the object of a board that was stopped from outside.
+    pub(super) fn stopped(stop: &Stop) -> Vec<u8> {
+        let mut json = Json::begin(Vec::new(), stop.level.as_deref());
+        let stats = Stats { states: stop.progress.states, ..Stats::default() };
+        let mut write = || {
+            if stop.closing.is_empty() { json.open() } else { json.raw(stop.closing) }?;
+            json.stop(&Query::Any, stop.limit, &stop.known())?;
+            json.stats(&stats, stop.elapsed)?;
+            json.raw("}\n")
+        };
+        write().expect("writing to memory succeeds");
+        json.out
+    }
+}
+
+impl<'a, W: Outlet> Json<'a, W> {
     pub fn begin(out: W, level: Option<&'a str>) -> Self {
         Self { out, level, has_solutions: false }
     }
@@ -40,11 +65,17 @@ impl<'a, W: Write> Json<'a, W> {
             self.value(model, value)?;
         }
         self.raw(",\"start\":")?;
-        self.pieces(model, &solution.start.pieces)?;
+        self.list(&solution.start.pieces, |json, &piece| {
+            json.piece(model, piece)?;
+            json.out.pause(IN_START)
+        })?;
         self.raw(",\"moves\":")?;
-        self.list(&solution.steps, |json, step| json.step(model, step))?;
+        self.list(&solution.steps, |json, step| {
+            json.step(model, step)?;
+            json.out.pause(IN_MOVES)
+        })?;
         self.raw("}")?;
-        self.out.flush()
+        self.out.release(AFTER_SOLUTION)
     }
 
     pub fn end(mut self, query: &Query, outcome: &Outcome, elapsed: Duration) -> Result<()> {
@@ -70,7 +101,7 @@ impl<'a, W: Write> Json<'a, W> {
     }
 
     fn end_solutions(&mut self) -> Result<()> {
-        if self.has_solutions { self.raw("],") } else { self.open() }
+        if self.has_solutions { self.raw(AFTER_SOLUTION) } else { self.open() }
     }
 
     fn open(&mut self) -> Result<()> {
@@ -144,12 +175,14 @@ impl<'a, W: Write> Json<'a, W> {
     }
 
     fn pieces(&mut self, model: &Model, pieces: &[Placement]) -> Result<()> {
-        self.list(pieces, |json, &piece| {
-            json.text("{\"kind\":", &model.logic.kinds[model.kind(piece)].name)?;
-            json.raw(",\"cells\":")?;
-            json.cells(model, model.cells(piece))?;
-            json.raw("}")
-        })
+        self.list(pieces, |json, &piece| json.piece(model, piece))
+    }
+
+    fn piece(&mut self, model: &Model, piece: Placement) -> Result<()> {
+        self.text("{\"kind\":", &model.logic.kinds[model.kind(piece)].name)?;
+        self.raw(",\"cells\":")?;
+        self.cells(model, model.cells(piece))?;
+        self.raw("}")
     }
 
     /// In reading order.
@@ -185,7 +218,14 @@ impl<'a, W: Write> Json<'a, W> {
     }
 
     #[inline]
-    fn number(&mut self, before: &str, number: impl serde::Serialize) -> Result<()> {
+    fn number(
+        &mut self,
+        before: &str,
+        number: impl serde::Serialize + Into<i128> + Copy,
+    ) -> Result<()> {
+        if let Some(digits) = inexact(number) {
+            return self.text(before, &digits);
+        }
         self.raw(before)?;
         Ok(to_writer(&mut self.out, &number)?)
     }
@@ -200,6 +240,17 @@ impl<'a, W: Write> Json<'a, W> {
     fn raw(&mut self, punctuation: &str) -> Result<()> {
         self.out.write_all(punctuation.as_bytes())
     }
+}
+
+/// The digits of a number that has to be written as a string.
+#[inline]
+fn inexact(number: impl Into<i128>) -> Option<String> {
+    let number = number.into();
+    (number.unsigned_abs() > GREATEST_EXACT).then(|| number.to_string())
+}
+
+pub(super) fn exact(number: u64) -> serde_json::Value {
+    inexact(number).map_or(number.into(), Into::into)
 }
 
 pub(super) fn limit_name(limit: Limit) -> &'static str {

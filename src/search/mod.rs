@@ -20,9 +20,11 @@ pub mod table;
 #[cfg(test)]
 pub mod tests;
 pub mod tuning;
+mod unique;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
 pub use hints::Hints;
 pub use outcome::{Answer, Known, Outcome, Reason, Solution, Stats, Step, Verdict};
 pub use planner::{Choice, Sink, Solver};
 pub use survey::{Layouts, Reach, Survey, Surveyor};
+pub use unique::unique_solution;

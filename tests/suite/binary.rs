@@ -65,6 +65,18 @@ impl Folder {
         command
     }
 
+    /// Runs a line of `sh`, in which `puzzle` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, line: &str) -> Run {
+        let script = format!("puzzle() {{ \"$0\" \"$@\"; }}; {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_puzzle")]).current_dir(self.path());
+        let output = shell.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Run { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Run {
         self.feed(arguments, "")
     }

@@ -145,3 +145,27 @@ fn watch_solves_again_on_each_save() {
     child.wait().unwrap();
     assert_eq!((first.as_deref(), told, second.as_deref()), (Some("2"), true, Some("30")));
 }
+
+#[test]
+fn a_count_of_one_shows_its_solution() {
+    let text = puzzle(&["run", "sudoku"]).stdout;
+    assert!(
+        text.contains("Exactly 1 solution.") && text.contains("\n5 3 4 6 7 8 9 1 2\n"),
+        "{text}"
+    );
+    let corridor = "grid 1 by 3 piece p at (0, 0) move p step right goal p == (0, 2) find count";
+    assert!(solve(corridor, &[]).stdout.contains("Solution 1: 2 moves"));
+    assert!(!puzzle(&["run", "queens"]).stdout.contains("Solution 1"));
+}
+
+#[test]
+fn a_number_that_a_double_would_round_is_a_string_in_json() {
+    let values = |number: &str| {
+        let query = format!("most {number}");
+        let board = solve("grid 1 by 1", &["--json", "--find", &query]).json().remove(0);
+        [board["value"].to_string(), board["solutions"][0]["value"].to_string()]
+    };
+    assert_eq!(values("9007199254740992"), ["9007199254740992"; 2]);
+    assert_eq!(values("9007199254740993"), ["\"9007199254740993\""; 2]);
+    assert_eq!(values("-9007199254740993"), ["\"-9007199254740993\""; 2]);
+}

@@ -249,3 +249,66 @@ fn every_half_typed_file_is_answered_and_shutdown_is_clean() {
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
 }
+
+#[test]
+fn any_uri_names_a_document_and_comes_back_as_it_was_sent() {
+    for uri in ["file:///a [1]/b^%5B|é.puzzle", "untitled:{new}"] {
+        let mut editor = Editor::open("");
+        let text = "grid 2 by 2 let far = 1 piece p at (0, 0) goal p meets row(faar)";
+        let file = json!({ "uri": uri, "languageId": "puzzle", "version": 0, "text": text });
+        editor.notify("textDocument/didOpen", json!({ "textDocument": file }));
+        let at = json!({ "line": 0, "character": 48 });
+        let params = json!({
+            "textDocument": { "uri": uri }, "position": { "line": 0, "character": 47 },
+            "range": { "start": at, "end": at }, "context": { "diagnostics": [] },
+        });
+        let mut ask = |method| editor.request(method, params.clone()).response_result.unwrap();
+        assert_eq!(ask("textDocument/definition")["uri"], uri);
+        assert_eq!(ask("textDocument/codeAction")[0]["edit"]["changes"][uri][0]["newText"], "far");
+    }
+}
+
+#[test]
+fn edits_that_queue_up_are_checked_together() {
+    const EDITS: i32 = 60;
+    let (mut editor, goals) = (Editor::open(""), "goal true\n".repeat(2000));
+    for _ in 0..EDITS {
+        editor.edit(&format!("grid 1 by 1\n{goals}goal"));
+    }
+    let mut versions =
+        std::iter::from_fn(|| match Message::read(&mut editor.replies).unwrap()? {
+            Message::Notification(note) => Some(note.params["version"].clone()),
+            other => panic!("{other:?}"),
+        });
+    assert!(versions.position(|version| version == EDITS).unwrap() < EDITS as usize);
+}
+
+#[test]
+fn bad_messages_and_late_requests_get_errors() {
+    let bodies = [
+        r#"{"id":1,"method":"shutdown"}"#,
+        r#"{"id":2,"method":"initialize","params":{}}"#,
+        "{nonsense",
+        "[]",
+        r#"{"id":3,"method":7}"#,
+        r#"{"id":4,"method":"shutdown"}"#,
+        r#"{"id":5,"method":"textDocument/hover"}"#,
+        r#"{"method":"exit"}"#,
+    ];
+    let input = bodies.map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).concat();
+    let run = Folder::new().feed(&["lsp"], input);
+    let replies = run.stdout.split("Content-Length").skip(1).map(|message| {
+        let reply: Value = serde_json::from_str(message.split_once("\r\n\r\n").unwrap().1).unwrap();
+        json!([reply["id"], reply["error"]["code"]])
+    });
+    let expected = json!([
+        [1, -32002],
+        [2, null],
+        [null, -32700],
+        [null, -32600],
+        [3, -32600],
+        [4, null],
+        [5, -32600]
+    ]);
+    assert_eq!((run.status, replies.collect::<Value>()), (0, expected));
+}

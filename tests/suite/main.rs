@@ -10,6 +10,8 @@ mod docs;
 mod editor;
 mod error_codes;
 mod formatting;
+#[cfg(unix)]
+mod interrupts;
 mod language;
 mod limits;
 mod malformed;
@@ -17,4 +19,5 @@ mod mutations;
 mod pictures;
 #[cfg(unix)]
 mod playing;
+mod safe_files;
 mod seeing;

@@ -183,16 +183,17 @@ fn a_start_is_laid_before_the_moves() {
 
 #[test]
 fn the_terminal_is_given_back_on_quit_and_on_ctrl_c() {
-    for (key, status) in [("q", 0), ("\x03", 3)] {
+    for (key, signal) in [("q", None), ("\x03", Some("Interrupt"))] {
         let mut player = Player::new(&["robot"]);
         assert!(player.screen.screen().alternate_screen() && player.modes() != player.first_modes);
-        assert_eq!(player.press(key, "").end().exit_code(), status);
+        let status = player.press(key, "").end();
+        assert_eq!((status.success(), status.signal()), (signal.is_none(), signal));
     }
 }
 
 #[test]
 fn the_terminal_is_given_back_on_a_signal() {
-    for signal in ["TERM", "HUP", "INT"] {
+    for signal in ["TERM", "HUP", "INT", "USR1", "ALRM", "ABRT"] {
         let mut player = Player::new(&["robot"]);
         let kill = format!("kill -{signal} {}", player.game.process_id().unwrap());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());

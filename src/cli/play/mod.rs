@@ -10,12 +10,13 @@ use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use super::boards::{Boards, Case, Compiled};
 use super::load::{Puzzle, Subject};
 use super::status::{Ending, Failure, Status};
-use super::{limits, memory, terminal};
+use super::{interrupt, limits, memory, terminal};
 use crate::board::Offset;
 use crate::diagnostic::Diagnostic;
 use crate::report::{Game, Key};
 use crate::search::{Limit, Progress, Watch};
 use screen::Screen;
+pub use screen::give_back;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -40,6 +41,7 @@ pub fn play(options: &Options) -> Ending {
     terminal::note(&sitting.notes);
     let status = if sitting.notes.is_empty() { Status::Success } else { Status::Wrong };
     match (sitting.ended, walked) {
+        (Some(Status::Stopped), _) => interrupt::die(),
         (Some(ended), _) => Ok(ended.max(status)),
         (None, Err(failure)) => Err(failure),
         (None, Ok(())) => {
@@ -145,7 +147,7 @@ impl Watch for Patience {
     fn check(&self, _: Progress, about_to_take: usize) -> Result<(), Limit> {
         if self.started.elapsed() >= self.limit {
             Err(Limit::Time)
-        } else if !memory::has_room(about_to_take as u64, None, false) {
+        } else if !memory::has_room(about_to_take as u64, false) {
             Err(Limit::Memory)
         } else if event::poll(Duration::ZERO).unwrap_or(true) {
             Err(Limit::Interrupted)

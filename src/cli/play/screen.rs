@@ -53,7 +53,8 @@ impl Drop for Screen {
     }
 }
 
-fn give_back() {
+/// Does nothing unless the terminal has been taken over.
+pub fn give_back() {
     let mut out = io::stdout().lock();
     if IS_TAKEN.swap(false, SeqCst) {
         execute!(out, cursor::Show, modes::EnableLineWrap, modes::LeaveAlternateScreen).ok();
@@ -64,16 +65,53 @@ fn give_back() {
 /// The signal then ends the process as it would have.
 #[cfg(unix)]
 fn give_back_on_signals() -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::signal as named;
 
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    give_back_on_abort()?;
+    let mut signals = signal_hook::iterator::Signals::new([
+        named::SIGHUP,
+        named::SIGINT,
+        named::SIGQUIT,
+        named::SIGTERM,
+        named::SIGUSR1,
+        named::SIGUSR2,
+        named::SIGALRM,
+        named::SIGVTALRM,
+        named::SIGPROF,
+        named::SIGXCPU,
+        named::SIGXFSZ,
+        named::SIGTRAP,
+        named::SIGSYS,
+        named::SIGABRT,
+    ])?;
     std::thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
+            // Held to the end, so that the terminal is not taken again in between.
+            let _held = io::stdout().lock();
             give_back();
             signal_hook::low_level::emulate_default_handler(signal).ok();
         }
     })?;
     Ok(())
+}
+
+/// `abort` ends the process as soon as the handler returns, so no other thread can do this.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "a signal handler must keep to what is safe in one")]
+fn give_back_on_abort() -> io::Result<()> {
+    use rustix::{stdio::stdout, termios};
+
+    let first_modes = termios::tcgetattr(stdout())?;
+    let mut leave = Vec::new();
+    queue!(leave, cursor::Show, modes::EnableLineWrap, modes::LeaveAlternateScreen)?;
+    let restore = move || {
+        if IS_TAKEN.swap(false, SeqCst) {
+            rustix::io::write(stdout(), &leave).ok();
+            termios::tcsetattr(stdout(), termios::OptionalActions::Now, &first_modes).ok();
+        }
+    };
+    // SAFETY: it takes no lock and allocates nothing, and both calls are async-signal-safe.
+    unsafe { signal_hook::low_level::register(signal_hook::consts::SIGABRT, restore) }.map(drop)
 }
 
 #[cfg(all(test, unix))]

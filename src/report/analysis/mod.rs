@@ -4,12 +4,13 @@ mod page;
 
 use serde_json::{Value, json};
 
+use super::json::{exact, limit_name};
 use super::story::words::grouped;
 use crate::board::Bits;
 use crate::board::read::Style;
 use crate::diagnostic::printable;
 use crate::model::{Model, State, redrawn};
-use crate::search::{Layouts, Reach, Survey};
+use crate::search::{Layouts, Limit, Reach, Survey};
 
 pub struct Analysis<'a> {
     pub model: &'a Model<'a>,
@@ -68,7 +69,7 @@ impl Analysis<'_> {
 
     pub fn json(&self) -> String {
         let status = if self.survey.is_solvable() { "solved" } else { "unsolvable" };
-        let mut object = match self.survey {
+        let object = match self.survey {
             Survey::Moves(reach) => json!({
                 "level": self.level,
                 "status": status,
@@ -76,7 +77,7 @@ impl Analysis<'_> {
                 "depths": reach.depths,
                 "goals": reach.goals,
                 "dead_ends": reach.dead_ends,
-                "cost": reach.cost,
+                "cost": reach.cost.map(exact),
                 "shortest_solutions": reach.shortest_solutions.as_ref().map(ToString::to_string),
                 "hardest": reach.hardest.as_ref().map(|(cost, state)| self.hardest_json(*cost, state)),
                 "never_fired": { "moves": self.idle_moves(reach), "prunes": self.idle_prunes(reach) },
@@ -88,15 +89,14 @@ impl Analysis<'_> {
                 "differing": self.cells_json(differing.cells()),
                 "differing_is_exact": is_exact,
             }),
-            Survey::Stopped(limit, seen) => {
-                let limit = super::json::limit_name(*limit);
-                json!({ "level": self.level, "status": "stopped", "limit": limit, "states_seen": seen })
-            }
+            Survey::Stopped(limit, seen) => return Self::stopped_json(self.level, *limit, *seen),
         };
-        if let Value::Object(keys) = &mut object {
-            keys.retain(|_, value| !value.is_null());
-        }
-        format!("{object}\n")
+        line(object)
+    }
+
+    pub(super) fn stopped_json(level: Option<&str>, limit: Limit, seen: u64) -> String {
+        let limit = limit_name(limit);
+        line(json!({ "level": level, "status": "stopped", "limit": limit, "states_seen": seen }))
     }
 
     fn hardest_json(&self, cost: u64, state: &State) -> Value {
@@ -104,7 +104,7 @@ impl Analysis<'_> {
         let pieces = state.pieces.iter().map(|&piece| {
             json!({ "kind": model.logic.kinds[model.kind(piece)].name, "cells": self.cells_json(model.cells(piece)) })
         });
-        let mut hardest = json!({ "cost": cost, "pieces": pieces.collect::<Value>() });
+        let mut hardest = json!({ "cost": exact(cost), "pieces": pieces.collect::<Value>() });
         if let Some((board, _)) = redrawn(model, state, self.style) {
             hardest["board"] = board.into();
         }
@@ -127,6 +127,14 @@ impl Analysis<'_> {
         let names: Vec<_> = self.model.logic.prunes.iter().map(|rule| &rule.name[..]).collect();
         told_apart(&names, &reach.idle_prunes)
     }
+}
+
+/// An object without the keys that have no value.
+fn line(mut object: Value) -> String {
+    if let Value::Object(keys) = &mut object {
+        keys.retain(|_, value| !value.is_null());
+    }
+    format!("{object}\n")
 }
 
 /// Some of the names. One that several rules have says which of them is meant.

@@ -7,13 +7,14 @@ pub(super) mod sketch;
 mod solutions;
 pub(super) mod tree;
 
-use std::io::{Result, Write};
+use std::io::Result;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use block::{Block, Ink, Look};
 use solutions::Solutions;
 
+use super::Outlet;
 use super::story::words;
 
 use crate::model::{Among, Model, Query};
@@ -22,6 +23,9 @@ use crate::search::{Answer, Outcome, Solution, Verdict};
 /// How many solutions of `all` are shown unasked: drawn, or listed by value.
 const FEW_SOLUTIONS: usize = 4;
 const FEW_VALUES: usize = 60;
+
+/// Text is released in whole lines, so this only marks that some has been.
+const LINE_END: &str = "\n";
 
 /// The report on one board.
 pub struct Text<'a, W> {
@@ -36,7 +40,7 @@ pub struct Text<'a, W> {
     solutions: Option<Solutions<'a>>,
 }
 
-impl<'a, W: Write> Text<'a, W> {
+impl<'a, W: Outlet> Text<'a, W> {
     pub fn begin(out: W, model: &Model<'a>, level: Option<&str>, look: Look) -> Self {
         let heading = words::heading(model.logic.title.as_deref(), level);
         let heading = Block(heading.iter().map(|text| look.line(text, Ink::Faint)).collect());
@@ -53,7 +57,7 @@ impl<'a, W: Write> Text<'a, W> {
             }
             write!(self.out, "{}", std::mem::take(&mut self.heading))?;
             self.write_held()?;
-            self.out.flush()?;
+            self.out.release(LINE_END)?;
         }
         self.held.push(solution);
         Ok(ControlFlow::Continue(()))
@@ -80,6 +84,10 @@ impl<'a, W: Write> Text<'a, W> {
             head.extend(look.paragraph(sentence, Ink::Plain));
         }
         write!(self.out, "{head}")?;
+        // The answer is not lost if a limit ends the drawing.
+        if !self.held.is_empty() {
+            self.out.release(LINE_END)?;
+        }
         self.write_held()?;
         let mut foot = Block::default();
         for note in self.notes(&outcome.verdict) {

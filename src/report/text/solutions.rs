@@ -1,10 +1,11 @@
 //! Writes solutions for a person: the moves to follow, then the drawing.
 
-use std::io::{Result, Write};
+use std::io::Result;
 
 use super::block::{Block, Ink, Look};
-use super::boards;
+use super::{LINE_END, boards};
 use crate::model::{Model, Query};
+use crate::report::Outlet;
 use crate::report::story::{Ground, Stage, path, words};
 use crate::search::Solution;
 
@@ -30,7 +31,7 @@ impl<'a> Solutions<'a> {
     }
 
     /// Those of a list that a drawing tells in full stand side by side.
-    pub fn write(&mut self, out: &mut dyn Write, solutions: &[Solution]) -> Result<()> {
+    pub fn write(&mut self, out: &mut dyn Outlet, solutions: &[Solution]) -> Result<()> {
         let (model, look) = (self.first.model, self.look);
         let is_list = matches!(model.logic.query, Query::Every { .. });
         let wants_key =
@@ -69,7 +70,7 @@ impl<'a> Solutions<'a> {
 
     fn write_moves(
         &mut self,
-        out: &mut dyn Write,
+        out: &mut dyn Outlet,
         mut stage: Stage,
         solution: &Solution,
     ) -> Result<()> {
@@ -90,6 +91,7 @@ impl<'a> Solutions<'a> {
             line.push(&words::act(&stage, &act), look.style(Ink::Plain));
             if shown > MOST_MOVES {
                 writeln!(out, "{line}")?;
+                out.pause(LINE_END)?;
             } else {
                 list.0.push(line);
             }
@@ -123,6 +125,6 @@ impl<'a> Solutions<'a> {
 }
 
 /// Writes a block after a blank line, unless it is empty.
-pub fn section(out: &mut dyn Write, block: &Block) -> Result<()> {
+pub fn section(out: &mut dyn Outlet, block: &Block) -> Result<()> {
     if block.0.is_empty() { Ok(()) } else { write!(out, "\n{block}") }
 }

@@ -57,13 +57,16 @@ fn answer(logic: &Logic, answer: &Answer, first: Option<&Solution>) -> String {
     }
 }
 
-fn stop(limit: Limit, known: &Known) -> String {
-    let mut text = String::from(match limit {
+pub fn stopped_by(limit: Limit) -> &'static str {
+    match limit {
         Limit::Time => "Stopped at the time limit",
         Limit::Memory => "Stopped at the memory limit",
         Limit::Interrupted => "Interrupted",
-    });
-    text += ", before the answer was known.";
+    }
+}
+
+pub fn stop(limit: Limit, known: &Known) -> String {
+    let mut text = format!("{}, before the answer was known.", stopped_by(limit));
     if known.cost_at_least > 0 {
         write!(text, " There is no solution of cost under {}.", grouped(known.cost_at_least)).ok();
     }

@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-pub use answers::verdict;
+pub use answers::{stop, stopped_by, verdict};
 pub use moves::{act, direction, sense, sort_of, what_a_move_is};
 
 use super::Stage;
