@@ -17,7 +17,7 @@ use super::page::Page;
 use super::status::{Ending, Failure, Status, Totals};
 use super::watchdog::{self, Duty};
 use super::{allocator, exit, terminal, threads};
-use crate::report::{Form, Stop};
+use crate::report::{Form, Stop, stopped_by};
 use crate::search::{Limit, Progress};
 
 /// A helping is sized to take about this long, within this number of boards.
@@ -62,7 +62,7 @@ impl Loading {
         };
         desk.with(|papers| papers.board = None).unwrap_or_else(|WrittenOff| exit::await_end());
         desk.is_busy.store(false, Relaxed);
-        let feed = Feed::open(file, stream)?;
+        let feed = Feed::open(file, stream, work.limits.time_limit)?;
         let (workers, each) = if feed.may_have_several { (threads, 1) } else { (1, threads) };
         let batch = Batch::new(work, Some(feed));
         watchdog::assign(batch);
@@ -92,7 +92,7 @@ impl Duty for Loading {
 
 fn note_unread(limit: Limit) {
     if limit != Limit::Interrupted {
-        terminal::note("Stopped at the memory limit; any further boards were not read.\n");
+        terminal::note(&format!("{}; any further boards were not read.\n", stopped_by(limit)));
     }
 }
 

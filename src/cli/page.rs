@@ -70,8 +70,8 @@ pub struct Pen<'a> {
 }
 
 impl<'a> Pen<'a> {
-    pub fn new(page: &'a Page) -> Self {
-        Self { page, rest: Vec::with_capacity(1 << 10) }
+    pub fn new(page: &'a Page, buffer: Vec<u8>) -> Self {
+        Self { page, rest: buffer }
     }
 }
 

@@ -82,7 +82,14 @@ fn once(options: &'static Options) -> Ending {
         if options.tree {
             return tree::task(options.depth.into(), limits, look);
         }
-        let mut runner = Runner { options, look, gallery, is_count, solver: limits.solver() };
+        let mut runner = Runner {
+            options,
+            look,
+            gallery,
+            is_count,
+            solver: limits.solver(),
+            buffer: Vec::new(),
+        };
         Box::new(move |case, model, page| runner.board(case, model, page))
     });
     let epilogue = Box::new(move |totals| {
@@ -99,6 +106,8 @@ struct Runner<'a> {
     options: &'a Options,
     look: Look,
     solver: Solver,
+    /// Empty between boards.
+    buffer: Vec<u8>,
     gallery: Option<&'a Gallery>,
     /// Whether the query is `count`, though the model's is `all` so that solutions can be had.
     is_count: bool,
@@ -148,14 +157,14 @@ impl Runner<'_> {
             report::quiet(&mut page.sheet().text, &model.logic.query, &outcome.verdict);
             return Ok(outcome);
         }
-        let mut pen = Pen::new(page);
+        let mut pen = Pen::new(page, std::mem::take(&mut self.buffer));
         let outcome = if self.options.printing.json {
             self.as_json(case, model, page, &mut pen)
         } else {
             self.as_text(case, model, page, &mut pen)
         };
-        let mut rest = pen.rest;
-        page.sheet().text.append(&mut rest);
+        self.buffer = pen.rest;
+        page.sheet().text.append(&mut self.buffer);
         outcome
     }
 

@@ -21,7 +21,7 @@ pub use outlet::Outlet;
 pub use picture::{Album, Exhibit, page, strip};
 pub use quiet::quiet;
 pub use stop::{Form, Stop};
-pub use story::words::counted;
+pub use story::words::{counted, stopped_by};
 pub use text::Text;
 pub use text::block::Look;
 pub use text::moves::{all_moves, moves_of_rule};

@@ -96,7 +96,7 @@ pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
     let start = position.state();
     let mut history = Vec::with_capacity(route.hops.len() + 1);
     let (mut pieces, mut vars) = (sum_of(&start.pieces), fingerprint(&start.vars));
-    history.push(fingerprint(&(pieces, vars, position.growth())));
+    history.push(combined(pieces, vars, position.growth()));
     let mut steps = Vec::with_capacity(route.hops.len());
     let mut candidates = Vec::new();
     for mut hop in route.hops {
@@ -117,7 +117,7 @@ pub fn replay(model: &Model, route: Route) -> Result<Solution, &'static str> {
             vars = fingerprint(&now);
         }
         pieces = pieces.wrapping_sub(sum_of(&hop.removed)).wrapping_add(sum_of(&hop.added));
-        history.push(fingerprint(&(pieces, vars, position.growth())));
+        history.push(combined(pieces, vars, position.growth()));
         steps.push(Step { played, set });
     }
     // In a loop of their own, the misses of the cache overlap.
@@ -157,6 +157,10 @@ type Fingerprint = u128;
 fn fingerprint(value: &impl Hash) -> Fingerprint {
     let [high, low] = [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(value));
     u128::from(high) << 64 | u128::from(low)
+}
+
+fn combined(pieces: Fingerprint, vars: Fingerprint, growth: usize) -> Fingerprint {
+    pieces.wrapping_add(vars).wrapping_add(growth as u128)
 }
 
 /// A sum, so that a move can change it without a look at the pieces that stay.

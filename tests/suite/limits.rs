@@ -72,6 +72,16 @@ fn the_time_limit_holds_while_a_lone_board_is_awaited() {
 }
 
 #[test]
+fn the_time_limit_ends_a_board_that_never_does() {
+    let folder = Folder::new();
+    let call = ["run", "robot", "-q", "--levels=-", "--time-limit=10ms"];
+    let child = folder.command(&call).spawn().unwrap();
+    while child.stdin.as_ref().unwrap().write_all(&[b'\n'; 1 << 12]).is_ok() {}
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(3) && output.stderr.starts_with(b"Stopped at the time"));
+}
+
+#[test]
 fn the_boards_after_one_that_cannot_be_stopped_are_solved() {
     let levels = format!("..\n\n...\n\n{}\n....\n", large_board());
     let folder = Folder::new().with("p.puzzle", SLOW_TO_COMPILE).with("levels", levels);

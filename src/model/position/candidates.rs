@@ -19,7 +19,7 @@ impl Position<'_> {
 
     /// If a piece is `wanted`, candidates that do not add it may be left out.
     pub fn for_each_candidate(&mut self, wanted: Option<Placement>, found: &mut dyn FnMut(Move)) {
-        self.find(Scope { wanted, changed: None, is_still: false }, found);
+        self.find(Scope { wanted, origins: None, is_still: None }, found);
     }
 
     /// The candidates that could remove and add exactly these pieces, apart from any that they put
@@ -31,20 +31,21 @@ impl Position<'_> {
         found: &mut dyn FnMut(Move),
     ) {
         let model = self.model;
-        let index = self.index.get_or_insert_with(|| Index::of(&model));
-        let origins = |piece: &Placement, offsets: &[Offset]| {
+        let is_still = Some(removed.is_empty() && added.is_empty());
+        let is_small = self.pieces.len() <= FEW_PIECES && model.mechanics.arising.is_empty();
+        let around = |piece: &Placement, offsets: &[Offset]| {
             offsets.iter().rev().filter_map(|&at| model.size().step(piece.anchor, -at)).collect()
         };
-        let changed = match (removed.first(), added.first()) {
-            (Some(piece), _) => Some(origins(piece, &index.removes_at)),
-            (None, Some(piece)) => Some(origins(piece, &index.adds_at)),
+        let index = (!is_small).then(|| self.index.get_or_insert_with(|| Index::of(&model)));
+        let origins = index.and_then(|index| match (removed.first(), added.first()) {
+            (Some(piece), _) => Some(around(piece, &index.removes_at)),
+            (None, Some(piece)) => Some(around(piece, &index.adds_at)),
             (None, None) => (!index.may_leave_all_in_place).then(Origins::new),
-        };
-        let is_still = removed.is_empty() && added.is_empty();
-        self.find(Scope { wanted: added.first().copied(), changed, is_still }, found);
+        });
+        self.find(Scope { wanted: added.first().copied(), origins, is_still }, found);
     }
 
-    fn find(&mut self, Scope { wanted, changed, is_still }: Scope, found: &mut dyn FnMut(Move)) {
+    fn find(&mut self, Scope { wanted, origins, is_still }: Scope, found: &mut dyn FnMut(Move)) {
         let model = self.model;
         let targets = model.logic.moves.iter().filter_map(|rule| match &rule.action {
             Action::Jump { targets, .. } | Action::Pick(targets) => Some(targets.reads()),
@@ -62,7 +63,7 @@ impl Position<'_> {
             Some(pieces[pieces.binary_search_by_key(&origin, |piece| piece.anchor).ok()?])
         };
         let near: Option<SmallVec<[_; 4]>> =
-            changed.as_ref().map(|origins| origins.iter().filter_map(anchored).collect());
+            origins.as_ref().map(|origins| origins.iter().filter_map(anchored).collect());
         let movers = near.as_deref().unwrap_or(pieces);
         let vacated = CellSet::default();
         let mut finder = Finder { model, pieces, occupied, vacated, wanted, found };
@@ -70,14 +71,14 @@ impl Position<'_> {
             finder.leaving(piece);
         }
         for &index in &model.mechanics.arising {
-            match &changed {
+            match &origins {
                 Some(origins) => origins.iter().for_each(|&origin| finder.once(index, origin)),
                 None => (0..model.size().area()).for_each(|origin| finder.once(index, origin)),
             }
         }
         for (rule, written) in model.logic.moves.iter().enumerate() {
             match &written.action {
-                Action::Jump { kinds, targets } if !is_still => {
+                Action::Jump { kinds, targets } if is_still != Some(true) => {
                     let jumps = |piece: &&Placement| {
                         kinds.iter().any(|kinds| kinds.contains(&model.kind(**piece)))
                     };
@@ -86,7 +87,7 @@ impl Position<'_> {
                         finder.jumps(rule, piece, &self.evaluator.cells(targets, &self.scene));
                     }
                 }
-                Action::Pick(targets) if is_still || changed.is_none() => {
+                Action::Pick(targets) if is_still != Some(false) => {
                     for cell in self.evaluator.cells(targets, &self.scene).cells() {
                         let pick = Move { rule, origin: Some(cell), ..Move::default() };
                         finder.offer(pick, std::iter::once(cell));
@@ -99,6 +100,9 @@ impl Position<'_> {
     }
 }
 
+/// Trying this many takes less time than making an [`Index`].
+const FEW_PIECES: usize = 4;
+
 /// In reading order.
 type Origins = SmallVec<[Cell; 4]>;
 
@@ -106,9 +110,9 @@ type Origins = SmallVec<[Cell; 4]>;
 struct Scope {
     wanted: Option<Placement>,
     /// Where they may have their origins, if that is known.
-    changed: Option<Origins>,
-    /// Whether they must leave every piece where it is.
-    is_still: bool,
+    origins: Option<Origins>,
+    /// Whether they must leave every piece where it is, if that is known.
+    is_still: Option<bool>,
 }
 
 /// Where the pieces that any move changes can lie from its origin.
