@@ -56,11 +56,15 @@ impl Hop {
 
     /// The change from one set of pieces to another.
     pub fn between(before: &[Placement], after: &[Placement]) -> Self {
-        Self {
-            removed: lacking(before, after).collect(),
-            added: lacking(after, before).collect(),
-            effects: None,
-        }
+        // Most pieces stay, and keep their order.
+        let same = |pair: &(&Placement, &Placement)| pair.0 == pair.1;
+        let head = before.iter().zip(after).take_while(same).count();
+        let (before, after) = (&before[head..], &after[head..]);
+        let tail = before.iter().rev().zip(after.iter().rev()).take_while(same).count();
+        let [before, after] = [before, after].map(|pieces| sorted(&pieces[..pieces.len() - tail]));
+        let (removed, added) =
+            (lacking(&before, &after).collect(), lacking(&after, &before).collect());
+        Self { removed, added, effects: None }
     }
 
     /// The effect of a move that led to `after`.
@@ -78,13 +82,21 @@ impl Hop {
     }
 }
 
-/// The pieces of `some` that `others` lacks.
-fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
-    let mut sorted = Cow::from(others);
-    if !others.is_sorted() {
-        sorted.to_mut().sort_unstable();
+fn sorted(pieces: &[Placement]) -> Cow<'_, [Placement]> {
+    let mut sorted = Cow::from(pieces);
+    if !pieces.is_sorted() {
+        sorted.to_mut().sort();
     }
-    some.iter().copied().filter(move |piece| sorted.binary_search(piece).is_err())
+    sorted
+}
+
+/// The pieces of `some` that `others` lacks. Both are sorted.
+fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
+    let mut others = others.iter().peekable();
+    some.iter().copied().filter(move |piece| {
+        while others.next_if(|other| *other < piece).is_some() {}
+        others.peek() != Some(&piece)
+    })
 }
 
 /// The solution that a route stands for, or what is wrong with it.
