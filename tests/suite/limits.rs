@@ -254,3 +254,23 @@ fn a_terminal_shows_progress_and_a_summary() {
     assert!(shows("2 boards: 1 solved, 1 stopped"));
     assert_eq!(child.wait().unwrap().signal(), Some("Interrupt"));
 }
+
+#[test]
+fn each_sort_of_move_is_found_again_among_many_pieces() {
+    let moves = [
+        "move [rock p _] -> [rock _ p] goal p == (0, 2)",
+        "move [rock p] -> [rock _] goal p == none",
+        "move [p _] -> [p rock] goal rock meets (0, 2)",
+        "move [_ _] -> [_ rock] goal rock meets (0, 4)",
+        "move p jump board goal p == (0, 4)",
+        "move p slide right goal p == (0, 4)",
+        "var x in 0..1 = 0 move p wander orthogonal set x = 1 goal x == 1 and p == (0, 1)",
+        "var x = none move pick free set x = to goal x == (0, 3)",
+    ];
+    for rules in moves {
+        let source =
+            format!("grid 2 by 5 piece p at (0, 1) piece rock at each row(1) | (0, 0) {rules}");
+        let run = solve(&source, &["--json"]);
+        assert_eq!(run.json()[0]["solutions"][0]["cost"], 1, "{rules}: {run:?}");
+    }
+}
