@@ -41,7 +41,7 @@ impl Ceiling {
         match self {
             Self::Straggler => limit / 2,
             Self::Search if is_open => limit.saturating_add(RESERVE / 4 * 3),
-            Self::Search => limit - (limit / 16).max(RESERVE / 2).min(limit / 4),
+            Self::Search => limit.min(limit.max(LEAST_CEILING) - (limit / 16).max(RESERVE / 2)),
             Self::Process => limit.max(LEAST_CEILING).saturating_add(reserve),
             Self::Overrun => limit.max(LEAST_CEILING).saturating_add(reserve + RESERVE / 2),
         }
