@@ -45,7 +45,7 @@ pub fn list(task: GroundTask) -> Option<Vec<u64>> {
         let mut prunes = logic.prunes.iter().filter(|rule| rule.on_starts);
         position.load(&state);
         // A game may be taken up in a state that a rule would prune.
-        let is_resumed = logic.resumed() == Some(&state);
+        let is_resumed = logic.resumed.as_ref() == Some(&state);
         if kinds.all(|(kind, range)| range.contains(&(count(kind) as u32)))
             && position.is_goal()
             && (is_resumed || !prunes.any(|rule| position.holds(&rule.condition)))

@@ -70,9 +70,14 @@ impl Job<'_, '_> {
     pub fn emit(&mut self, route: impl FnOnce() -> Route) -> Result<(), Halt> {
         let wanted = self.wants_routes();
         let Some(sink) = self.sink.as_mut().filter(|_| wanted) else { return Ok(()) };
+        let route = route();
+        // A search that has run out of time still hands over its best solution.
+        if self.budget.reserve(route.room_to_replay()) == Err(Limit::Memory) {
+            return Err(Limit::Memory.into());
+        }
         let solution = match self.original {
-            Some((model, lifting)) => replay_lifted(model, lifting, route()),
-            None => replay(&self.model, route()),
+            Some((model, lifting)) => replay_lifted(model, lifting, route),
+            None => replay(&self.model, route),
         };
         let solution = solution.map_err(Halt::Faulty)?;
         let score = match solution.values[..] {

@@ -28,9 +28,11 @@ pub mod table;
 pub mod tests;
 pub mod tree;
 pub mod tuning;
+mod unique;
 
 pub use budget::{Budget, Limit, Meter, Progress, Unlimited, Watch};
 pub use hints::Hints;
 pub use outcome::{Answer, Decline, Known, Outcome, Reason, Solution, Stats, Step, Verdict};
 pub use planner::{Choice, Sink, Solver};
 pub use survey::{Layouts, Reach, Survey, Surveyor};
+pub use unique::unique_solution;

@@ -1,6 +1,7 @@
 //! Plays an engine's solution by the language's own rules before anyone sees it.
 
-use std::hash::BuildHasher;
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 use hashbrown::HashSet;
@@ -37,6 +38,13 @@ pub struct Effects {
     pub entered: Option<Vec<Cell>>,
 }
 
+impl Route {
+    /// About how many bytes its replay takes.
+    pub fn room_to_replay(&self) -> usize {
+        self.hops.len() * (size_of::<Step>() + 3 * size_of::<Fingerprint>())
+    }
+}
+
 impl Hop {
     /// One piece goes from one placement to another.
     pub fn shift(from: Placement, to: Placement) -> Self {
@@ -49,11 +57,15 @@ impl Hop {
 
     /// The change from one set of pieces to another.
     pub fn between(before: &[Placement], after: &[Placement]) -> Self {
-        Self {
-            removed: lacking(before, after).collect(),
-            added: lacking(after, before).collect(),
-            effects: None,
-        }
+        // Most pieces stay, and keep their order.
+        let same = |pair: &(&Placement, &Placement)| pair.0 == pair.1;
+        let head = before.iter().zip(after).take_while(same).count();
+        let (before, after) = (&before[head..], &after[head..]);
+        let tail = before.iter().rev().zip(after.iter().rev()).take_while(same).count();
+        let [before, after] = [before, after].map(|pieces| sorted(&pieces[..pieces.len() - tail]));
+        let (removed, added) =
+            (lacking(&before, &after).collect(), lacking(&after, &before).collect());
+        Self { removed, added, effects: None }
     }
 
     /// The effect of a move that led to `after`.
@@ -71,9 +83,21 @@ impl Hop {
     }
 }
 
-/// The pieces of `some` that `others` lacks.
+fn sorted(pieces: &[Placement]) -> Cow<'_, [Placement]> {
+    let mut sorted = Cow::from(pieces);
+    if !pieces.is_sorted() {
+        sorted.to_mut().sort();
+    }
+    sorted
+}
+
+/// The pieces of `some` that `others` lacks. Both are sorted.
 fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
-    some.iter().copied().filter(|piece| !others.contains(piece))
+    let mut others = others.iter().peekable();
+    some.iter().copied().filter(move |piece| {
+        while others.next_if(|other| *other < piece).is_some() {}
+        others.peek() != Some(&piece)
+    })
 }
 
 /// The solution that a route stands for, or what is wrong with it.
@@ -93,23 +117,30 @@ pub(super) fn replay_as(
     }
     let start = position.state();
     let mut history = Vec::with_capacity(route.hops.len() + 1);
-    history.push(fingerprint(&position));
+    let (mut pieces, mut vars) = (sum_of(&start.pieces), fingerprint(&start.vars));
+    history.push(combined(pieces, vars, position.growth()));
     let mut steps = Vec::with_capacity(route.hops.len());
     let mut candidates = Vec::new();
     for mut hop in route.hops {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
-        position.for_each_candidate(hop.added.first().copied(), &mut |candidate| {
+        position.for_each_candidate_like(&hop.removed, &hop.added, &mut |candidate| {
             if hop.matches(&candidate) && lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
                 candidates.push(candidate);
             }
         });
         let played = play_cheapest(&mut position, &mut candidates, &hop, lifting)
             .ok_or("one of its moves is not allowed")?;
-        let slots =
-            model.logic.moves[played.rule].set.iter().map(|(var, _)| model.logic.vars[*var].slot);
-        steps.push(Step { set: slots.map(|slot| position.vars().get(slot)).collect(), played });
-        history.push(fingerprint(&position));
+        let assigned = &model.logic.moves[played.rule].set;
+        let mut set = Box::default();
+        if !assigned.is_empty() {
+            let now = position.vars();
+            set = assigned.iter().map(|(var, _)| now.get(model.logic.vars[*var].slot)).collect();
+            vars = fingerprint(&now);
+        }
+        pieces = pieces.wrapping_sub(sum_of(&hop.removed)).wrapping_add(sum_of(&hop.added));
+        history.push(combined(pieces, vars, position.growth()));
+        steps.push(Step { played, set });
     }
     // In a loop of their own, the misses of the cache overlap.
     let mut distinct = HashSet::with_capacity(history.len());
@@ -150,8 +181,19 @@ fn play_cheapest(
     cheapest.and_then(|mut played| position.play(&mut played).ok().map(|_| played))
 }
 
-/// Stands for the state along one solution. A clash could only refuse a solution, never pass one.
-fn fingerprint(position: &Position) -> [u64; 2] {
-    let state = (position.pieces(), position.vars(), position.growth());
-    [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&state))
+/// Stands for a state along one solution. A clash could only refuse a solution, never pass one.
+type Fingerprint = u128;
+
+fn fingerprint(value: &impl Hash) -> Fingerprint {
+    let [high, low] = [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(value));
+    u128::from(high) << 64 | u128::from(low)
+}
+
+fn combined(pieces: Fingerprint, vars: Fingerprint, growth: usize) -> Fingerprint {
+    pieces.wrapping_add(vars).wrapping_add(growth as u128)
+}
+
+/// A sum, so that a move can change it without a look at the pieces that stay.
+fn sum_of(pieces: &[Placement]) -> Fingerprint {
+    pieces.iter().map(fingerprint).fold(0, u128::wrapping_add)
 }

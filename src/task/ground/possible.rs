@@ -17,7 +17,7 @@ impl Possible {
         let count = vars.iter().filter(|var| matches!(var.slot, VarSlot::Cells { .. })).count();
         let trail = if logic.tracks.trail { logic.size.everywhere() } else { CellSet::default() };
         let mut possible = Self { anchors, sets: vec![CellSet::default(); count], trail };
-        if let Some(state) = logic.resumed() {
+        if let Some(state) = &logic.resumed {
             possible.sets.clone_from(&state.vars.sets);
         }
         let firsts = vars.iter().map(|var| &var.first).enumerate();
