@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::expr::Uses;
 use super::levels::Inherited;
 use super::moves::{repeated, repeats};
-use super::rules::{Goal, Kind, Level, Param, Prune, Query, Rules, Var};
+use super::rules::{Goal, Kind, Level, Param, Prune, Query, Requirement, Rules, Var};
 use super::sight::Sight;
 use super::symbols::{Progress, Resolved};
 use super::term::every;
@@ -27,12 +27,16 @@ impl<'a> Checker<'a> {
         let mut title = None;
         let (mut walls, mut floors, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
         let (mut moves, mut prunes, mut goals) = (Vec::new(), Vec::new(), Vec::new());
+        let mut requirements = Vec::new();
         for Statement { body, span, .. } in statements {
             match body {
                 Body::Title(text) => title = Some(text.text.clone()),
                 Body::Wall(cells) => walls.push(self.typed(cells, CELLS, Sight::Glyphs, &"`wall`")),
                 Body::Floor(cells) => {
                     floors.push(self.typed(cells, CELLS, Sight::Constant, &"`floor`"));
+                }
+                Body::Require { condition, message } => {
+                    requirements.push(self.requirement(condition, message.as_ref()));
                 }
                 Body::Piece(piece) => pieces.push(self.piece(piece)),
                 Body::Move(movement) => moves.push(self.movement(movement, *span)),
@@ -53,7 +57,7 @@ impl<'a> Checker<'a> {
             }
         }
         let levels = self.levels(statements, query);
-        self.require_statements(statements);
+        self.refuse_missing_statements(statements);
         self.refuse_wandering_paths(statements);
         if self.errors() > 0 {
             return None;
@@ -74,6 +78,7 @@ impl<'a> Checker<'a> {
             kinds,
             walls,
             floors,
+            requirements: every(requirements)?,
             pieces,
             moves,
             prunes,
@@ -108,6 +113,19 @@ impl<'a> Checker<'a> {
             }
         }
         (params, vars)
+    }
+
+    fn requirement(
+        &mut self,
+        condition: &'a tree::Expr,
+        message: Option<&Word>,
+    ) -> Option<Requirement> {
+        let message = match message.filter(|message| !message.text.trim().is_empty()) {
+            Some(message) => message.text.clone(),
+            None => format!("the puzzle requires `{}`", on_one_line(self.written(condition.span))),
+        };
+        let condition = self.typed(condition, TRUTH, Sight::Constant, &"`require`")?;
+        Some(Requirement { message, condition })
     }
 
     fn prune(&mut self, name: Option<&Word>, rule: &'a tree::Expr) -> Option<Prune> {
@@ -150,7 +168,7 @@ impl<'a> Checker<'a> {
         own.zip(levels)
     }
 
-    fn require_statements(&mut self, statements: &[Statement]) {
+    fn refuse_missing_statements(&mut self, statements: &[Statement]) {
         // Text that could not be read may hold the statement that seems to be missing.
         let may_have = |keyword| {
             statements.iter().any(|statement| {

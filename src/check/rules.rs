@@ -18,6 +18,7 @@ pub struct Rules {
     pub kinds: Vec<Kind>,
     pub walls: Vec<Expr>,
     pub floors: Vec<Expr>,
+    pub requirements: Vec<Requirement>,
     pub pieces: Vec<Piece>,
     pub moves: Vec<Move>,
     pub prunes: Vec<Prune>,
@@ -92,6 +93,15 @@ pub struct Var {
     /// The constant ends of a number's range; `None` for cells and truth values.
     pub range: Option<(Expr, Expr)>,
     pub first: Expr,
+}
+
+/// A `require` statement.
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    /// The statement's own, or else one that quotes the condition.
+    pub message: String,
+    /// Constant.
+    pub condition: Expr,
 }
 
 /// A name that `piece` statements declare.

@@ -44,12 +44,21 @@ pub struct Compiler<'a> {
     settings: &'a [(usize, Setting)],
     compiled: Option<Compiled>,
     placed: Placed,
+    /// A size at which every `require` holds, whatever the glyphs.
+    sufficient_size: Option<Size>,
 }
 
 impl<'a> Compiler<'a> {
     /// `settings` replace `param`s, by index, and beat the level's.
     pub fn new(rules: &'a Rules, level: &'a Level, settings: &'a [(usize, Setting)]) -> Self {
-        Self { rules, level, settings, compiled: None, placed: Placed::default() }
+        Self {
+            rules,
+            level,
+            settings,
+            compiled: None,
+            placed: Placed::default(),
+            sufficient_size: None,
+        }
     }
 
     /// The size of the level's own grid.
@@ -81,6 +90,9 @@ impl<'a> Compiler<'a> {
 
     /// The mistakes come in source order, and may hold a remark on a cell of `board`.
     pub fn compile<'m>(&'m mut self, board: &'m Board) -> Result<Model<'m>, Vec<Diagnostic>> {
+        if self.sufficient_size != Some(board.size()) {
+            self.check_requirements(board)?;
+        }
         self.compiled.take_if(|kept| kept.logic.one_board_only || kept.logic.size != board.size());
         let Compiled { logic, fixed, mechanics } = match &mut self.compiled {
             Some(kept) => {
@@ -107,6 +119,21 @@ impl<'a> Compiler<'a> {
         let model = Model { logic, mechanics, board, fixed, pieces };
         check_speller(&model).map_err(|mistake| vec![mistake])?;
         Ok(model)
+    }
+
+    /// Comes first, since the other rules may make no sense on a board that fails it.
+    fn check_requirements(&mut self, board: &Board) -> Result<(), Vec<Diagnostic>> {
+        let lowering = Lowering::new(self.rules, self.level, self.settings, board);
+        let read_glyphs = lowering.check_requirements().map_err(|mistake| {
+            vec![match self.own_size() {
+                Ok(own) if own.height > 1 && own.area() == board.size().width => {
+                    mistake.help("a file with a board on each line is read with `--lines`")
+                }
+                _ => mistake,
+            }]
+        })?;
+        self.sufficient_size = (!read_glyphs).then_some(board.size());
+        Ok(())
     }
 }
 

@@ -13,7 +13,9 @@ impl Stumble<'_> {
         if self.expected.is_empty() {
             return nesting::too_deep(self.rest.first().map_or(self.within, |token| token.span));
         }
-        (self.bare_hash().or_else(|| self.wrong_quotes()).or_else(|| self.foreign_form()))
+        (self.bare_drawing().or_else(|| self.bare_hash()).or_else(|| self.wrong_quotes()))
+            .or_else(|| self.foreign_form())
+            .or_else(|| self.not_pictured())
             .or_else(|| self.foreign_mark())
             .or_else(|| self.reserved_word())
             .or_else(|| self.unbalanced())
@@ -52,6 +54,24 @@ impl Stumble<'_> {
                 word.replace('_', "item")
             )),
         )
+    }
+
+    /// `[p wall]` or `[p '#']`: a picture shows pieces, and nothing of the board.
+    fn not_pictured(&self) -> Option<Diagnostic> {
+        let found = self.rest.first().filter(|_| self.expects(Rule::free_cell))?;
+        let mut line = self.rest[1..].iter().take_while(|token| !token.starts_line());
+        let is_closed = line
+            .find(|token| matches!(token.text, "[" | "]"))
+            .is_some_and(|token| token.text == "]");
+        let is_of_board = found.class == Class::Glyph || matches!(found.text, "wall" | "floor");
+        (is_of_board && (is_closed || !self.is_cut_short())).then(|| {
+            Diagnostic::error("unexpected", format!("a picture cannot show `{}`", found.text))
+                .label(found.span, "not a kind of piece")
+                .help(
+                    "a picture holds kinds of pieces, `_` for a free cell and `?` for any cell; \
+                     test the board in a clause, as in `when near(to) meets walls`",
+                )
+        })
     }
 
     fn unbalanced(&self) -> Option<Diagnostic> {
@@ -253,6 +273,7 @@ impl Stumble<'_> {
             ("grid", _) => {
                 "write `grid 8 by 8`, `grid [[0, 1], [1, 0]]`, or a drawing between `\"\"\"`"
             }
+            ("require", _) => "the form is `require CONDITION [\"message\"]`",
             ("piece", _) => {
                 "the form is `piece NAME [shape \"##\"] at CELLS`, or `... anywhere [in CELLS] [turned | flipped] [times N]`"
             }

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use super::parts::{Parts, Rule};
 use crate::diagnostic::{Origin, Span};
 
-/// The words that start a statement.
-pub const OPENERS: [&str; 14] = [
-    "puzzle", "param", "let", "var", "grid", "wall", "floor", "piece", "move", "prune", "goal",
-    "find", "expect", "level",
+/// The words that start a statement. All but `require` are reserved.
+pub const OPENERS: [&str; 15] = [
+    "puzzle", "param", "let", "var", "grid", "wall", "floor", "require", "piece", "move", "prune",
+    "goal", "find", "expect", "level",
 ];
 
 /// Whether a word can never be a name.

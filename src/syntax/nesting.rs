@@ -72,6 +72,7 @@ fn follow(open: &mut Vec<Open>, token: &str, after_operand: bool) {
         }
         "and" | "or" => close(&[Open::Not, Open::Minus]),
         "when" | "cost" | "set" => open.clear(),
+        "require" if !after_operand => {}
         _ if OPENERS.contains(&token) => open.clear(),
         _ if after_operand => close(&[Open::Minus]),
         _ => {}

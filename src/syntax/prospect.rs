@@ -35,6 +35,7 @@ pub fn prospect(text: &str, cursor: usize) -> Option<Prospect> {
     {
         match token.class {
             Class::Word if token.span.end >= cursor => end = token.span.start,
+            Class::Word if token.text == "require" && is_name(text, start, &token) => {}
             Class::Word if OPENERS.contains(&token.text) => start = Some(token.span.start),
             Class::Mark if token.text == "}" => start = None,
             Class::Comment | Class::Number if token.span.end >= cursor => return None,
@@ -54,6 +55,15 @@ pub fn prospect(text: &str, cursor: usize) -> Option<Prospect> {
         }
         // An earlier mistake hides what fits here.
         None => Prospect { keywords: keywords::all(), names: Names::Values, variables },
+    })
+}
+
+/// Whether a word that could open a statement is part of the unfinished one that has this `start`.
+fn is_name(text: &str, start: Option<usize>, word: &Token) -> bool {
+    start.is_some_and(|start| {
+        let so_far = Span::new(Origin::Rules, start..word.span.start);
+        !word.gap.ends_with(['\n', '\r'])
+            && Parts::parse(Rule::lone_statement, text, so_far).is_err()
     })
 }
 

@@ -1,5 +1,6 @@
 //! Slips in quotes and marks: those of other languages, and those that word processors make.
 
+use super::keywords::OPENERS;
 use super::parts::Rule;
 use super::stumble::Stumble;
 use super::tokens::Class;
@@ -23,6 +24,29 @@ impl Stumble<'_> {
 
     fn span(&self, start: usize, length: usize) -> Span {
         Span { start, end: start + length, ..self.within }
+    }
+
+    /// Rows under `grid` or `shape`, with no `"""` around them.
+    pub fn bare_drawing(&self) -> Option<Diagnostic> {
+        let owner = self.read.iter().rfind(|token| match self.read[0].text {
+            "grid" => matches!(token.text, "grid" | "exact"),
+            keyword => keyword == "piece" && token.text == "shape",
+        })?;
+        let mut lines =
+            self.text[owner.span.end..self.within.end].split(['\n', '\r']).map(str::trim);
+        let row =
+            lines.next().filter(|rest| rest.is_empty()).and(lines.find(|row| !row.is_empty()))?;
+        let is_code = row.starts_with(['"', '[', '“'])
+            || row.split(' ').any(|word| word == "by" || OPENERS.contains(&word));
+        let span = self.span(row.as_ptr().addr() - self.text.as_ptr().addr(), row.len());
+        (!is_code).then(|| {
+            Diagnostic::error("needs-quotes", "a drawing needs `\"\"\"` before and after it")
+                .label(span, "has no quotes")
+                .help(format!(
+                    "write `{} \"\"\"`, and `\"\"\"` on a line of its own after the last row",
+                    owner.text
+                ))
+        })
     }
 
     /// `wall #`: the glyph was taken for a comment.
@@ -60,6 +84,15 @@ impl Stumble<'_> {
                 "a move cannot be a family",
                 "write a `move` for each case, or choose a cell with `pick`",
             ),
+            (["require", ..], "," | ":" | "else")
+                if self.expects(Rule::text)
+                    && self.rest.get(1).is_some_and(|next| next.class == Class::Text) =>
+            {
+                (
+                    "nothing stands between a condition and its message",
+                    "write `require CONDITION \"message\"`",
+                )
+            }
             (_, ":") if counts_a_list && self.expects(Rule::close_round) => {
                 ("`count` takes no condition", "write `sum x in LIST: if CONDITION then 1 else 0`")
             }
@@ -119,7 +152,8 @@ impl Stumble<'_> {
                 let what = match owner {
                     "shape" => "a shape",
                     "level" => "the name of a level",
-                    _ => "a title",
+                    "puzzle" => "a title",
+                    _ => "a message",
                 };
                 let text = format!("\"{}\"", &found.text[1..found.text.len() - 1]);
                 Diagnostic::error(

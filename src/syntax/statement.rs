@@ -34,6 +34,10 @@ impl Parts<'_> {
             Some(Rule::grid) => Body::Grid(self.grid()),
             Some(Rule::wall) => Body::Wall(self.expr()),
             Some(Rule::floor) => Body::Floor(self.expr()),
+            Some(Rule::require) => Body::Require {
+                condition: self.expr(),
+                message: self.optional(Rule::text, Self::word),
+            },
             Some(Rule::piece) => Body::Piece(Box::new(self.piece())),
             Some(Rule::movement) => Body::Move(self.movement()),
             Some(Rule::prune) => Body::Prune { name: self.label(), condition: self.expr() },

@@ -21,7 +21,7 @@ pub struct Stumble<'a> {
 #[rustfmt::skip]
 const CHOICES: [(Rule, &str, &str); 7] = [
     (Rule::kw_grid, "a statement",
-        "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `wall`, `floor`, `piece`, `move`, `prune`, `goal`, `find`, `expect` or `level`"),
+        "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `wall`, `floor`, `require`, `piece`, `move`, `prune`, `goal`, `find`, `expect` or `level`"),
     (Rule::kw_step, "an action",
         "after the kinds that move comes `step`, `slide`, `wander`, `jump` or `rotate`"),
     (Rule::kw_orthogonal, "a direction",
@@ -160,7 +160,7 @@ impl<'a> Stumble<'a> {
             "wall" | "floor" | "at" | "each" | "groups" | "jump" | "pick" | "meets" | "|" | "&"
             | "^" => "cells",
             "in" => "cells or a list",
-            "goal" | "prune" | "when" | "if" | "and" | "or" | "not" => "a condition",
+            "goal" | "require" | "prune" | "when" | "if" | "and" | "or" | "not" => "a condition",
             "cost" | "most" | "least" | "times" | "<" | "<=" | ">" | ">=" | "*" | "/" | "%"
             | ".." => "a number",
             "grid" => "a drawing or a size",

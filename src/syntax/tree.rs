@@ -28,6 +28,10 @@ pub enum Body {
     Grid(Grid),
     Wall(Expr),
     Floor(Expr),
+    Require {
+        condition: Expr,
+        message: Option<Word>,
+    },
     Piece(Box<Piece>),
     Move(Move),
     Prune {

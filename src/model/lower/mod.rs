@@ -8,6 +8,7 @@ mod operations;
 mod pieces;
 mod pool;
 mod ranges;
+mod requirements;
 mod sets;
 mod statements;
 
