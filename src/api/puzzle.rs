@@ -106,11 +106,12 @@ impl Puzzle {
     /// Replaces the board with one that is drawn, or written as CSV or as a list of rows.
     ///
     /// # Errors
-    /// The text is not one board.
+    /// The text is not one board, or shows a glyph that the puzzle does not know.
     pub fn set_board(&mut self, text: &str) -> Result<(), Error> {
         let mut stream = sources::stream(
             &self.rules,
             &self.level,
+            &self.settings,
             text.as_bytes(),
             Some(text.len()),
             Layout::Grid,
@@ -135,9 +136,9 @@ impl Puzzle {
             Collection::Levels => Ok(Layout::Levels),
             Collection::Lines => with_deep_stack(|| self.compiler().own_size()).map(Layout::Lines),
         };
-        let mut state = Some(
-            layout.map(|layout| sources::stream(&self.rules, &self.level, input, None, layout)),
-        );
+        let mut state = Some(layout.map(|layout| {
+            sources::stream(&self.rules, &self.level, &self.settings, input, None, layout)
+        }));
         std::iter::from_fn(move || {
             let mut entry = Entry::default();
             let found = state.take()?.and_then(|mut stream| {
@@ -156,7 +157,7 @@ impl Puzzle {
     /// Compiles the puzzle for its board, solves nothing, and gives the warnings.
     ///
     /// # Errors
-    /// The board or a param does not suit the rules.
+    /// The board or a param does not suit the rules, or fails a `require`.
     pub fn check(&self) -> Result<Vec<Message>, Error> {
         let for_board = self.with_model(|model| Ok(model::warnings(model)))?;
         let mut warnings = self.messages(&self.warnings, None);
@@ -167,7 +168,7 @@ impl Puzzle {
     /// Answers the query on this thread, unless `watch` stops it, and keeps up to `keep` solutions.
     ///
     /// # Errors
-    /// The board or a param does not suit the rules.
+    /// The board or a param does not suit the rules, or fails a `require`.
     pub fn solve(&self, watch: &dyn Watch, keep: usize) -> Result<Outcome, Error> {
         self.with_model(|model| {
             let mut solutions = Vec::new();

@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
-use crate::board::read::{self, Entry, Layout, Stream, Style};
+use super::with_deep_stack;
+use crate::board::read::{self, Dialect, Entry, Layout, Stream, Style};
 use crate::check::rules::{Grid, Level, Rules};
 use crate::diagnostic::{Diagnostic, Origin, Source, Sources, Span};
-use crate::model::Alphabet;
+use crate::model::{Compiler, Setting, alphabet};
 
 /// The most diagnostics that are given for one file or board.
 pub const MOST_DIAGNOSTICS: usize = 20;
@@ -14,6 +15,7 @@ pub const MOST_DIAGNOSTICS: usize = 20;
 pub fn stream<'a>(
     rules: &Rules,
     level: &Level,
+    settings: &[(usize, Setting)],
     input: impl Read + Send + 'a,
     length: Option<usize>,
     layout: Layout,
@@ -22,9 +24,11 @@ pub fn stream<'a>(
         Grid::Drawn { style, .. } => style,
         Grid::Blank { .. } => Style::Plain,
     };
-    let known =
-        Alphabet::of(rules).map(|glyphs| Box::new(move |glyph: &str| glyphs.contains(glyph)) as _);
-    Stream::new(input, length, layout, style, known)
+    let dialect = with_deep_stack(|| {
+        let own_size = Compiler::new(rules, level, settings).own_size().ok();
+        Dialect::new(style, alphabet(rules, settings), own_size)
+    });
+    Stream::new(input, length, layout, dialect)
 }
 
 /// Points a remark on a cell at the level's own grid, in the file that `text` holds.

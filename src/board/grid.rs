@@ -1,9 +1,13 @@
 //! A board: a glyph in each cell of a grid.
 
+use std::mem;
+use std::ops::Range;
+
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
+use super::alphabet::is_number;
 use super::{Bits, Cell, CellSet, Size, scan};
 
 /// A glyph's number on one board. A lone ASCII character is its own code; the rest follow.
@@ -88,15 +92,20 @@ impl Board {
     /// The glyph as a number, if it is one. One too large for 64 bits is clamped.
     pub fn number_of(&self, id: GlyphId) -> Option<i64> {
         let text = self.text_of(id);
-        let digits = text.strip_prefix('-').unwrap_or(text);
-        let clamped = if digits.len() < text.len() { i64::MIN } else { i64::MAX };
-        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        is_number.then(|| text.parse().unwrap_or(clamped))
+        let clamped = if text.starts_with('-') { i64::MIN } else { i64::MAX };
+        is_number(text).then(|| text.parse().unwrap_or(clamped))
     }
 
     #[inline]
     pub fn glyph(&self, cell: Cell) -> &str {
         self.text_of(self.id(cell))
+    }
+
+    /// Each glyph that some cell shows.
+    pub fn glyphs(&self) -> impl Iterator<Item = &str> {
+        let mut is_shown = vec![false; self.id_limit() as usize];
+        (0..self.size.area()).for_each(|cell| is_shown[self.id(cell) as usize] = true);
+        (0..self.id_limit()).filter(move |&id| is_shown[id as usize]).map(|id| self.text_of(id))
     }
 
     pub fn id_of(&self, glyph: &str) -> Option<GlyphId> {
@@ -182,6 +191,14 @@ impl Board {
         }
     }
 
+    /// How many cells have been pushed.
+    pub(super) fn filled(&self) -> usize {
+        match &self.ids {
+            GlyphIds::Narrow(ids) => ids.len(),
+            GlyphIds::Wide(ids) => ids.len(),
+        }
+    }
+
     /// Makes room for `cells` more cells, if the system has it.
     pub(super) fn reserve(&mut self, cells: usize) {
         if let GlyphIds::Narrow(ids) = &mut self.ids {
@@ -218,6 +235,28 @@ impl Board {
             self.ids = GlyphIds::Wide(ids.iter().map(|&id| id.into()).collect());
         }
         id
+    }
+
+    /// Keeps only the cells of these rows and columns.
+    pub(super) fn crop(&mut self, rows: Range<usize>, columns: Range<usize>) {
+        let whole = mem::take(self);
+        self.fold(rows.len(), columns.len());
+        for start in rows.map(|row| row * whole.size.width as usize) {
+            columns.clone().for_each(|column| self.push(whole.glyph((start + column) as Cell)));
+        }
+    }
+
+    /// Replaces each glyph, other than an ASCII character, for which `new` gives another.
+    pub(super) fn replace(&mut self, new: impl Fn(&str) -> Option<String>) {
+        let new: Vec<_> = self.others.iter().map(|glyph| new(glyph)).collect();
+        if new.iter().any(Option::is_some) {
+            let old = mem::take(self);
+            self.size = old.size;
+            for id in (0..old.size.area()).map(|cell| old.id(cell)) {
+                let glyph = id.checked_sub(ASCII).and_then(|other| new[other as usize].as_deref());
+                self.push(glyph.unwrap_or_else(|| old.text_of(id)));
+            }
+        }
     }
 
     /// Ends the filling: the cells that were pushed are a grid of this size.

@@ -1,5 +1,6 @@
 //! Grids, sets of cells, shapes and their symmetries, and reading boards.
 
+mod alphabet;
 mod bits;
 mod cell_set;
 mod grid;
@@ -7,9 +8,11 @@ pub mod read;
 mod scan;
 mod shape;
 mod size;
+mod stray;
 mod symmetry;
 mod words;
 
+pub use alphabet::Alphabet;
 pub use bits::Bits;
 pub use cell_set::CellSet;
 pub use grid::{Board, GlyphId, GlyphIds};

@@ -1,7 +1,7 @@
 //! Vector passes over bytes, 64 at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
 use super::CellSet;
 
@@ -42,29 +42,54 @@ fn block_between<S: Simd>(simd: S, block: &[u8; 64], low: u8, high: u8) -> u64 {
     (u8x64::from_slice(simd, block) - low).simd_le(high - low).to_bitmask()
 }
 
-/// How many bytes at the start are visible ASCII characters other than `,` and `;`.
-#[inline]
-pub fn lone_glyphs(bytes: &[u8]) -> usize {
-    dispatch!(Level::new(), simd => lone_glyphs_with(simd, bytes))
-}
+/// A set of ASCII characters other than NUL: for each low nibble, a bit for each high one.
+#[derive(Clone, Copy, Debug)]
+pub struct AsciiSet([u8; 16]);
 
-#[inline(always)]
-fn lone_glyphs_with<S: Simd>(simd: S, bytes: &[u8]) -> usize {
-    let (blocks, rest) = bytes.as_chunks::<64>();
-    for (index, block) in blocks.iter().enumerate() {
-        let others = other_than_lone_glyphs(simd, block);
-        if others != 0 {
-            return 64 * index + others.trailing_zeros() as usize;
+const HIGH_NIBBLE_BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+
+impl AsciiSet {
+    pub fn of(wanted: impl Fn(u8) -> bool) -> Self {
+        let mut bits = [0; 16];
+        for byte in (1..128).filter(|&byte| wanted(byte)) {
+            bits[usize::from(byte % 16)] |= HIGH_NIBBLE_BITS[usize::from(byte / 16)];
         }
+        Self(bits)
     }
-    64 * blocks.len() + other_than_lone_glyphs(simd, &padded(rest)).trailing_zeros() as usize
-}
 
-#[inline(always)]
-fn other_than_lone_glyphs<S: Simd>(simd: S, block: &[u8; 64]) -> u64 {
-    let bytes = u8x64::from_slice(simd, block);
-    let separators = (bytes.simd_eq(b',') | bytes.simd_eq(b';')).to_bitmask();
-    separators | !block_between(simd, block, b'!', b'~')
+    #[inline]
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte % 16)] & HIGH_NIBBLE_BITS[usize::from(byte / 16)] != 0
+    }
+
+    /// How many bytes at the start are in the set.
+    #[inline]
+    pub fn prefix(&self, bytes: &[u8]) -> usize {
+        dispatch!(Level::new(), simd => self.prefix_with(simd, bytes))
+    }
+
+    #[inline(always)]
+    fn prefix_with<S: Simd>(&self, simd: S, bytes: &[u8]) -> usize {
+        let (blocks, rest) = bytes.as_chunks::<64>();
+        for (index, block) in blocks.iter().enumerate() {
+            let others = self.others(simd, block);
+            if others != 0 {
+                return 64 * index + others.trailing_zeros() as usize;
+            }
+        }
+        64 * blocks.len() + self.others(simd, &padded(rest)).trailing_zeros() as usize
+    }
+
+    /// A byte shuffle is a look-up in a table of 16.
+    #[inline(always)]
+    fn others<S: Simd>(&self, simd: S, block: &[u8; 64]) -> u64 {
+        let bytes = u8x64::from_slice(simd, block);
+        let by_low = u8x64::block_splat(u8x16::from_slice(simd, &self.0));
+        let by_high = u8x64::block_splat(u8x16::from_slice(simd, &HIGH_NIBBLE_BITS));
+        let found = by_low.swizzle_dyn_within_blocks(bytes & 15)
+            & by_high.swizzle_dyn_within_blocks(bytes >> 4);
+        found.simd_eq(0).to_bitmask()
+    }
 }
 
 #[inline(always)]

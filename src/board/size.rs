@@ -1,9 +1,9 @@
 //! The extent of a grid, and how its cells are numbered.
 
 use std::fmt;
-use std::ops::{Add, Neg, Sub};
+use std::ops::{Add, Neg, Range, Sub};
 
-use super::CellSet;
+use super::{Bits, CellSet};
 
 /// A cell's number in reading order: `row * width + column`.
 pub type Cell = u32;
@@ -100,6 +100,15 @@ impl Size {
 
     pub fn everywhere(self) -> CellSet {
         CellSet::range(0..self.area())
+    }
+
+    /// The rows and the columns that some cells span, unless there are none.
+    pub fn bounds(self, cells: &CellSet) -> Option<(Range<usize>, Range<usize>)> {
+        let span = |side: fn(Offset) -> i32| {
+            let sides = || cells.cells().map(|cell| side(self.position(cell)) as usize);
+            Some(sides().min()?..sides().max()? + 1)
+        };
+        span(|at| at.row).zip(span(|at| at.column))
     }
 
     pub fn row(self, row: u32) -> CellSet {

@@ -6,6 +6,7 @@ mod checker;
 mod definitions;
 pub mod expr;
 mod expression;
+mod expressions_of;
 mod file;
 mod levels;
 pub mod mention;

@@ -47,7 +47,8 @@ impl Boards {
             _ => return puzzle.compiler().own_board().map(Self::Own).map_err(shown),
         };
         let Input { name, bytes, length } = Input::open(path)?;
-        let mut stream = sources::stream(&puzzle.rules, &puzzle.level, bytes, length, layout);
+        let mut stream =
+            sources::stream(&puzzle.rules, &puzzle.level, &puzzle.settings, bytes, length, layout);
         let entry = match &subject.level {
             _ if layout == Layout::Grid => stream
                 .only()

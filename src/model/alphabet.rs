@@ -1,68 +1,156 @@
-//! The glyphs that a file expects on its boards, for telling a board's rows from prose.
+//! Gathers the glyphs that a file knows: those that its rules name or read, and its grids show.
 
-use std::collections::HashSet;
+use hashbrown::HashSet;
+use unicode_segmentation::UnicodeSegmentation;
 
-use super::GlyphTest;
-use crate::check::expr::{Expr, Node, Operation, Scalar, Type};
-use crate::check::rules::{Place, Rules};
+use super::Setting;
+use crate::board::Alphabet;
+use crate::check::expr::{BoundId, Expr, Node, Operation, Scalar, Type};
+use crate::check::rules::{Grid, Rules};
 
-/// The glyphs that `floor`, `wall` and the places of pieces mention.
-#[derive(Debug, Default)]
-pub struct Alphabet(Vec<GlyphTest>);
+/// `settings` are the call's, since a `param` may name a glyph.
+pub fn alphabet(rules: &Rules, settings: &[(usize, Setting)]) -> Alphabet {
+    let (alphabet, bound, seen, texts) = Default::default();
+    let mut gathering = Gathering {
+        rules,
+        settings,
+        alphabet,
+        bound,
+        seen,
+        texts,
+        in_floor: true,
+        reads_text: false,
+    };
+    rules.floors.iter().for_each(|floor| gathering.visit(floor));
+    gathering.in_floor = false;
+    for piece in &rules.pieces {
+        gathering.bound = piece.family.iter().map(|(variable, list)| (*variable, list)).collect();
+        piece.expressions().into_iter().for_each(|expr| gathering.visit(expr));
+    }
+    gathering.bound.clear();
+    rules.expressions_outside_pieces().into_iter().for_each(|expr| gathering.visit(expr));
+    gathering.finish()
+}
 
-impl Alphabet {
-    /// `None` unless the file has a `floor` that is made of glyphs.
-    pub fn of(rules: &Rules) -> Option<Self> {
-        let (mut alphabet, mut seen) = (Self::default(), HashSet::new());
-        let mut open: Vec<&Expr> = rules.floors.iter().collect();
-        alphabet.gather(&mut open, &mut seen)?;
-        alphabet.0.first()?;
-        open.extend(&rules.walls);
-        open.extend(rules.pieces.iter().filter_map(|piece| match &piece.place {
-            Place::At(cells) | Place::AtEach(cells) | Place::AtGroups(cells) => Some(cells),
-            Place::Anywhere { .. } => None,
-        }));
-        alphabet.gather(&mut open, &mut seen)?;
-        Some(alphabet)
+struct Gathering<'a> {
+    rules: &'a Rules,
+    settings: &'a [(usize, Setting)],
+    alphabet: Alphabet,
+    /// Each variable in scope, with its list or its argument.
+    bound: Vec<(BoundId, &'a Expr)>,
+    /// The bodies of `let`s that have been visited, and whether as the operand of `drawn`.
+    seen: HashSet<(*const Expr, bool)>,
+    texts: Vec<&'a str>,
+    in_floor: bool,
+    reads_text: bool,
+}
+
+impl<'a> Gathering<'a> {
+    fn visit(&mut self, expr: &'a Expr) {
+        use Operation as Op;
+        let (alphabet, outer) = (&mut self.alphabet, self.bound.len());
+        match &expr.node {
+            Node::Glyph(glyph) => _ = alphabet.glyphs.insert((**glyph).into()),
+            Node::CharacterRange(low, high) => _ = alphabet.characters.insert(*low..=*high),
+            Node::NumberRange(low, high) => _ = alphabet.numbers.insert(*low..=*high),
+            Node::Text(text) => self.texts.push(text),
+            Node::Let(body) if !self.seen.insert((&raw const **body, false)) => return,
+            Node::Quantifier { variable, list, .. } => self.bound.push((*variable, list)),
+            Node::Call { arguments, .. } => {
+                self.bound.extend(arguments.iter().map(|(variable, value)| (*variable, value)));
+            }
+            Node::Apply(Op::Drawn, shown) => self.name(&shown[0], outer),
+            Node::Apply(Op::Value, _) => alphabet.any_number = true,
+            Node::Apply(Op::Regions, _) => alphabet.any_word = true,
+            Node::Apply(Op::Glyph | Op::Spelled, _) => self.reads_text = true,
+            Node::Apply(Op::Everywhere | Op::Board | Op::Edge | Op::Row | Op::Column, _) => {
+                alphabet.anything |= self.in_floor;
+            }
+            _ => {}
+        }
+        expr.parts().into_iter().for_each(|part| self.visit(part));
+        self.bound.truncate(outer);
     }
 
-    /// `None` if the expressions may name any glyph at all.
-    fn gather(&mut self, open: &mut Vec<&Expr>, seen: &mut HashSet<*const Expr>) -> Option<()> {
-        while let Some(expr) = open.pop() {
-            match &expr.node {
-                _ if !seen.insert(expr) => {}
-                Node::Glyph(glyph) => self.0.push(GlyphTest::Text(glyph.clone())),
-                Node::CharacterRange(low, high) => self.0.push(GlyphTest::Characters(*low, *high)),
-                Node::NumberRange(low, high) => self.0.push(GlyphTest::Numbers(*low, *high)),
-                Node::Apply(Operation::Drawn, shown) => self.0.push(match &shown[0].node {
-                    Node::Text(glyph) => GlyphTest::Text(glyph.clone()),
-                    _ if shown[0].ty == Type::One(Scalar::Number) => {
-                        GlyphTest::Numbers(i64::MIN, i64::MAX)
-                    }
-                    _ => return None,
-                }),
-                Node::Apply(Operation::Everywhere | Operation::Board, _) => return None,
-                Node::Apply(_, operands) => open.extend(operands),
-                Node::Let(body) => open.push(body),
-                Node::Call { arguments, body } => {
-                    open.extend(arguments.iter().map(|argument| &argument.1).chain([&**body]));
-                }
-                _ => {}
+    /// Names each value that `expr`, or an item of it, can have, or else all of its type. It sees
+    /// the first `scope` variables.
+    fn name(&mut self, expr: &'a Expr, scope: usize) {
+        let alphabet = &mut self.alphabet;
+        match &expr.node {
+            Node::Text(glyph) => _ = alphabet.glyphs.insert((**glyph).into()),
+            Node::Number(number) => _ = alphabet.numbers.insert(*number..=*number),
+            Node::Let(body) if !self.seen.insert((&raw const **body, true)) => {}
+            Node::Let(body) => self.name(body, 0),
+            Node::Param(index) => self.name_param(*index),
+            Node::Bound(variable)
+                if let Some(at) =
+                    self.bound[..scope].iter().rposition(|bound| bound.0 == *variable) =>
+            {
+                self.name(self.bound[at].1, at);
+            }
+            Node::Apply(Operation::Range, ends)
+                if let (Node::Number(low), Node::Number(high)) = (&ends[0].node, &ends[1].node) =>
+            {
+                alphabet.numbers.insert(*low..=*high);
+            }
+            Node::Apply(Operation::List | Operation::Join, items) => {
+                items.iter().for_each(|item| self.name(item, scope));
+            }
+            Node::Apply(Operation::If, parts) => {
+                parts[1..].iter().for_each(|part| self.name(part, scope))
+            }
+            Node::Apply(Operation::Item, parts) => self.name(&parts[0], scope),
+            _ if matches!(expr.ty, Type::One(Scalar::Text) | Type::List(Some(Scalar::Text))) => {
+                alphabet.any_word = true;
+            }
+            _ => _ = alphabet.numbers.insert(i64::MIN..=i64::MAX),
+        }
+    }
+
+    fn name_param(&mut self, index: usize) {
+        let (rules, Alphabet { glyphs, numbers, .. }) = (self.rules, &mut self.alphabet);
+        if !self.seen.insert((&raw const rules.params[index].value, true)) {
+            return;
+        }
+        for (_, setting) in self.settings.iter().filter(|set| set.0 == index) {
+            match setting {
+                Setting::Text(glyph) => _ = glyphs.insert((**glyph).into()),
+                Setting::Texts(all) => glyphs.extend(all.iter().map(Box::from)),
+                Setting::Number(number) => _ = numbers.insert(*number..=*number),
+                Setting::Numbers(all) => numbers.extend(all.iter().map(|&number| number..=number)),
+                Setting::Truth(_) | Setting::Truths(_) => {}
             }
         }
-        Some(())
+        self.name(&rules.params[index].value, 0);
+        let replacements = rules.levels.iter().flat_map(|level| &level.params);
+        replacements.filter(|param| param.0 == index).for_each(|param| self.name(&param.1, 0));
     }
 
-    pub fn contains(&self, glyph: &str) -> bool {
-        self.0.iter().any(|test| match test {
-            GlyphTest::Text(text) => **text == *glyph,
-            GlyphTest::Characters(low, high) => {
-                glyph.parse().is_ok_and(|one: char| (*low..=*high).contains(&one))
+    fn finish(self) -> Alphabet {
+        let Self { rules, settings, mut alphabet, mut texts, reads_text, .. } = self;
+        // `glyph(to) == "#"` names a glyph too, as does the `+` in a word to be spelled.
+        if reads_text {
+            alphabet.any_word = true;
+            texts.extend(settings.iter().filter_map(|(_, setting)| match setting {
+                Setting::Text(text) => Some(&**text),
+                _ => None,
+            }));
+            for text in texts.into_iter().filter(|text| !text.chars().all(char::is_alphanumeric)) {
+                let signs =
+                    text.graphemes(true).filter(|part| !part.starts_with(char::is_alphanumeric));
+                alphabet.glyphs.extend(signs.chain([text]).map(Box::from));
             }
-            GlyphTest::Numbers(low, high) => {
-                !glyph.starts_with('+')
-                    && glyph.parse().is_ok_and(|number: i64| (*low..=*high).contains(&number))
+        }
+        let mut boards = HashSet::new();
+        for level in [&rules.own].into_iter().chain(&rules.levels) {
+            match &level.grid {
+                Grid::Blank { .. } => _ = alphabet.shown.insert(".".into()),
+                Grid::Drawn { board, .. } if boards.insert(&raw const **board) => {
+                    alphabet.shown.extend(board.glyphs().map(Box::from));
+                }
+                Grid::Drawn { .. } => {}
             }
-        })
+        }
+        alphabet
     }
 }

@@ -29,7 +29,7 @@ mod transition;
 mod trie;
 mod warnings;
 
-pub use alphabet::Alphabet;
+pub use alphabet::alphabet;
 pub use bounds::Partial;
 pub use compiler::{Compiler, Setting};
 pub use evaluate::{Evaluator, Scene, Value};

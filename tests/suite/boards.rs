@@ -32,7 +32,7 @@ fn a_grid_in_any_form() {
 fn a_grid_is_one_board() {
     corridor(&["--grid", "-"], "00\n\n00").refuses("--levels");
     corridor(&["--grid", "-"], "00\n; 2\n00").refuses("<stdin>:3:1");
-    corridor(&["--grid", "-"], "0,0,\n0,0,").refuses("this cell, which is left empty");
+    corridor(&["--grid", "-"], "0,,0\n0,0,0").refuses("this cell, which is left empty");
     corridor(&["--grid", "-"], "\n").refuses("there is no board in `<stdin>`");
     corridor(&["--grid", "absent.txt"], "").refuses("no such file");
     corridor(&["--grid", "-"], "0".repeat(2_000_000)).refuses("at most 10000 columns");
@@ -159,9 +159,4 @@ fn control_bytes_never_reach_the_terminal() {
         run.refuses(r"\u{1b}");
         assert!(!run.stderr.contains('\x1b') && !run.stdout.contains('\x1b'), "{run:?}");
     }
-}
-
-#[test]
-fn a_last_comma_is_named_as_the_cause_of_a_stray_cell() {
-    Folder::new().feed(&["run", "robot", "--grid", "-"], "0,0,\n0,0,\n").refuses("an empty cell");
 }

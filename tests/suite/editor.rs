@@ -150,6 +150,9 @@ fn completion_offers_what_fits() {
         ("move robot step up ", "when", "down"),
         ("var on = true move stay set ", "on", "far"),
         ("goal ", "far", "step"),
+        ("req", "require", "robot"),
+        ("require ", "far", "step"),
+        ("piece require ", "at", "far"),
         ("goal cou", "count", "goal"),
         ("goal all line in rows: ", "line", "when"),
         ("level \"A\" { param ", "far", "robot"),
@@ -188,7 +191,7 @@ fn hover_gives_meanings_types_and_drawings() {
 
 #[test]
 fn highlighting_tells_keywords_from_names() {
-    let text = "grid \"\"\"\r\n😀a\r\n\"\"\" # c\r\npiece step at '😀' move step step up goal count(step) > 0";
+    let text = "grid \"\"\"\r\n😀a\r\n\"\"\" # c\r\npiece step at '😀' move step step up goal count(step) > 0 require true";
     let mut editor = Editor::open(text);
     let data: Vec<usize> =
         serde_json::from_value(editor.ask("semanticTokens/full", 0, 0)["data"].take()).unwrap();
@@ -210,7 +213,7 @@ fn highlighting_tells_keywords_from_names() {
         shown.join(" "),
         "grid=keyword \"\"\"=string 😀a=string \"\"\"=string # c=comment piece=keyword step=type at=keyword \
          '😀'=enumMember move=keyword step=type step=keyword up=keyword goal=keyword count=function step=type \
-         >=operator 0=number"
+         >=operator 0=number require=keyword true=keyword"
     );
 }
 

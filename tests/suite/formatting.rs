@@ -14,6 +14,13 @@ fn the_library_is_formatted() {
 }
 
 #[test]
+fn require_starts_a_line_unless_it_is_a_name() {
+    let run =
+        Folder::new().feed(&["fmt", "-"], "let require=1 require(require>0)\"none\" grid 1 by 1");
+    assert_eq!(run.stdout, "let require = 1\nrequire (require > 0) \"none\"\ngrid 1 by 1\n");
+}
+
+#[test]
 fn check_lists_what_would_change_and_changes_nothing() {
     let folder = Folder::new().with("a.puzzle", UNTIDY).with("b.puzzle", TIDY);
     assert_eq!(folder.run(&["fmt", "--check", "a.puzzle", "b.puzzle"]).answer(), (1, "a.puzzle"));

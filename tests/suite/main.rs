@@ -4,6 +4,7 @@
 
 mod analyze;
 mod binary;
+mod board_forms;
 mod boards;
 mod commands;
 mod docs;

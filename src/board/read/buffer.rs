@@ -1,85 +1,91 @@
 //! The part of a stream that has been read and not yet used, cut into lines.
 
 use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
 
-use crate::board::scan;
+use super::MAX_SIDE;
+use crate::board::scan::AsciiSet;
 
 /// Small enough to stay in the cache between the read and the use.
 const CAPACITY: usize = 1 << 16;
 
 /// Holds whole lines, and grows only for one that does not fit.
-#[derive(Default)]
-pub struct Buffer {
+pub struct Buffer<'a> {
+    input: Box<dyn Read + Send + 'a>,
+    pub length: Option<usize>,
     bytes: Vec<u8>,
-    start: usize,
-    end: usize,
-    /// There is no line end from `start` up to here.
+    /// The part of `bytes` that is not yet taken, and how many came before `bytes`.
+    unused: Range<usize>,
+    passed: usize,
+    /// There is no line end in this many of the unused bytes.
     searched: usize,
-    /// The last line ended in a CR at the end of the buffer, so an LF that follows belongs to it.
-    after_return: bool,
     pub ended: bool,
     pub lines_taken: usize,
 }
 
-impl Buffer {
-    /// What has been read of the lines that are not yet taken.
-    pub fn unused(&self) -> &[u8] {
-        &self.bytes[self.start..self.end]
+impl<'a> Buffer<'a> {
+    pub fn new(input: Box<dyn Read + Send + 'a>, length: Option<usize>) -> Self {
+        let bytes = vec![0; length.map_or(CAPACITY, |length| (length + 64).min(CAPACITY))];
+        let (unused, passed, searched, ended, lines_taken) = Default::default();
+        Self { input, length, bytes, unused, passed, searched, ended, lines_taken }
     }
 
-    /// Reads once, which may wait. `expected` is the stream's length, if that is known.
-    pub fn fill(&mut self, input: &mut dyn Read, expected: Option<usize>) -> io::Result<()> {
-        if self.start > 0 {
-            self.bytes.copy_within(self.start..self.end, 0);
-            self.searched = self.searched.saturating_sub(self.start);
-            (self.start, self.end) = (0, self.end - self.start);
-        }
-        if self.bytes.is_empty() {
-            self.bytes = vec![0; expected.map_or(CAPACITY, |length| (length + 64).min(CAPACITY))];
-        } else if self.end == self.bytes.len() {
+    /// A CR at the very end is held back, since an LF may belong to it.
+    #[inline]
+    pub fn unused(&self) -> &[u8] {
+        let unused = &self.bytes[self.unused.clone()];
+        unused.strip_suffix(b"\r").filter(|_| !self.ended).unwrap_or(unused)
+    }
+
+    pub fn bytes_left(&self) -> Option<usize> {
+        Some(self.length?.saturating_sub(self.passed + self.unused.start))
+    }
+
+    /// Reads once, which may wait, unless a line is already over the `longest` that could be.
+    pub fn fill(&mut self, longest: usize) -> io::Result<()> {
+        if self.unused.len() > longest {
+            return Err(io::Error::other(format!(
+                "line {} is over {longest} bytes long; a board may have at most {MAX_SIDE} columns",
+                self.lines_taken + 1
+            )));
+        } else if self.unused.start > 0 {
+            self.bytes.copy_within(self.unused.clone(), 0);
+            (self.passed, self.unused) = (self.passed + self.unused.start, 0..self.unused.len());
+        } else if self.unused.end == self.bytes.len() {
             self.bytes.try_reserve(CAPACITY)?;
-            self.bytes.resize(self.end + CAPACITY, 0);
+            self.bytes.resize(self.unused.end + CAPACITY, 0);
         }
-        let count = match input.read(&mut self.bytes[self.end..]) {
+        let count = match self.input.read(&mut self.bytes[self.unused.end..]) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
             result => result?,
         };
-        self.end += count;
-        self.ended = count == 0;
-        if std::mem::take(&mut self.after_return) && self.unused().starts_with(b"\n") {
-            self.start += 1;
-        }
+        (self.unused.end, self.ended) = (self.unused.end + count, count == 0);
         Ok(())
     }
 
     /// Takes the next line if all of it has been read.
     pub fn line(&mut self) -> Option<&[u8]> {
-        let from = self.searched.max(self.start);
-        match memchr::memchr2(b'\n', b'\r', &self.bytes[from..self.end]) {
-            Some(found) => Some(self.take(from + found - self.start)),
-            None if self.ended && self.start < self.end => Some(self.take(self.end - self.start)),
-            None => {
-                self.searched = self.end;
-                None
-            }
-        }
+        let (from, all) = (self.searched, self.unused().len());
+        let end = memchr::memchr2(b'\n', b'\r', &self.unused()[from..]).map(|found| from + found);
+        self.searched = all;
+        end.or((self.ended && all > 0).then_some(all)).map(|length| self.take(length))
     }
 
-    /// Takes the next line if it is `length` characters that can each only be a cell.
+    /// Takes the next line if it is `length` characters of `lone`.
     #[inline]
-    pub fn packed_line(&mut self, length: usize) -> Option<&[u8]> {
+    pub fn packed_line(&mut self, length: usize, lone: &AsciiSet) -> Option<&[u8]> {
         let unused = self.unused();
-        let fits = matches!(unused.get(length), Some(b'\n' | b'\r'))
-            && scan::lone_glyphs(unused) == length;
+        let fits =
+            matches!(unused.get(length), Some(b'\n' | b'\r')) && lone.prefix(unused) == length;
         fits.then(|| self.take(length))
     }
 
     #[inline]
     fn take(&mut self, length: usize) -> &[u8] {
-        let line = self.start..self.start + length;
-        let after = &self.bytes[line.end..self.end];
-        self.after_return = after == b"\r";
-        self.start = line.end + if after.starts_with(b"\r\n") { 2 } else { after.len().min(1) };
+        let line = self.unused.start..self.unused.start + length;
+        let after = &self.bytes[line.end..self.unused.end];
+        let ending = if after.starts_with(b"\r\n") { 2 } else { after.len().min(1) };
+        (self.unused.start, self.searched) = (line.end + ending, 0);
         self.lines_taken += 1;
         &self.bytes[line]
     }

@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::list;
+use crate::board::Board;
+
+pub const BARS: [char; 4] = ['|', '│', '┃', '║'];
+
 /// The lines of a text, which end in LF, CRLF or CR. An empty last line is left out.
 pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
@@ -19,9 +24,15 @@ pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
 pub enum Cut {
     Characters,
     Spaces,
-    /// Commas and semicolons.
+    /// Commas and semicolons alike, as in a puzzle's own grid.
     Commas,
-    Tabs,
+    Separator(u8),
+    /// Spaces and bars.
+    Barred,
+    /// Each character is a cell, but for spaces and these.
+    Grouped(&'static [char]),
+    /// The row is one of a list of rows.
+    List,
 }
 
 impl Cut {
@@ -40,7 +51,7 @@ impl Cut {
                 && filled().all(|row| !row.trim().contains(' ') && !has_comma(row))
         };
         if filled().all(has_tab) && (filled().any(has_separating_tab) || is_sparse()) {
-            Self::Tabs
+            Self::Separator(b'\t')
         } else if filled().all(has_comma) {
             Self::Commas
         } else if filled().any(|row| has_space(row.trim())) {
@@ -50,18 +61,38 @@ impl Cut {
         }
     }
 
+    /// A file from outside has one separator, so that `6,5` among semicolons is one cell.
+    pub fn with_one_separator(self, rows: &[&str]) -> Self {
+        let has_semicolon = |row: &&str| row.contains(';') || row.trim().is_empty();
+        let sign = || if rows.iter().all(has_semicolon) { b';' } else { b',' };
+        if self == Self::Commas { Self::Separator(sign()) } else { self }
+    }
+
     /// Calls `cell` with each cell of the row as it is written.
     #[inline]
-    pub fn each<'a>(self, row: &'a str, cell: impl FnMut(&'a str)) {
+    pub fn each<'a>(self, row: &'a str, mut cell: impl FnMut(&'a str)) {
         match self {
             Self::Characters if row.is_ascii() => {
                 (0..row.len()).map(|i| &row[i..=i]).for_each(cell);
             }
             Self::Characters => row.graphemes(true).for_each(cell),
+            Self::Spaces if row.is_ascii() => row.split_ascii_whitespace().for_each(cell),
             Self::Spaces => row.split_whitespace().for_each(cell),
             Self::Commas => fields(row, &[',', ';']).for_each(cell),
-            Self::Tabs => fields(row, &['\t']).for_each(cell),
+            Self::Separator(sign) => fields(row, &[sign.into()]).for_each(cell),
+            Self::Barred => row.split(BARS).flat_map(str::split_whitespace).for_each(cell),
+            Self::Grouped(signs) => {
+                let groups = row.split(signs).flat_map(str::split_whitespace);
+                groups.flat_map(|group| group.graphemes(true)).for_each(cell);
+            }
+            Self::List => list::each(row, &mut cell),
         }
+    }
+
+    pub fn cells(self, row: &str) -> Vec<&str> {
+        let mut cells = Vec::new();
+        self.each(row, |cell| cells.push(cell));
+        cells
     }
 
     pub fn count(self, row: &str) -> usize {
@@ -73,29 +104,28 @@ impl Cut {
         count
     }
 
-    /// The glyph that a cell shows.
+    /// Adds the glyphs of the row to `board`.
     #[inline]
-    pub fn glyph(self, written: &str) -> Cow<'_, str> {
+    pub fn push(self, row: &str, board: &mut Board) {
         match self {
-            Self::Characters if written.starts_with(char::is_whitespace) => " ".into(),
-            Self::Characters | Self::Spaces => written.into(),
-            Self::Commas | Self::Tabs => match unquoted(written) {
-                glyph if glyph.is_empty() => ".".into(),
-                glyph => glyph,
-            },
+            Self::Characters if row.is_ascii() => board.push_ascii(row.as_bytes()),
+            Self::Characters => self.each(row, |cell| {
+                board.push(if cell.starts_with(char::is_whitespace) { " " } else { cell });
+            }),
+            Self::Commas | Self::Separator(_) => self.each(row, |cell| {
+                board.push(&unquoted(if matches!(cell, "" | "\"\"") { "." } else { cell }));
+            }),
+            _ => self.each(row, |cell| board.push(cell)),
         }
     }
 }
 
 fn has_space(row: &str) -> bool {
-    if row.is_ascii() {
-        memchr::memchr2(b' ', b'\t', row.as_bytes()).is_some()
-    } else {
-        row.contains(char::is_whitespace)
-    }
+    let is_ascii_space = memchr::memchr2(b' ', b'\t', row.as_bytes()).is_some();
+    is_ascii_space || !row.is_ascii() && row.contains(char::is_whitespace)
 }
 
-/// The fields of a CSV row, trimmed, with their quotes.
+/// The fields of a row as they are written, trimmed. `csv` takes one separator, and gives no places.
 pub fn fields<'a>(row: &'a str, separators: &[char]) -> impl Iterator<Item = &'a str> {
     let mut rest = Some(row);
     std::iter::from_fn(move || {

@@ -1,28 +1,34 @@
 //! One board of a stream, with what is needed to point at its cells.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::cut::Cut;
-use super::folded::Field;
+use super::sheet::Sheet;
 use super::stream::LONGEST_BOARD_TEXT;
-use super::{MAX_SIDE, Style, Text, mistakes};
-use crate::board::{Board, Size, scan};
+use super::{Dialect, MAX_SIDE, Style, Text, list, mistakes};
+use crate::board::{Board, Size, stray};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
+/// Past this many cells, a board is likely to be the rest of its file.
+const LARGE: usize = 1 << 16;
+
 /// How an entry holds its board.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) enum Form {
-    /// The text is the board's ASCII glyphs in lines of this length, so no text is kept.
-    Packed(usize),
+    /// The text is known ASCII glyphs in `rows` lines of one length, so only the board is kept.
+    #[default]
+    Packed,
     /// `text` has a row on each line, and is not yet parsed.
     Rows(Style),
     /// `text` is one line, and this part of it is the board.
-    Line(Field),
+    Line(Range<usize>, Cut, Size),
     Wrong(Diagnostic),
 }
 
 /// A board as a file has it. One entry is filled again and again, so that its memory is reused.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Entry {
     /// Its place among the file's boards, from 1.
     pub number: usize,
@@ -34,20 +40,7 @@ pub struct Entry {
     pub(super) text: String,
     pub(super) form: Form,
     pub(super) rows: usize,
-}
-
-impl Default for Entry {
-    fn default() -> Self {
-        Self {
-            number: 0,
-            title: String::new(),
-            lines_before: 0,
-            board: Board::default(),
-            text: String::new(),
-            form: Form::Packed(0),
-            rows: 0,
-        }
-    }
+    pub(super) dialect: Option<Arc<Dialect>>,
 }
 
 impl Entry {
@@ -59,13 +52,21 @@ impl Entry {
     /// Makes `board` ready. This is apart from cutting the stream, so that threads can share it.
     #[inline]
     pub fn parse(&mut self) -> Result<(), Diagnostic> {
-        let text = whole(&self.text);
-        match &self.form {
-            Form::Packed(_) => Ok(()),
-            Form::Rows(style) => super::parse_into(&mut self.board, text, *style),
-            Form::Line(field) => field.read(&mut self.board, text),
-            Form::Wrong(error) => Err(error.clone()),
+        let Some(dialect @ Dialect { alphabet, .. }) = self.dialect.as_deref() else {
+            return Ok(());
+        };
+        if !matches!(self.form, Form::Packed) {
+            self.form.split(&mut self.board, &self.text, dialect)?;
+            alphabet.respell(&mut self.board);
+            stray::check(&self.board, alphabet, &self.text, |row, column| {
+                self.locate(row, column)
+            })?;
         }
+        let is_letters = || self.rows > 1 && !self.text.contains([' ', ',', ';', '\t', '[']);
+        if alphabet.any_word && is_letters() && alphabet.may_have_title(&self.board) {
+            return Err(mistakes::doubtful(whole(&self.text()).at, "a title"));
+        }
+        Ok(())
     }
 
     /// About how many bytes it holds.
@@ -76,119 +77,95 @@ impl Entry {
     /// The lines of the file that spans of [`Origin::Board`] count from.
     pub fn text(&self) -> Cow<'_, str> {
         match self.form {
-            Form::Packed(length) => self.unpacked(length).into(),
+            Form::Packed => {
+                (0..self.rows).flat_map(|row| self.packed_row(row).chain(['\n'])).collect()
+            }
             _ => (&self.text).into(),
         }
     }
 
     /// Where a cell is written.
     pub fn locate(&self, row: usize, column: usize) -> Option<Span> {
-        let text = whole(&self.text);
         let cell = row * self.board.size().width as usize + column;
-        match &self.form {
-            Form::Packed(length) => {
-                let byte = cell + cell / length;
-                Some(text.span(byte..byte + 1))
-            }
-            Form::Rows(style) => super::locate(text.all, *style, text.at, row, column),
-            Form::Line(field) => field.locate(text, cell),
-            Form::Wrong(_) => None,
+        if matches!(self.form, Form::Packed) {
+            let byte = cell + cell / (self.board.filled() / self.rows);
+            return Some(Span::new(Origin::Board, byte..byte + 1));
+        }
+        let (mut board, dialect) = (Board::default(), self.dialect.as_deref()?);
+        let (row, column) = if let Form::Line(..) = self.form { (0, cell) } else { (row, column) };
+        self.form.split(&mut board, &self.text, dialect).ok()?.locate(row, column)
+    }
+
+    /// Lets a board that has proved large take its memory once, and not by doubling.
+    pub(super) fn expect(&mut self, bytes_left: usize) {
+        if let Some(width) = self.packed_width().filter(|width| width * self.rows > LARGE) {
+            self.board.reserve(bytes_left.min(width * (MAX_SIDE - self.rows)));
         }
     }
 
     /// Makes it an error that there is this board at all.
-    pub(super) fn refuse(&mut self) {
+    pub(super) fn refuse(&mut self, mistake: fn(Span) -> Diagnostic) {
         self.text = self.text().into_owned();
-        self.form = Form::Wrong(mistakes::second_board(whole(&self.text).at));
+        self.form = Form::Wrong(mistake(whole(&self.text).at));
     }
 
     /// Empties it for a board that starts after this many lines.
     #[inline]
     pub(super) fn start(&mut self, lines_before: usize) {
-        self.lines_before = lines_before;
-        self.rows = 0;
+        (self.lines_before, self.rows, self.form) = (lines_before, 0, Form::Packed);
         self.title.clear();
         self.text.clear();
         self.board.clear();
     }
 
-    /// Makes it the board whose ASCII glyphs are this line.
+    /// Adds a line of known ASCII glyphs, after which the board has this size.
     #[inline]
-    pub(super) fn pack_line(&mut self, line: &[u8], size: Size) {
-        self.form = Form::Packed(line.len());
+    pub(super) fn pack(&mut self, line: &[u8], size: Size) {
         self.board.push_ascii(line);
         self.board.fold(size.height as usize, size.width as usize);
-        self.rows = 1;
+        self.rows += 1;
+    }
+
+    #[inline]
+    pub(super) fn pack_row(&mut self, row: &[u8]) {
+        self.pack(row, Size { height: self.rows as u32 + 1, width: row.len() as u32 });
     }
 
     /// The width that a row must have to go straight into the board, if one can.
     #[inline]
     pub(super) fn packed_width(&self) -> Option<usize> {
-        match self.form {
-            Form::Packed(width) if (1..MAX_SIDE).contains(&self.rows) => Some(width),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub(super) fn pack_row(&mut self, row: &[u8]) {
-        self.board.push_ascii(row);
-        self.rows += 1;
-        self.board.fold(self.rows, row.len());
+        let is_open = matches!(self.form, Form::Packed) && (1..MAX_SIDE).contains(&self.rows);
+        is_open.then(|| self.board.size().width as usize)
     }
 
     /// Adds a row, and packs it if the general reading could only give a cell for each character.
-    pub(super) fn push_row(&mut self, row: &str, style: Style) {
-        let is_packable = match style {
-            Style::Exact => row.bytes().all(|byte| matches!(byte, b' '..=b'~')),
-            _ => scan::lone_glyphs(row.as_bytes()) == row.len(),
+    pub(super) fn push_row(&mut self, row: &str, dialect: &Dialect) {
+        let fits = match self.rows {
+            0 => row.len() <= MAX_SIDE && row.trim_ascii() == row,
+            _ => self.packed_width() == Some(row.len()) && !row.trim_ascii().is_empty(),
         };
-        let trimmed = row.trim();
-        if self.rows == 0 {
-            let starts_list = trimmed.strip_prefix('[').is_some_and(|rest| {
-                rest.is_empty() || rest.trim_start().starts_with(['[', '"', '\''])
-            });
-            self.form = match row.len() {
-                _ if starts_list => Form::Rows(Style::List),
-                width @ 1.. if is_packable && trimmed == row => Form::Packed(width),
-                _ => Form::Rows(style),
-            };
+        if fits && dialect.lone.prefix(row.as_bytes()) == row.len() {
+            return self.pack_row(row.as_bytes());
+        } else if self.rows == 0 && list::start(row, dialect).is_some() {
+            self.form = Form::Rows(Style::List);
+        } else if matches!(self.form, Form::Packed) {
+            self.text = self.text().into_owned();
+            self.form = Form::Rows(if dialect.exact { Style::Exact } else { Style::Plain });
         }
+        // A list may have a cell on each line.
+        let is_tall = self.rows == 2 * MAX_SIDE && !self.is_list();
         if self.is_refused() {
             return;
-        }
-        if let Some(mistake) = self.excess(row, style) {
-            (self.lines_before, self.rows) = (self.lines_before + self.rows, 1);
-            (self.text, self.form) = (row.into(), Form::Wrong(mistake));
-            return;
-        }
-        if let Form::Packed(width) = self.form {
-            if is_packable && row.len() == width && !trimmed.is_empty() {
-                return self.pack_row(row.as_bytes());
-            }
-            self.text = self.unpacked(width);
-            self.form = Form::Rows(style);
+        } else if is_tall || self.text.len() > LONGEST_BOARD_TEXT {
+            (self.lines_before, self.text) = (self.lines_before + self.rows, row.into());
+            return self.refuse(mistakes::too_tall);
         }
         self.text.extend([row, "\n"]);
         self.rows += 1;
     }
 
-    /// The mistake, if this row takes the board past a limit, so that the rest need not be kept.
-    fn excess(&self, row: &str, style: Style) -> Option<Diagnostic> {
-        let span = whole(row).at;
-        match self.form {
-            // A list may have a cell on each line.
-            Form::Rows(Style::List) => {
-                (self.text.len() > LONGEST_BOARD_TEXT).then(|| mistakes::too_tall(span))
-            }
-            _ if self.rows == MAX_SIDE => Some(mistakes::too_tall(span)),
-            _ if self.rows == 0 && row.len() > MAX_SIDE => {
-                let cut = if style == Style::Exact { Cut::Characters } else { Cut::of(&[row]) };
-                let width = cut.count(row.trim());
-                (width > MAX_SIDE).then(|| mistakes::too_wide(span, width))
-            }
-            _ => None,
-        }
+    pub(super) fn is_list(&self) -> bool {
+        matches!(self.form, Form::Rows(Style::List))
     }
 
     pub(super) fn is_refused(&self) -> bool {
@@ -197,17 +174,37 @@ impl Entry {
 
     pub(super) fn last_row(&self) -> Cow<'_, str> {
         match self.form {
-            Form::Packed(width) => self.packed_row(self.rows - 1, width).collect(),
+            Form::Packed => self.packed_row(self.rows - 1).collect(),
             _ => self.text.lines().next_back().unwrap_or("").into(),
         }
     }
 
-    fn packed_row(&self, row: usize, length: usize) -> impl Iterator<Item = char> {
+    fn packed_row(&self, row: usize) -> impl Iterator<Item = char> {
+        let length = self.board.filled() / self.rows;
         (row * length..(row + 1) * length).map(|cell| char::from(self.board.id(cell as u32) as u8))
     }
+}
 
-    fn unpacked(&self, length: usize) -> String {
-        (0..self.rows).flat_map(|row| self.packed_row(row, length).chain(['\n'])).collect()
+impl Form {
+    fn split<'a>(
+        &self,
+        board: &'a mut Board,
+        text: &'a str,
+        dialect: &Dialect,
+    ) -> Result<Sheet<'a>, Diagnostic> {
+        match self {
+            Self::Packed => unreachable!("a packed board has no text"),
+            Self::Rows(style) => super::split(board, whole(text), *style, Some(dialect)),
+            Self::Wrong(mistake) => Err(mistake.clone()),
+            Self::Line(bytes, cut, size) => {
+                let (mut sheet, row) = (Sheet::new(whole(text), *cut, board), &text[bytes.clone()]);
+                mistakes::check_characters(Text { all: row, at: sheet.text.span_of(row) })?;
+                cut.push(row, sheet.board);
+                sheet.end_row(row);
+                sheet.board.fold(size.height as usize, size.width as usize);
+                Ok(sheet)
+            }
+        }
     }
 }
 

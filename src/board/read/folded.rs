@@ -1,210 +1,158 @@
 //! Boards written one to a line, perhaps among other fields, and folded to a given size.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
-use super::cut::{self, Cut};
+use super::buffer::Buffer;
+use super::cut::Cut;
 use super::entry::{Form, whole};
-use super::prose::Judge;
-use super::{Entry, Style, Text, mistakes};
-use crate::board::{Board, Size, scan};
-use crate::diagnostic::{Diagnostic, Span};
+use super::{Dialect, Entry, Style, list, mistakes};
+use crate::board::Size;
 
 /// What may separate a board from other fields, the surest first.
 const BETWEEN_FIELDS: [&str; 6] = ["\t", ":", "|", ";", ",", "  "];
 const BETWEEN_WORDS: [char; 6] = [' ', '\t', ':', '|', ';', ','];
 const BETWEEN_ROWS: [char; 4] = ['/', '|', ' ', ','];
-
-/// The part of a line that is the board.
-#[derive(Clone, Debug)]
-pub struct Field {
-    bytes: Range<usize>,
-    cut: Cut,
-    /// It has a separator after each row.
-    in_rows: bool,
-    size: Size,
-}
-
-impl Field {
-    pub fn read(&self, board: &mut Board, line: Text) -> Result<(), Diagnostic> {
-        let field = &line.all[self.bytes.clone()];
-        mistakes::check_characters(Text { all: field, at: line.span_of(field) })?;
-        board.clear();
-        self.each(line.all, |cell| board.push(&self.cut.glyph(cell)));
-        board.fold(self.size.height as usize, self.size.width as usize);
-        Ok(())
-    }
-
-    pub fn locate(&self, line: Text, cell: usize) -> Option<Span> {
-        let mut cells = Vec::new();
-        self.each(line.all, |cell| cells.push(cell));
-        cells.get(cell).map(|cell| line.span_of(cell))
-    }
-
-    fn each<'a>(&self, line: &'a str, mut cell: impl FnMut(&'a str)) {
-        let separators: &[char] = if self.in_rows { &BETWEEN_ROWS } else { &[] };
-        line[self.bytes.clone()].split(separators).for_each(|row| self.cut.each(row, &mut cell));
-    }
-}
+/// The most values that are taken for an index and other fields, and not for a larger board.
+const MOST_OTHER_VALUES: usize = 4;
+const LOOK_AHEAD: usize = 1 << 20;
 
 /// What the lines so far have shown about the file.
-pub struct Folded<'a> {
-    judge: Judge<'a>,
+pub struct Folded {
     pub size: Size,
     boards: usize,
-    /// How many values a line has, if the first board's were an index, the cells, and perhaps more.
-    /// Knowing it, a line that lacks a cell is not read with its index in that cell's place.
-    indexed: Option<usize>,
+    /// The first index, and how many values a line has with it. Knowing that, a line that lacks a
+    /// cell is not read with its index in that cell's place.
+    indexed: Option<(usize, usize)>,
 }
 
-impl<'a> Folded<'a> {
-    pub fn new(judge: Judge<'a>, size: Size) -> Self {
-        Self { judge, size, boards: 0, indexed: None }
+impl Folded {
+    pub fn new(size: Size) -> Self {
+        Self { size, boards: 0, indexed: None }
     }
 
-    /// Whether a line that is as many lone glyphs as the board has cells is surely the board.
+    /// Says whether the lines read so far have put a board in `out`.
     #[inline]
-    pub fn may_pack(&self, line: &[u8]) -> bool {
-        self.indexed.is_none() && !line.starts_with(b"[[")
-    }
-
-    /// Takes the line that has `above` lines above it. Says whether that put a board in `out`.
-    pub fn take(&mut self, line: &str, above: usize, out: &mut Entry) -> bool {
-        let trimmed = line.trim();
-        let form = match self.find(line) {
-            _ if trimmed.is_empty() => return false,
-            _ if trimmed.starts_with("[[") => Form::Rows(Style::List),
-            Some(field) if field.cut != Cut::Characters || !is_comment(trimmed) => {
-                Form::Line(field)
+    pub fn next(&mut self, buffer: &mut Buffer, dialect: &Dialect, out: &mut Entry) -> bool {
+        loop {
+            let (above, area) = (buffer.lines_taken, self.size.area() as usize);
+            if self.indexed.is_none()
+                && !dialect.exact
+                && let Some(line) = buffer.packed_line(area, &dialect.lone)
+            {
+                out.start(above);
+                out.pack(line, self.size);
+                break;
+            } else if self.boards == 0 && !self.look_ahead(buffer) && !buffer.ended {
+                return false;
             }
-            _ if self.is_aside(trimmed) => return false,
-            _ => Form::Wrong(self.mistake(line)),
-        };
+            let Some(line) = buffer.line().map(String::from_utf8_lossy) else { return false };
+            if let Some(form) = self.form(&line, dialect) {
+                out.start(above);
+                out.text.push_str(&line);
+                out.form = form;
+                break;
+            }
+        }
         self.boards += 1;
-        out.start(above);
-        out.text.push_str(line);
-        out.form = form;
         true
     }
 
-    fn find(&mut self, line: &str) -> Option<Field> {
-        let (size, area) = (self.size, self.size.area() as usize);
-        let field = |part: &str, cut, in_rows| Field {
-            bytes: whole(line).span_of(part).bytes(),
-            cut,
-            in_rows,
-            size,
-        };
-        if self.judge.style == Style::Exact && Cut::Characters.count(line) == area {
-            return Some(field(line, Cut::Characters, false));
-        }
-        let trimmed = line.trim_matches(' ');
-        if self.indexed.is_none()
-            && trimmed.len() == area
-            && scan::lone_glyphs(trimmed.as_bytes()) == area
-        {
-            return Some(field(trimmed, Cut::Characters, false));
-        }
-        let list = trimmed.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
-        let values = list.unwrap_or(trimmed);
-        let cut = Cut::of(&[values]);
-        let count = if cut == Cut::Characters { 1 } else { cut.count(values) };
-        let mut index = None;
-        cut.each(values, |value| index = index.or(Some(value)));
-        let index = index.and_then(|index| index.trim_end_matches([':', '.']).parse().ok());
-        let is_next = count > 1 && index == Some(self.boards + 1);
-        let has_values = |part: &str| {
-            let cut = Cut::of(&[part]);
-            let is_bare = cut != Cut::Characters && !part.contains([':', '|']);
-            (is_bare && cut.count(part) == area).then(|| field(part, cut, false))
-        };
-        if self.indexed.is_none() {
-            let mut words = line.split(BETWEEN_WORDS).skip_while(|word| word.is_empty());
-            let word = words.by_ref().skip(is_next.into()).find_map(|word| {
-                let word = word.strip_prefix('"').and_then(|w| w.strip_suffix('"')).unwrap_or(word);
-                self.as_word(word).map(|in_rows| field(word, Cut::Characters, in_rows))
-            });
-            let rows = || {
-                (self.as_word(trimmed) == Some(true)).then(|| field(trimmed, Cut::Characters, true))
-            };
-            if let Some(found) = has_values(values).or(word).or_else(rows) {
-                return Some(found);
+    /// A first value may be a cell, so only the next line can show it to be an index. Says whether
+    /// enough has been read to tell.
+    fn look_ahead(&mut self, buffer: &Buffer) -> bool {
+        let ahead = &buffer.unused()[..buffer.unused().len().min(LOOK_AHEAD)];
+        let lines = ahead.split_inclusive(|byte| b"\r\n".contains(byte));
+        let is_whole = |line: &Cow<str>| buffer.ended || line.ends_with(['\r', '\n']);
+        let mut lines = lines.map(String::from_utf8_lossy).filter(is_whole);
+        let (first, area) = (lines.next().unwrap_or_default(), self.size.area() as usize);
+        let (values, index) = values_and_index(&first);
+        let is_likely = (area + 1..=area + MOST_OTHER_VALUES).contains(&values.len());
+        let Some(index @ (0 | 1)) = index.filter(|_| is_likely) else { return true };
+        let second = lines.find(|line| !line.trim().is_empty() && !is_comment(line));
+        let follows =
+            second.as_ref().is_some_and(|line| values_and_index(line).1 == Some(index + 1));
+        self.indexed = (follows || values[0].ends_with('.')).then_some((index, values.len()));
+        second.is_some() || ahead.len() == LOOK_AHEAD
+    }
+
+    /// `None` for a line that is passed over.
+    fn form(&self, line: &str, dialect: &Dialect) -> Option<Form> {
+        let (trimmed, area) = (line.trim(), self.size.area() as usize);
+        let word = || line.split(BETWEEN_WORDS).max_by_key(|word| word.len()).unwrap_or(line);
+        // A line that is nearly a board is a board with a typo, whatever it starts with.
+        let is_near = || area >= 16 && 4 * word().chars().count() > 3 * area;
+        let is_remark = || 2 * line.split_whitespace().count() <= area || word().len() > 2;
+        Some(match self.find(line, dialect.exact) {
+            _ if trimmed.is_empty() => return None,
+            _ if line.contains("[[") && list::start(line, dialect).is_some() => {
+                Form::Rows(Style::List)
             }
-        }
-        if self.boards == 0 && is_next && count > area {
-            self.indexed = Some(count);
-        }
-        if is_next && self.indexed == Some(count) {
-            let mut cells = Vec::new();
-            cut.each(values, |value| cells.push(whole(line).span_of(value)));
-            let board = &line[cells[1].through(cells[area]).bytes()];
-            if let Some(found) = has_values(board) {
-                return Some(found);
+            Some((part, cut)) if cut != Cut::Characters || !is_comment(line) => {
+                Form::Line(whole(line).span_of(part).bytes(), cut, self.size)
             }
-        }
-        let mut fields = BETWEEN_FIELDS.iter().flat_map(|separator| {
-            let fields = values.split(separator).map(|field| field.trim().trim_matches('"'));
-            fields.skip(self.indexed.is_some().into())
-        });
-        fields.find_map(has_values)
+            _ if is_comment(line) && is_remark() => return None,
+            _ if trimmed.starts_with(';') && !is_near() => return None,
+            _ if self.boards == 0 && dialect.is_heading(line) && !is_near() => return None,
+            _ => {
+                let values = values_and_index(line).0.len() - usize::from(self.indexed.is_some());
+                let count = values.max(Cut::Characters.count(word()));
+                Form::Wrong(mistakes::wrong_length(whole(line).at, count, self.size))
+            }
+        })
     }
 
-    /// If the word has a character for each cell, whether it also has separators between its rows.
-    fn as_word(&self, word: &str) -> Option<bool> {
+    /// The first part of the line that has a board's cells: all of it, a word, or a field.
+    fn find<'a>(&self, line: &'a str, exact: bool) -> Option<(&'a str, Cut)> {
+        let (area, trimmed) = (self.size.area() as usize, line.trim_matches(' '));
+        if exact && Cut::Characters.count(line) == area {
+            return Some((line, Cut::Characters));
+        }
+        let mut all =
+            trimmed.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(trimmed);
+        let (values, index) = values_and_index(all);
+        let is_next = index == Some(self.boards + self.indexed.map_or(1, |(first, _)| first));
+        let words = all.split(BETWEEN_WORDS).filter(|word| !word.is_empty()).skip(is_next.into());
+        let fields = BETWEEN_FIELDS
+            .iter()
+            .flat_map(move |sign| all.split(sign).skip(self.indexed.is_some().into()));
+        match self.indexed {
+            Some((_, count)) if is_next && values.len() == count => {
+                let [first, last] = [1, area].map(|at| whole(line).span_of(values[at]));
+                all = &line[first.through(last).bytes()];
+            }
+            Some(_) => all = "",
+            None => {}
+        }
+        let others = words.chain(fields).map(|part| part.trim().trim_matches('"'));
+        let mut parts = [all].into_iter().chain(all.strip_suffix([',', ';'])).chain(others);
+        parts.find_map(|part| Some((part, self.cut(part)?)))
+    }
+
+    /// The way to cut `part` that gives a board's cells, perhaps with a separator after each row.
+    fn cut(&self, part: &str) -> Option<Cut> {
         let Size { height, width } = self.size;
-        let rows = || word.split(BETWEEN_ROWS).map(|row| Cut::Characters.count(row));
-        if height > 1 && rows().count() == height as usize {
-            return rows().all(|cells| cells == width as usize).then_some(true);
-        }
-        (Cut::Characters.count(word) == self.size.area() as usize).then_some(false)
-    }
-
-    /// A line that is nearly a board is a board with a typo, whatever it starts with.
-    fn is_aside(&self, line: &str) -> bool {
-        let area = self.size.area() as usize;
-        let words = || line.split_whitespace();
-        if is_comment(line) {
-            return 2 * words().count() <= area || words().any(|word| word.chars().count() > 2);
-        }
-        let is_near = 4 * longest_word(line).chars().count() > 3 * area && area >= 16;
-        !is_near && (line.starts_with(';') || self.judge.is_prose(line))
-    }
-
-    fn mistake(&self, line: &str) -> Diagnostic {
-        let Size { height, width } = self.size;
-        let (trimmed, word) = (line.trim(), longest_word(line));
-        let values =
-            Cut::of(&[trimmed]).count(trimmed).saturating_sub(self.indexed.is_some().into());
-        let letters = Cut::Characters.count(word);
-        let (part, count) = if letters > values { (word, letters) } else { (trimmed, values) };
-        let (has, area) = (mistakes::cells(count), self.size.area());
-        let (message, help) = match self.indexed {
-            Some(_) if count == area as usize => (
-                format!("this line does not start with its index, {}", self.boards + 1),
-                "number the lines 1, 2, 3 and so on, or put a `:` between each board and the other fields",
-            ),
-            _ => (
-                format!("this line has {has}, but a board of {height} by {width} has {area}"),
-                "if the boards have another size, give it, as in `--size 4x4`",
-            ),
+        let rows = || part.split(BETWEEN_ROWS).map(|row| Cut::Characters.count(row));
+        let cut = match Cut::of(&[part]).with_one_separator(&[part]) {
+            _ if height > 1 && rows().eq((0..height).map(|_| width as usize)) => {
+                Cut::Grouped(&BETWEEN_ROWS)
+            }
+            cut if cut != Cut::Characters && part.contains([':', '|']) => return None,
+            cut => cut,
         };
-        Diagnostic::error("wrong-line-length", message)
-            .label(whole(line).span_of(part), has)
-            .help(help)
+        (cut.count(part) == self.size.area() as usize).then_some(cut)
     }
+}
 
-    /// Counts a board that went past without [`Self::take`].
-    #[inline]
-    pub fn count_packed(&mut self) {
-        self.boards += 1;
-    }
+/// The values of a line, and the first as a number if there are others.
+fn values_and_index(line: &str) -> (Vec<&str>, Option<usize>) {
+    let cut = Some(Cut::of(&[line])).filter(|&cut| cut != Cut::Characters);
+    let values =
+        cut.map_or_else(|| vec![line], |cut| cut.cells(line.trim_matches([' ', '\r', '\n'])));
+    let index = cut.and_then(|_| values.first()?.trim_end_matches([':', '.']).parse().ok());
+    (values, index)
 }
 
 /// `#` is also a usual wall, so it starts a comment only as a word of its own.
 fn is_comment(line: &str) -> bool {
-    let first = line.split_whitespace().next().unwrap_or("");
-    matches!(first, "#" | "##" | ";" | ";;" | "//")
-}
-
-fn longest_word(line: &str) -> &str {
-    cut::fields(line, &BETWEEN_WORDS).max_by_key(|word| word.len()).unwrap_or(line)
+    matches!(line.split_whitespace().next(), Some("#" | "##" | ";" | ";;" | "//"))
 }

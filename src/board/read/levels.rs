@@ -2,117 +2,143 @@
 
 use std::mem;
 
-use super::entry::Form;
-use super::prose::Judge;
-use super::{Entry, MAX_SIDE, Style, titles};
+use super::buffer::Buffer;
+use super::{Dialect, Entry, MAX_SIDE, list, titles};
 
-/// Past this many cells, a board is likely to be the rest of its file.
-const LARGE: usize = 1 << 16;
+/// How far the latest board has come.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Awaited,
+    Open,
+    /// Its rows have ended, but its title may still follow.
+    Closed,
+}
 
 /// The board being gathered, and the lines after its last row.
-pub struct Levels<'a> {
-    judge: Judge<'a>,
-    /// The file is one board, so a blank line does not end it.
+#[derive(Default)]
+pub struct Levels {
+    /// The file is one board, which goes on past blank lines and rules.
     single: bool,
     pub entry: Entry,
+    stage: Stage,
+    /// How many brackets of a list are open.
+    depth: isize,
     /// The lines since the last row or blank line. The next row may show some of them to be rows.
     asides: Vec<String>,
     next_title: String,
-    has_board: bool,
+    /// Whether a `Title:` line has named the latest board, and the next.
+    declared: [bool; 2],
+    /// A `Title:` line after a blank one has named the board above it.
+    titles_trail: bool,
 }
 
-impl<'a> Levels<'a> {
-    pub fn new(judge: Judge<'a>, single: bool) -> Self {
-        let (asides, next_title) = Default::default();
-        Self { judge, single, entry: Entry::default(), asides, next_title, has_board: false }
+impl Levels {
+    pub fn new(single: bool) -> Self {
+        Self { single, ..Self::default() }
     }
 
-    /// The width at which a line of lone glyphs is surely the next row.
-    #[inline]
-    pub fn packed_width(&self) -> Option<usize> {
-        self.entry
-            .packed_width()
-            .filter(|_| self.asides.is_empty() && self.judge.style != Style::Exact)
-    }
-
-    /// Lets a board that has proved large take its memory once, and not by doubling.
-    pub fn expect(&mut self, bytes_left: usize) {
-        if let Some(width) = self.entry.packed_width().filter(|w| w * self.entry.rows > LARGE) {
-            self.entry.board.reserve(bytes_left.min(width * (MAX_SIDE - self.entry.rows)));
+    /// Says whether the lines read so far have put a board in `out`.
+    pub fn next(&mut self, buffer: &mut Buffer, dialect: &Dialect, out: &mut Entry) -> bool {
+        loop {
+            while self.stage == Stage::Open
+                && self.asides.is_empty()
+                && !dialect.exact
+                && let Some(width) = self.entry.packed_width()
+                && let Some(row) = buffer.packed_line(width, &dialect.lone)
+            {
+                self.entry.pack_row(row);
+            }
+            let above = buffer.lines_taken;
+            let Some(line) = buffer.line() else { break };
+            if self.take(&String::from_utf8_lossy(line), above, dialect, out) {
+                return true;
+            }
         }
+        if buffer.ended {
+            // The one board of a file cannot be only a title, however it reads.
+            if self.single
+                && self.stage == Stage::Awaited
+                && let [line] = &self.asides[..]
+                && !line.starts_with(';')
+            {
+                self.entry.start(buffer.lines_taken - 1);
+                self.entry.push_row(line, dialect);
+                self.stage = Stage::Open;
+            }
+            self.end_paragraph(false);
+        }
+        // A pipe's writer may be waiting for the answer, so there only a title that is due holds it up.
+        let is_urgent = buffer.length.is_none() && (self.declared[0] || !self.titles_trail);
+        self.stage == Stage::Closed && (buffer.ended || is_urgent) && self.release(out)
     }
 
     /// Takes the line that has `above` lines above it. Says whether that put a board in `out`.
-    pub fn take(&mut self, line: &str, above: usize, out: &mut Entry) -> bool {
-        let in_board = self.entry.rows > 0;
-        let is_blank = line.trim().is_empty();
-        if is_blank && !line.contains('\t') && !(self.single && in_board) {
-            return self.end_paragraph(out);
+    fn take(&mut self, line: &str, above: usize, dialect: &Dialect, out: &mut Entry) -> bool {
+        let (is_open, single) = (self.stage == Stage::Open, self.single);
+        if line.trim().is_empty() && !line.contains('\t') && !(single && is_open) {
+            self.end_paragraph(false);
+            return false;
         }
-        let in_list = in_board && matches!(self.entry.form, Form::Rows(Style::List));
-        let is_row =
-            in_list && !self.entry.text.trim_end().ends_with("]]") && !line.starts_with(';')
-                || !self.judge.is_aside(line)
-                || match self.asides.last() {
-                    None => in_board && self.fits(line, &self.entry.last_row(), true),
-                    Some(above) => self.judge.are_foreign_rows(above, line),
-                };
+        let is_row = is_open && self.depth > 0 && !line.starts_with(';')
+            || !dialect.is_aside(line)
+            || match self.asides.last() {
+                None => is_open && dialect.fits(line, &self.entry.last_row()),
+                Some(above) => dialect.are_foreign_rows(above, line),
+            };
         if !is_row {
-            if self.asides.len() == 2 * MAX_SIDE {
-                self.asides.drain(..MAX_SIDE);
-            }
+            self.asides.drain(..self.asides.len() / (2 * MAX_SIDE) * MAX_SIDE);
             self.asides.push(line.into());
             return false;
         }
-
-        let is_inner = |aside: &str| self.single && in_board && aside.trim().is_empty();
-        let fitting =
-            self.asides.iter().rev().take_while(|a| is_inner(a) || self.fits(a, line, false));
+        let is_gap =
+            |aside: &str| single && is_open && (aside.trim().is_empty() || dialect.is_rule(aside));
+        let fitting = self.asides.iter().rev().take_while(|a| is_gap(a) || dialect.fits(a, line));
         let rows = self.asides.split_off(self.asides.len() - fitting.count());
-        let ended = !self.asides.is_empty() && self.end_board(out, true);
-        if self.entry.rows == 0 {
+        let mut ended = false;
+        if !is_open || !self.asides.is_empty() {
+            self.end_paragraph(true);
+            ended = self.release(out);
             self.entry.start(above - rows.len());
             mem::swap(&mut self.entry.title, &mut self.next_title);
+            (self.stage, self.depth, self.declared) = (Stage::Open, 0, [self.declared[1], false]);
         }
         for row in rows.iter().map(String::as_str).chain([line]) {
-            self.entry.push_row(row, self.judge.style);
+            self.entry.push_row(row, dialect);
         }
-        ended || self.single && self.entry.is_refused() && self.end_paragraph(out)
+        self.depth += if self.entry.is_list() { list::depth(line) } else { 0 };
+        ended || single && self.entry.is_refused() && self.release(out)
     }
 
-    /// Takes a blank line or the end of the file. Says whether that put a board in `out`.
-    pub fn end_paragraph(&mut self, out: &mut Entry) -> bool {
-        self.end_board(out, false)
-    }
-
-    fn fits(&self, aside: &str, row: &str, follows: bool) -> bool {
-        // A file that is one board needs no comments, so there a `;` may be a glyph.
-        let starts_with_glyph = self.single
-            && aside.len() == row.len()
-            && aside.starts_with(';')
-            && !aside.contains(' ')
-            && self.judge.known.as_ref().is_none_or(|known| known(";"));
-        starts_with_glyph || self.judge.fits(aside, row, follows)
-    }
-
-    /// Gives the asides' title to the board above them or the one below, and ends the one above.
-    fn end_board(&mut self, out: &mut Entry, row_follows: bool) -> bool {
-        let ended = self.entry.rows > 0;
-        if let Some(title) = titles::of(&self.asides, !self.has_board && !ended) {
+    /// Ends the board's rows, and gives the asides' title to the board above them or the one below.
+    fn end_paragraph(&mut self, row_follows: bool) {
+        if !self.asides.is_empty()
+            && let Some(title) = titles::of(&self.asides, self.stage == Stage::Awaited)
+        {
             let is_declared = titles::declared(&self.asides).is_some();
-            let is_untitled = self.entry.title.is_empty();
-            let is_above =
-                if row_follows { is_declared && is_untitled } else { is_declared || is_untitled };
-            let owner =
-                if ended && is_above { &mut self.entry.title } else { &mut self.next_title };
-            title.clone_into(owner);
+            let is_above = match self.stage {
+                Stage::Awaited => false,
+                Stage::Open if row_follows => is_declared && self.entry.title.is_empty(),
+                Stage::Open => is_declared || self.entry.title.is_empty(),
+                Stage::Closed => {
+                    is_declared && !self.declared[0] && (self.titles_trail || !row_follows)
+                }
+            };
+            self.titles_trail |= is_above && self.stage == Stage::Closed;
+            self.declared[usize::from(!is_above)] = is_declared;
+            title.clone_into(if is_above { &mut self.entry.title } else { &mut self.next_title });
         }
         self.asides.clear();
-        if ended {
+        self.stage = if self.stage == Stage::Open { Stage::Closed } else { self.stage };
+    }
+
+    /// Puts the board in `out`, if there is one.
+    fn release(&mut self, out: &mut Entry) -> bool {
+        let is_there = self.entry.rows > 0;
+        if is_there {
             mem::swap(&mut self.entry, out);
-            self.entry.rows = 0;
-            self.has_board = true;
+            (self.entry.rows, self.stage) = (0, Stage::Closed);
         }
-        ended
+        is_there
     }
 }

@@ -1,33 +1,72 @@
-//! Boards written as a list of rows, as JSON or Python prints them.
+//! Splits a board that is written as a list of rows. A puzzle's own is as JSON or Python prints it;
+//! one from outside may also be as NumPy prints it, or as a program in another language assigns it.
 
 use std::borrow::Cow;
 
-use super::cut::Cut;
-use super::{MAX_SIDE, Text, mistakes};
-use crate::board::Board;
-use crate::diagnostic::{Diagnostic, Span};
+use super::cut::{self, Cut};
+use super::entry::whole;
+use super::sheet::Sheet;
+use super::{Dialect, MAX_SIDE, Text, mistakes};
+use crate::board::alphabet::{decimal, is_number};
+use crate::diagnostic::{Diagnostic, Origin, Span};
 
-pub fn read(board: &mut Board, text: Text) -> Result<(), Diagnostic> {
-    let rows = Parser { text, rest: text.all }.rows(&mut |_, glyph, _| board.push(glyph))?;
-    let Some(&(_, width)) = rows.first().filter(|_| rows.iter().any(|row| row.1 > 0)) else {
-        return Err(mistakes::empty(text.at));
+const OPENERS: [char; 3] = ['[', '{', '('];
+const CLOSERS: [char; 3] = [']', '}', ')'];
+
+/// Where a list starts in a board's first line, after any `grid =` or `array(`.
+pub fn start(line: &str, Dialect { exact, alphabet, .. }: &Dialect) -> Option<usize> {
+    line.match_indices(OPENERS).map(|found| found.0).find(|&at| {
+        let (before, opener, after) = (line[..at].trim(), &line[at..=at], line[at + 1..].trim());
+        let is_sure = opener == "[" && (after.is_empty() || after.starts_with(['[', '"', '\'']));
+        let is_glyph = alphabet.names(opener) || opener != "[" && alphabet.knows(opener) || *exact;
+        let has_items = after.is_empty() || after.contains([',', ' ']) && !after.starts_with(']');
+        let is_call = opener == "(" && line[..at].ends_with(char::is_alphanumeric);
+        let is_named = before.ends_with(['=', '('])
+            || before.ends_with("[]")
+            || before.ends_with(':') && is_sure;
+        let is_placed = before.is_empty() || is_named && before.starts_with(char::is_alphabetic);
+        is_placed && !is_call && (is_sure || has_items && !is_glyph)
+    })
+}
+
+/// How many more brackets the line opens than it closes.
+pub fn depth(line: &str) -> isize {
+    line.matches(OPENERS).count() as isize - line.matches(CLOSERS).count() as isize
+}
+
+pub fn split<'a>(sheet: &mut Sheet<'a>, dialect: Option<&Dialect>) -> Result<(), Diagnostic> {
+    let (text, first) = (sheet.text, cut::lines(sheet.text.all).next().unwrap_or(""));
+    let rest = &text.all[dialect.and_then(|dialect| start(first, dialect)).unwrap_or(0)..];
+    let mut parser = Parser { text, rest };
+    let mut row = |parser: &mut Parser<'a>| {
+        let start = text.all.len() - parser.skip_space().len();
+        parser.row(&mut |glyph, _| sheet.board.push(if glyph.is_empty() { "." } else { glyph }))?;
+        sheet.end_row(&text.all[start..text.all.len() - parser.rest.len()]);
+        sheet.check_height()
     };
-    if rows.iter().any(|row| row.1 != width) {
-        return Err(mistakes::ragged(&rows));
+    let inside = Parser { text, rest: rest.get(1..).unwrap_or("") }.skip_space();
+    let mut later_lines = cut::lines(rest).skip(1).map(str::trim_start);
+    let has_texts =
+        inside.starts_with(['"', '\'']) && !later_lines.any(|line| line.starts_with(OPENERS));
+    if dialect.is_none() || inside.starts_with(OPENERS) || has_texts {
+        parser.list(row)?;
+    } else {
+        while parser.skip_space().starts_with(OPENERS) {
+            row(&mut parser)?;
+            parser.eat(',');
+        }
     }
-    board.fold(rows.len(), width);
-    Ok(())
+    while [',', ';', ')', '}'].into_iter().any(|sign| parser.eat(sign)) {}
+    if !parser.rest.is_empty() && !parser.rest.starts_with("dtype=") || parser.rest.contains('[') {
+        return Err(parser.expected("the end of the board"));
+    }
+    sheet.fold()
 }
 
-pub fn locate(text: Text, row: usize, column: usize) -> Option<Span> {
-    let mut found = None;
-    let mut look = |at, _: &str, span| found = found.or((at == (row, column)).then_some(span));
-    Parser { text, rest: text.all }.rows(&mut look).ok()?;
-    found
+/// Visits the cells of a row that has been split before, as they are written.
+pub fn each<'a>(row: &'a str, cell: &mut dyn FnMut(&'a str)) {
+    Parser { text: whole(row), rest: row }.row(&mut |_, span| cell(&row[span.bytes()])).ok();
 }
-
-/// Takes a cell's row and column, its glyph, and where it is written.
-type Visit<'v> = &'v mut dyn FnMut((usize, usize), &str, Span);
 
 struct Parser<'a> {
     text: Text<'a>,
@@ -35,58 +74,38 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// Visits every cell, and gives each row's span and number of cells.
-    fn rows(mut self, visit: Visit) -> Result<Vec<(Span, usize)>, Diagnostic> {
-        let mut rows = Vec::new();
-        self.list(|parser| {
-            let start = parser.rest;
-            let width = parser.row(rows.len(), visit)?;
-            let span = parser.since(start);
-            rows.push((span, width));
-            match () {
-                () if width > MAX_SIDE => Err(mistakes::too_wide(span, width)),
-                () if rows.len() > MAX_SIDE => Err(mistakes::too_tall(span)),
-                () => Ok(()),
-            }
-        })?;
-        self.rest = self.skip_space().trim_start_matches([',', ';']);
-        if self.skip_space().is_empty() {
-            return Ok(rows);
-        }
-        Err(self.expected("the end of the board"))
+    fn is_from_outside(&self) -> bool {
+        self.text.at.origin == Origin::Board
     }
 
     /// A list of cells, or a text in which each character is a cell.
-    fn row(&mut self, row: usize, visit: Visit) -> Result<usize, Diagnostic> {
-        let (start, mut width) = (self.rest, 0);
-        let mut cell = |glyph: &str, span| {
-            visit((row, width), glyph, span);
-            width += 1;
-        };
+    fn row(&mut self, cell: &mut dyn FnMut(&str, Span)) -> Result<(), Diagnostic> {
+        let start = self.rest;
         if let Some(characters) = self.quoted()? {
             Cut::Characters.each(&characters, |glyph| cell(glyph, self.since(start)));
-        } else {
-            self.list(|parser| {
-                let start = parser.rest;
-                let glyph = parser.glyph()?;
-                cell(if glyph.is_empty() { "." } else { &glyph }, parser.since(start));
-                Ok(())
-            })?;
+            return Ok(());
         }
-        Ok(width)
+        self.list(|parser| {
+            let start = parser.rest;
+            cell(&parser.glyph()?, parser.since(start));
+            Ok(())
+        })
     }
 
     fn list(
         &mut self,
         mut item: impl FnMut(&mut Self) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        if !self.eat('[') {
-            return Err(self.expected("`[`"));
-        }
-        while !self.eat(']') {
+        let sorts = if self.is_from_outside() { OPENERS.len() } else { 1 };
+        let sort = OPENERS[..sorts].iter().position(|&opener| self.eat(opener));
+        let closer = CLOSERS[sort.ok_or_else(|| self.expected("`[`"))?];
+        // NumPy has no commas. A list that has some must have them all.
+        let mut has_commas = (!self.is_from_outside()).then_some(true);
+        while !self.eat(closer) {
             item(self)?;
-            if !self.eat(',') && !self.rest.starts_with(']') {
-                return Err(self.expected("`,` or `]`"));
+            let has_comma = self.eat(',');
+            if !self.rest.starts_with(closer) && *has_commas.get_or_insert(has_comma) != has_comma {
+                return Err(self.expected(&format!("`,` or `{closer}`")));
             }
         }
         Ok(())
@@ -96,14 +115,15 @@ impl<'a> Parser<'a> {
         if let Some(glyph) = self.quoted()? {
             return Ok(glyph);
         }
-        let digits = self.rest.strip_prefix('-').unwrap_or(self.rest);
-        let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-        if after.len() == digits.len() || after.starts_with('.') {
+        let end = self.rest.find(|c: char| c.is_whitespace() || ",#[]{}()".contains(c));
+        let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        let is_cell =
+            |word: &str| word.chars().count() == 1 || decimal(word).is_some() || word == "...";
+        if !(is_number(word) || self.is_from_outside() && is_cell(word)) {
             return Err(self.expected("a whole number or a text in quotes"));
         }
-        let number = &self.rest[..self.rest.len() - after.len()];
-        self.rest = after;
-        Ok(number.into())
+        self.rest = rest;
+        Ok(word.into())
     }
 
     fn quoted(&mut self) -> Result<Option<Cow<'a, str>>, Diagnostic> {
@@ -163,7 +183,7 @@ impl<'a> Parser<'a> {
     /// Skips white space and comments.
     fn skip_space(&mut self) -> &'a str {
         self.rest = self.rest.trim_start();
-        while self.rest.starts_with('#') {
+        while self.rest.starts_with('#') || self.is_from_outside() && self.rest.starts_with("//") {
             self.rest = self.rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
         }
         self.rest

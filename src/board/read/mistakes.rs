@@ -2,8 +2,11 @@
 
 use std::io::{self, ErrorKind};
 
+use super::cut::Cut;
+use super::sheet::Sheet;
 use super::{MAX_SIDE, Text};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::board::Size;
+use crate::diagnostic::{Diagnostic, Origin, Span};
 
 /// Refuses characters that would make a cell that nobody can see, or that was never written.
 pub fn check_characters(text: Text) -> Result<(), Diagnostic> {
@@ -58,13 +61,48 @@ pub fn second_board(row: Span) -> Diagnostic {
         .help("read them all with `--levels`, and pick one with `--level`")
 }
 
+/// The text at `span` may be `what`, or cells of the board.
+pub fn doubtful(span: Span, what: &str) -> Diagnostic {
+    Diagnostic::error("ambiguous-board", format!("this may be {what}, or part of the board"))
+        .label(span, "could be either")
+        .help("if it is not part of the board, delete it; if it is, write the board as a list of rows")
+}
+
+pub fn one_row(span: Span) -> Diagnostic {
+    Diagnostic::error("ambiguous-board", "this may be a whole board on one line, or just one row")
+        .label(span, "as many cells as the puzzle's own grid")
+        .help("read such a board with `--lines`; write a board of one row as a list, [[...]]")
+}
+
+pub fn empty_margin(span: Span) -> Diagnostic {
+    Diagnostic::error("ambiguous-board", "an empty row or column lies at the edge of this board")
+        .label(span, "its cells may be spare separators")
+        .help("delete them; if they are cells, write `.` in one of them")
+}
+
+pub fn wrong_length(line: Span, count: usize, size: Size) -> Diagnostic {
+    let (has, area, Size { height, width }) = (cells(count), size.area(), size);
+    let message = if count == area as usize {
+        "this line does not start with the next index".into()
+    } else {
+        format!("this line has {has}, but a board of {height} by {width} has {area}")
+    };
+    Diagnostic::error("wrong-line-length", message)
+        .label(line, has)
+        .help("give another size as in `--size 4x4`, or put a `:` between a board and other fields")
+}
+
+pub fn unclosed_quote(row: Span) -> Diagnostic {
+    Diagnostic::error("unclosed-quote", "a `\"` in this row is never closed").label(row, "this row")
+}
+
 pub fn empty(span: Span) -> Diagnostic {
     Diagnostic::error("empty-grid", "this board has no cells").label(span, "empty")
 }
 
 pub fn too_tall(row: Span) -> Diagnostic {
     Diagnostic::error("grid-too-large", format!("a board may have at most {MAX_SIDE} rows"))
-        .label(row, "one too many")
+        .label(row, "past the limit")
 }
 
 pub fn too_wide(row: Span, width: usize) -> Diagnostic {
@@ -85,7 +123,7 @@ pub fn blank_row(span: Span) -> Diagnostic {
 }
 
 /// Blames the first row whose number of cells is not the commonest.
-pub fn ragged(rows: &[(Span, usize)]) -> Diagnostic {
+pub fn ragged(Sheet { rows, cut, text, .. }: &Sheet) -> Diagnostic {
     let mut counts = indexmap::IndexMap::<usize, usize>::new();
     for (_, width) in rows {
         *counts.entry(*width).or_default() += 1;
@@ -97,10 +135,21 @@ pub fn ragged(rows: &[(Span, usize)]) -> Diagnostic {
         1 => "the row above it has",
         _ => "the rows above it have",
     };
-    let (span, width) = rows[odd];
+    let help = match cut {
+        _ if odd == 0 && text.at.origin == Origin::Board && *cut != Cut::List => {
+            "mend the row or the size line; if it is a title or a header, start it with `;`"
+        }
+        Cut::Spaces => {
+            "a row has a space in it, so spaces separate the cells of every row; \
+             if a space is a cell, write `grid exact`"
+        }
+        Cut::Separator(_) => "give every row the same number of cells, and the same separator",
+        _ => "give every row the same number of cells",
+    };
+    let (span, width) = (text.span_of(rows[odd].0), rows[odd].1);
     Diagnostic::error("ragged-grid", format!("this row has {}, but {others} {usual}", cells(width)))
         .label(span, cells(width))
-        .help("give every row the same number of cells")
+        .help(help)
 }
 
 pub fn cells(count: usize) -> String {

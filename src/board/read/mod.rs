@@ -1,15 +1,21 @@
 //! Reads boards from text: one that a `.puzzle` file holds, or a stream of them from another file.
+//!
+//! A stream is cut into entries. Each is split into a [`Sheet`] of cells, loses its frame, and is
+//! checked against the puzzle's [`Dialect`]. A puzzle's own grid is only split.
 
 mod buffer;
 mod cut;
+mod dialect;
 mod drawn;
 mod entry;
 mod folded;
+mod frame;
 mod items;
 mod levels;
 mod list;
 mod mistakes;
 mod prose;
+mod sheet;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -17,10 +23,12 @@ mod titles;
 
 use std::ops::Range;
 
+use cut::Cut;
+pub use dialect::Dialect;
 pub use entry::Entry;
 pub use items::{comma_separated, decode, listed};
 pub use mistakes::{no_boards, unreadable};
-pub use prose::Known;
+use sheet::Sheet;
 pub use stream::{Layout, Next, Stream};
 
 use super::{Board, Size};
@@ -61,24 +69,39 @@ impl Text<'_> {
 /// Reads what lies between the `"""` of a grid, or a whole `[[...]]`. `at` is the span of `text`.
 pub fn parse(text: &str, style: Style, at: Span) -> Result<Board, Diagnostic> {
     let mut board = Board::default();
-    parse_into(&mut board, Text { all: text, at }, style)?;
+    split(&mut board, Text { all: text, at }, style, None)?;
     Ok(board)
-}
-
-fn parse_into(board: &mut Board, text: Text, style: Style) -> Result<(), Diagnostic> {
-    board.clear();
-    mistakes::check_characters(text)?;
-    match style {
-        Style::List => list::read(board, text),
-        _ => drawn::Drawing::new(text, style)?.read(board),
-    }
 }
 
 /// Where a cell of the board that [`parse`] reads is written.
 pub fn locate(text: &str, style: Style, at: Span, row: usize, column: usize) -> Option<Span> {
-    let text = Text { all: text, at };
-    match style {
-        Style::List => list::locate(text, row, column),
-        _ => drawn::Drawing::new(text, style).ok()?.locate(row, column),
+    split(&mut Board::default(), Text { all: text, at }, style, None).ok()?.locate(row, column)
+}
+
+/// A text from outside the puzzle has a `dialect`, and may have a frame.
+fn split<'a>(
+    board: &'a mut Board,
+    text: Text<'a>,
+    style: Style,
+    dialect: Option<&Dialect>,
+) -> Result<Sheet<'a>, Diagnostic> {
+    mistakes::check_characters(text)?;
+    let (mut sheet, exact) = (Sheet::new(text, Cut::List, board), style == Style::Exact);
+    if style == Style::List {
+        return list::split(&mut sheet, dialect).map(|()| sheet);
     }
+    let lines = cut::lines(text.all.trim_end_matches([' ', '\r', '\n']));
+    let lines = lines.skip_while(|line| line.trim_matches(' ').is_empty());
+    let mut rows: Vec<_> = lines.take(2 * MAX_SIDE).collect();
+    if rows.len() == 2 * MAX_SIDE {
+        return Err(mistakes::too_tall(text.span_of(rows[MAX_SIDE])));
+    } else if let Some(dialect) = dialect.filter(|_| !exact) {
+        dialect.unframe(&mut sheet, rows)?;
+    } else {
+        drawn::remove_indent(&mut rows);
+        sheet.cut = if exact { Cut::Characters } else { Cut::of(&rows) };
+        drawn::trim(&mut rows, sheet.cut, exact);
+        drawn::split(&mut sheet, &rows, exact)?;
+    }
+    sheet.check_height().map(|()| sheet)
 }

@@ -3,14 +3,14 @@
 //! Reading is apart from cutting, so the caller always knows when it is about to wait for input.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::buffer::Buffer;
 use super::folded::Folded;
 use super::levels::Levels;
-use super::prose::Judge;
-use super::{Entry, Known, MAX_SIDE, Style};
+use super::{Dialect, Entry, MAX_SIDE, mistakes};
 use crate::board::Size;
 
 /// The largest board, as a list with ten bytes a cell.
@@ -38,83 +38,54 @@ pub enum Next {
     End,
 }
 
-enum Cutter<'a> {
-    Levels(Box<Levels<'a>>),
-    Folded(Box<Folded<'a>>),
-}
-
 /// The boards of one input.
 pub struct Stream<'a> {
-    input: Box<dyn Read + Send + 'a>,
-    length: Option<usize>,
-    bytes_read: usize,
-    buffer: Buffer,
-    cutter: Cutter<'a>,
+    buffer: Buffer<'a>,
+    dialect: Arc<Dialect>,
+    levels: Levels,
+    folded: Option<Folded>,
     boards: usize,
 }
 
 impl<'a> Stream<'a> {
-    /// `length` is the input's, in bytes, if that is known. With `known`, prose is not a row.
+    /// `length` is the input's, in bytes, unless it is a pipe.
     pub fn new(
         input: impl Read + Send + 'a,
         length: Option<usize>,
         layout: Layout,
-        style: Style,
-        known: Option<Known<'a>>,
+        dialect: Dialect,
     ) -> Self {
-        let judge = Judge::new(style, known);
-        let cutter = match layout {
-            Layout::Lines(size) => Cutter::Folded(Folded::new(judge, size).into()),
-            _ => Cutter::Levels(Levels::new(judge, layout == Layout::Grid).into()),
-        };
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        Self {
-            input: Box::new(decoded),
-            length,
-            bytes_read: 0,
-            buffer: Buffer::default(),
-            cutter,
-            boards: 0,
-        }
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let (buffer, levels) =
+            (Buffer::new(Box::new(text), length), Levels::new(layout == Layout::Grid));
+        let folded = if let Layout::Lines(size) = layout { Some(Folded::new(size)) } else { None };
+        Self { buffer, dialect: dialect.into(), levels, folded, boards: 0 }
     }
 
     /// Puts the next board in `entry`, if it has been read. Never waits.
     #[inline]
     pub fn next(&mut self, entry: &mut Entry) -> Next {
-        let found = match &mut self.cutter {
-            Cutter::Levels(levels) => next_level(levels, &mut self.buffer, entry),
-            Cutter::Folded(folded) => next_line(folded, &mut self.buffer, entry),
+        let found = match &mut self.folded {
+            Some(folded) => folded.next(&mut self.buffer, &self.dialect, entry),
+            None => self.levels.next(&mut self.buffer, &self.dialect, entry),
         };
         if !found {
             return if self.buffer.ended { Next::End } else { Next::Hungry };
         }
         self.boards += 1;
         entry.number = self.boards;
+        if !entry.dialect.as_ref().is_some_and(|kept| Arc::ptr_eq(kept, &self.dialect)) {
+            entry.dialect = Some(self.dialect.clone());
+        }
         Next::Board
     }
 
     /// Reads more input, which may wait.
     pub fn fill(&mut self) -> io::Result<()> {
-        let partial = self.buffer.unused();
-        let longest = match &self.cutter {
-            _ if partial.trim_ascii_start().starts_with(b"[") => LONGEST_BOARD_TEXT,
-            Cutter::Levels(_) => LONGEST_ROW,
-            Cutter::Folded(folded) => LONGEST_ROW + 10 * folded.size.area() as usize,
-        };
-        if partial.len() > longest {
-            return Err(io::Error::other(format!(
-                "line {} is over {longest} bytes long; a board may have at most {MAX_SIDE} columns",
-                self.buffer.lines_taken + 1
-            )));
-        }
-        let held = partial.len();
-        if let (Cutter::Levels(levels), Some(length)) = (&mut self.cutter, self.length) {
-            levels.expect(length.saturating_sub(self.bytes_read) + held);
-        }
-        self.buffer.fill(&mut self.input, self.length)?;
-        self.bytes_read += self.buffer.unused().len() - held;
-        Ok(())
+        let is_list = self.buffer.unused().iter().take(100).any(|byte| b"[{".contains(byte));
+        let area = self.folded.as_ref().map_or(0, |folded| folded.size.area() as usize);
+        self.levels.entry.expect(self.buffer.bytes_left().unwrap_or(0));
+        self.buffer.fill(if is_list { LONGEST_BOARD_TEXT } else { LONGEST_ROW + 10 * area })
     }
 
     /// Puts the next board in `entry`, waiting for it if need be. Says whether there was one.
@@ -132,47 +103,19 @@ impl<'a> Stream<'a> {
         let (mut first, mut second) = (Entry::default(), Entry::default());
         let found = self.read(&mut first)?;
         if found && !first.is_refused() && self.read(&mut second)? {
-            second.refuse();
+            second.refuse(mistakes::second_board);
             return Ok(Some(second));
+        }
+        let own = self.dialect.own_size.filter(|own| own.height > 2 && own.width > 2);
+        let is_row = first.rows == 1 && !first.is_list() && first.parse().is_ok();
+        if is_row && own.is_some_and(|own| own.area() == first.board.size().width) {
+            first.refuse(mistakes::one_row);
         }
         Ok(found.then_some(first))
     }
 
     /// The share of the input that has been cut into boards, if its length is known.
     pub fn progress(&self) -> Option<f64> {
-        let used = self.bytes_read - self.buffer.unused().len();
-        self.length.map(|length| used as f64 / length.max(1) as f64)
-    }
-}
-
-fn next_level(levels: &mut Levels, buffer: &mut Buffer, entry: &mut Entry) -> bool {
-    loop {
-        while let Some(row) = levels.packed_width().and_then(|width| buffer.packed_line(width)) {
-            levels.entry.pack_row(row);
-        }
-        let above = buffer.lines_taken;
-        let Some(line) = buffer.line() else { return buffer.ended && levels.end_paragraph(entry) };
-        if levels.take(&String::from_utf8_lossy(line), above, entry) {
-            return true;
-        }
-    }
-}
-
-#[inline]
-fn next_line(folded: &mut Folded, buffer: &mut Buffer, entry: &mut Entry) -> bool {
-    loop {
-        let above = buffer.lines_taken;
-        if folded.may_pack(buffer.unused())
-            && let Some(line) = buffer.packed_line(folded.size.area() as usize)
-        {
-            folded.count_packed();
-            entry.start(above);
-            entry.pack_line(line, folded.size);
-            return true;
-        }
-        let Some(line) = buffer.line() else { return false };
-        if folded.take(&String::from_utf8_lossy(line), above, entry) {
-            return true;
-        }
+        Some(1.0 - self.buffer.bytes_left()? as f64 / self.buffer.length?.max(1) as f64)
     }
 }

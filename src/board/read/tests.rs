@@ -1,7 +1,7 @@
 use std::io::Read;
 
 use super::*;
-use crate::board::Bits;
+use crate::board::{Alphabet, Bits};
 use crate::diagnostic::{Origin, Source};
 
 fn drawn(board: &Board) -> String {
@@ -29,10 +29,12 @@ impl Read for Drip<'_> {
 
 /// Each board as `name=cells`, or as `name!code@line`, checked to be the same however it arrives.
 fn boards(bytes: impl AsRef<[u8]>, layout: Layout, style: Style, glyphs: &str) -> Vec<String> {
-    let known = |glyph: &str| glyph.chars().count() == 1 && glyphs.contains(glyph);
     let [whole, dripped] = [usize::MAX, 1].map(|step| {
-        let known = (!glyphs.is_empty()).then_some(Box::new(known) as Known);
-        let mut stream = Stream::new(Drip(bytes.as_ref(), step), None, layout, style, known);
+        let mut alphabet = Alphabet::default();
+        alphabet.glyphs.extend(glyphs.chars().map(|glyph| glyph.to_string().into()));
+        alphabet.anything = glyphs.is_empty();
+        let (bytes, dialect) = (bytes.as_ref(), Dialect::new(style, alphabet, None));
+        let mut stream = Stream::new(Drip(bytes, step), Some(bytes.len()), layout, dialect);
         let (mut entry, mut found) = (Entry::default(), Vec::new());
         while stream.read(&mut entry).unwrap() {
             found.push(match entry.parse() {
@@ -155,18 +157,15 @@ fn a_typo_never_splits_or_drops_a_board() {
             assert!(found[0].contains('!') || found[0].matches('/').count() == 2, "{found:?}");
         }
     }
-    assert_eq!(levels("abc\ndef\n\n11", "01"), ["1=a|b|c/d|e|f", "2=1|1"]);
+    assert_eq!(levels("abc\ndef\n\n11", "01"), ["1!stray-glyph@1", "2=1|1"]);
     let walled = boards("####\n#abc#\nXXXX\n;###\n####", Layout::Levels, Style::Exact, "# ");
     assert_eq!(walled[0].matches('/').count(), 4);
 }
 
 #[test]
 fn empty_cells_are_not_comments_or_blank_lines() {
-    assert_eq!(
-        levels(";;\n;;1\n;2;\n3;;\n;;\n\n; 2\n1;2", ""),
-        ["1=.|.|./.|.|1/.|2|./3|.|./.|.|.", "2=1|2"]
-    );
-    assert_eq!(levels("\t\n1\t2\n\t\n3\t\n", ""), ["1=.|./1|2/.|./3|."]);
+    assert_eq!(levels(";;1\n;;\n;2;\n3;;\n\n; 2\n1;2", ""), ["1=.|.|1/.|.|./.|2|./3|.|.", "2=1|2"]);
+    assert_eq!(levels("1\t2\n\t\n3\t\n", ""), ["1=1|2/.|./3|."]);
     assert_eq!(levels("12\n\t\n34\n", ""), ["1=1|2", "2=3|4"]);
 }
 
@@ -189,7 +188,7 @@ fn a_board_among_the_fields_of_a_line() {
         "1 2 3 4 5 6",
         "1,2,3,4,5,6",
         " 1   1 2 3 4 5 6",
-        "1 1 2 3 4 5 6 57",
+        "1. 1 2 3 4 5 6 57",
         "1: 1 2 3 4 5 6",
         "77\t1 2 3 4 5 6\t57",
         "123/456",
@@ -251,9 +250,22 @@ fn vector_passes_agree_with_a_look_at_each_cell() {
 }
 
 #[test]
+fn a_set_of_bytes_ends_a_run_at_the_first_outside_it() {
+    let set = crate::board::scan::AsciiSet::of(|byte| byte % 3 == 1);
+    for (byte, before) in (0..=255).zip((0..150).cycle()) {
+        let run = [vec![b'1'; before], vec![byte]].concat();
+        let is_inside = byte < 128 && byte % 3 == 1;
+        assert_eq!(
+            (set.contains(byte), set.prefix(&run)),
+            (is_inside, before + usize::from(is_inside))
+        );
+    }
+}
+
+#[test]
 fn random_text_reads_the_same_however_it_arrives() {
     let parts: Vec<_> =
-        "0~1~01~101~110~ ~ ~\t~\n~\n~\n~\r\n~\r~,~;~:~|~/~\"~[~]~[[~#~ab~Title:~한~\u{301}~\u{a0}~\\u"
+        "0~1~01~101~110~ ~ ~\t~\n~\n~\n~\r\n~\r~,~;~:~|~/~\"~[~]~[[~#~ab~Title:~Abc~2~.~---~=~(~{~1.0~한~\u{301}~\u{a0}~\\u"
             .split('~')
             .collect();
     let mut random = fastrand::Rng::with_seed(1);
@@ -263,7 +275,7 @@ fn random_text_reads_the_same_however_it_arrives() {
         let size = Size { height: random.u32(1..3), width: random.u32(1..4) };
         let layout = [Layout::Grid, Layout::Levels, Layout::Lines(size)][random.usize(..3)];
         let style = [Style::Plain, Style::Exact][random.usize(..2)];
-        let glyphs = ["", "01 #"][random.usize(..2)];
+        let glyphs = ["", "01 #", "012.Abc"][random.usize(..3)];
         std::panic::catch_unwind(|| boards(&text, layout, style, glyphs))
             .unwrap_or_else(|_| panic!("{text:?} {layout:?} {style:?} {glyphs:?}"));
     }

@@ -1,5 +1,11 @@
 //! Picks a board's title from the comments and prose around it.
 
+use super::prose::{is_markup, is_moves};
+
+/// The other keys of the usual level format.
+const REMARKS: &str =
+    "author collection comment comment-end copyright date email homepage solution";
+
 /// The title in a line such as `Title: Boxworld 1`.
 pub fn declared(lines: &[String]) -> Option<&str> {
     lines.iter().find_map(|line| {
@@ -10,22 +16,20 @@ pub fn declared(lines: &[String]) -> Option<&str> {
 
 /// The title that a paragraph gives. One that opens the file may have a preamble above its title.
 pub fn of(lines: &[String], opens_file: bool) -> Option<&str> {
-    let pick = |wanted: fn(&str) -> bool| {
-        let mut texts = lines.iter().filter(|line| wanted(line)).map(|line| text_of(line));
-        let is_title = |text: &&str| text.contains(char::is_alphanumeric) && !is_remark(text);
-        if opens_file { texts.rfind(is_title) } else { texts.find(is_title) }
+    let pick = |start: &str| {
+        let lines = lines.iter().filter(|line| line.trim_start().starts_with(start));
+        let mut titles = lines.map(|line| text_of(line)).filter(|text| is_title(text));
+        if opens_file { titles.next_back() } else { titles.next() }
     };
-    declared(lines)
-        .or_else(|| pick(|line| line.trim_start().starts_with(';')))
-        .or_else(|| pick(|_| true))
+    declared(lines).or_else(|| pick(";")).or_else(|| pick(""))
 }
 
 fn text_of(line: &str) -> &str {
     line.trim().trim_start_matches(';').trim_end_matches([',', ';']).trim()
 }
 
-/// The other keys of the usual level format.
-fn is_remark(text: &str) -> bool {
-    let keys = ["author", "comment", "comment-end", "date", "email", "homepage", "solution"];
-    text.split_once(':').is_some_and(|(key, _)| keys.iter().any(|k| k.eq_ignore_ascii_case(key)))
+fn is_title(text: &str) -> bool {
+    let key = text.split([':', '(', '/']).next().unwrap_or("").trim_end();
+    let is_remark = REMARKS.split(' ').any(|remark| remark.eq_ignore_ascii_case(key));
+    text.contains(char::is_alphanumeric) && !is_remark && !is_markup(text) && !is_moves(text)
 }
