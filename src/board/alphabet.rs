@@ -37,12 +37,16 @@ impl Alphabet {
                 && glyph.parse().is_ok_and(|n| self.numbers.iter().any(|run| run.contains(&n)))
     }
 
+    /// Whether the rules name it or a grid shows it.
+    pub fn mentions(&self, glyph: &str) -> bool {
+        self.shown.contains(glyph) || self.names(glyph)
+    }
+
     pub fn knows(&self, glyph: &str) -> bool {
         self.anything
             || self.any_number && is_number(glyph)
             || self.any_word && is_word(glyph)
-            || self.shown.contains(glyph)
-            || self.names(glyph)
+            || self.mentions(glyph)
     }
 
     /// The known glyphs that are one ASCII character. The alphabet must be complete.
@@ -56,16 +60,28 @@ impl Alphabet {
         let Some(rest) = word.strip_prefix(char::is_uppercase).filter(|_| self.any_word) else {
             return false;
         };
-        let is_named = || self.names(&word[..word.len() - rest.len()]) || self.names(word);
+        let is_named = || self.names(&word[..word.len() - rest.len()]) || self.mentions(word);
         rest.chars().all(char::is_lowercase)
             && rest.chars().count() > 1
-            && !(self.anything || self.shown.contains(word) || is_named())
+            && !(self.anything || is_named())
     }
 
     /// Whether the first row is a word such as `Easy`, with a case that no other row has.
     #[inline]
     pub fn may_have_title(&self, board: &Board) -> bool {
         let (width, area) = (board.size().width, board.size().area());
+        let is_all = |case: fn(&u8) -> bool| {
+            [0, 1, width]
+                .iter()
+                .all(|&cell| board.id(cell) < Board::ASCII_IDS && case(&(board.id(cell) as u8)))
+        };
+        if width < 3
+            || area == width
+            || is_all(u8::is_ascii_lowercase)
+            || is_all(u8::is_ascii_uppercase)
+        {
+            return false;
+        }
         let case = |cell| match board.id(cell) {
             id @ ..Board::ASCII_IDS => {
                 (id as u8).is_ascii_alphabetic().then(|| (id as u8).is_ascii_uppercase())
@@ -78,8 +94,7 @@ impl Alphabet {
                 .map(char::is_uppercase),
         };
         let is_odd = |top| case(top).is_some() && (width..area).all(|cell| case(cell) != case(top));
-        width > 2
-            && (is_odd(0) || is_odd(1))
+        (is_odd(0) || is_odd(1))
             && (2..width).all(|cell| case(cell) == case(1))
             && matches!((case(0), case(1)), (Some(true), Some(_)) | (Some(false), Some(false)))
             && (width..area).any(|cell| case(cell).is_some())
@@ -100,8 +115,7 @@ impl Alphabet {
         if cell.is_empty() {
             return ".".into();
         }
-        let is_literal =
-            || self.any_word && is_word(cell) || self.shown.contains(cell) || self.names(cell);
+        let is_literal = || self.any_word && is_word(cell) || self.mentions(cell);
         match decimal(cell) {
             Some(number)
                 if number.fract() == 0.0 && number.abs() < EXACT_IN_A_FLOAT && !is_literal() =>
@@ -124,7 +138,7 @@ pub fn is_number(glyph: &str) -> bool {
 }
 
 /// Accents and vowel signs are parts of letters.
-fn is_word(glyph: &str) -> bool {
+pub fn is_word(glyph: &str) -> bool {
     use unicode_normalization::char::is_combining_mark;
     glyph.starts_with(char::is_alphanumeric)
         && glyph.chars().all(|c| c.is_alphanumeric() || is_combining_mark(c))

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::alphabet::{decimal, is_missing_value, may_be_thousands};
+use super::alphabet::{decimal, is_missing_value, is_number, is_word, may_be_thousands};
 use super::{Alphabet, Board, GlyphIds};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
@@ -108,8 +108,12 @@ fn listed(alphabet: &Alphabet) -> String {
     known.extend(
         alphabet.characters.iter().map(|run| ends(run.start().to_string(), run.end().to_string())),
     );
+    let is_listed = |glyph: &str| {
+        alphabet.any_number && is_number(glyph) || alphabet.any_word && is_word(glyph)
+    };
     let others = alphabet.shown.iter().filter(|glyph| !alphabet.names(glyph));
-    known.extend(alphabet.glyphs.iter().chain(others).map(|glyph| format!("'{glyph}'")));
+    let single = alphabet.glyphs.iter().chain(others).filter(|glyph| !is_listed(glyph));
+    known.extend(single.map(|glyph| format!("'{glyph}'")));
     let more = if known.len() > MOST_LISTED { " and more" } else { "" };
     known.truncate(MOST_LISTED);
     known.join(", ") + more

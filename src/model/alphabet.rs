@@ -38,7 +38,7 @@ struct Gathering<'a> {
     alphabet: Alphabet,
     /// Each variable in scope, with its list or its argument.
     bound: Vec<(BoundId, &'a Expr)>,
-    /// The bodies of `let`s that have been visited, and whether as the operand of `drawn`.
+    /// The shared expressions that have been visited, and whether as the operand of `drawn`.
     seen: HashSet<(*const Expr, bool)>,
     texts: Vec<&'a str>,
     in_floor: bool,
@@ -86,7 +86,9 @@ impl<'a> Gathering<'a> {
                 if let Some(at) =
                     self.bound[..scope].iter().rposition(|bound| bound.0 == *variable) =>
             {
-                self.name(self.bound[at].1, at);
+                if self.seen.insert((self.bound[at].1, true)) {
+                    self.name(self.bound[at].1, at);
+                }
             }
             Node::Apply(Operation::Range, ends)
                 if let (Node::Number(low), Node::Number(high)) = (&ends[0].node, &ends[1].node) =>

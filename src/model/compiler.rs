@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::HashMap;
 
-use super::lower::{self, Lowering};
+use super::lower::{self, Lowering, Precedent};
 use super::placing::Placed;
-use super::{Cells, Evaluator, Form, GlyphTest, Logic, Mechanics, Model, Scene, TextList};
+use super::{Cells, Evaluator, FixedId, Form, GlyphTest, Logic, Mechanics, Model, Scene, TextList};
 use crate::board::{Board, CellSet, Size};
 use crate::check::rules::{Grid, Level, Rules};
 use crate::diagnostic::Diagnostic;
@@ -44,21 +44,13 @@ pub struct Compiler<'a> {
     settings: &'a [(usize, Setting)],
     compiled: Option<Compiled>,
     placed: Placed,
-    /// A size at which every `require` holds, whatever the glyphs.
-    sufficient_size: Option<Size>,
+    precedent: Option<Precedent>,
 }
 
 impl<'a> Compiler<'a> {
     /// `settings` replace `param`s, by index, and beat the level's.
     pub fn new(rules: &'a Rules, level: &'a Level, settings: &'a [(usize, Setting)]) -> Self {
-        Self {
-            rules,
-            level,
-            settings,
-            compiled: None,
-            placed: Placed::default(),
-            sufficient_size: None,
-        }
+        Self { rules, level, settings, compiled: None, placed: Placed::default(), precedent: None }
     }
 
     /// The size of the level's own grid.
@@ -90,7 +82,7 @@ impl<'a> Compiler<'a> {
 
     /// The mistakes come in source order, and may hold a remark on a cell of `board`.
     pub fn compile<'m>(&'m mut self, board: &'m Board) -> Result<Model<'m>, Vec<Diagnostic>> {
-        if self.sufficient_size != Some(board.size()) {
+        if !self.precedent.as_mut().is_some_and(|precedent| precedent.covers(board)) {
             self.check_requirements(board)?;
         }
         self.compiled.take_if(|kept| kept.logic.one_board_only || kept.logic.size != board.size());
@@ -124,7 +116,7 @@ impl<'a> Compiler<'a> {
     /// Comes first, since the other rules may make no sense on a board that fails it.
     fn check_requirements(&mut self, board: &Board) -> Result<(), Vec<Diagnostic>> {
         let lowering = Lowering::new(self.rules, self.level, self.settings, board);
-        let read_glyphs = lowering.check_requirements().map_err(|mistake| {
+        self.precedent = lowering.check_requirements().map_err(|mistake| {
             vec![match self.own_size() {
                 Ok(own) if own.height > 1 && own.area() == board.size().width => {
                     mistake.help("a file with a board on each line is read with `--lines`")
@@ -132,15 +124,19 @@ impl<'a> Compiler<'a> {
                 _ => mistake,
             }]
         })?;
-        self.sufficient_size = (!read_glyphs).then_some(board.size());
+
         Ok(())
     }
 }
 
 /// Works out the fixed sets that depend on the glyphs.
 pub(super) fn follow_recipes(logic: &Logic, board: &Board, fixed: &mut [CellSet]) {
+    refill(&logic.recipes, board, fixed);
+}
+
+pub(super) fn refill(recipes: &[(FixedId, Cells)], board: &Board, fixed: &mut [CellSet]) {
     let scene = Scene::default();
-    for (id, recipe) in &logic.recipes {
+    for (id, recipe) in recipes {
         let refill = |(low, high)| board.refill_showing_ascii(low, high, &mut fixed[*id]);
         if ascii_run(recipe).is_some_and(refill) {
             continue;

@@ -3,7 +3,7 @@
 use super::keywords::OPENERS;
 use super::parts::Rule;
 use super::stumble::Stumble;
-use super::tokens::Class;
+use super::tokens::{Class, Token};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// What people write, and what this language has for it. Longer ones come first.
@@ -36,14 +36,18 @@ impl Stumble<'_> {
             self.text[owner.span.end..self.within.end].split(['\n', '\r']).map(str::trim);
         let row =
             lines.next().filter(|rest| rest.is_empty()).and(lines.find(|row| !row.is_empty()))?;
+        let has_form = |token: &Token| {
+            matches!(token.class, Class::Text | Class::Drawing) || token.text == "by"
+        };
         let is_code = row.starts_with(['"', '[', '“'])
-            || row.split(' ').any(|word| word == "by" || OPENERS.contains(&word));
+            || row.split(' ').any(|word| word == "by" || OPENERS.contains(&word))
+            || self.read.iter().any(has_form);
         let span = self.span(row.as_ptr().addr() - self.text.as_ptr().addr(), row.len());
         (!is_code).then(|| {
             Diagnostic::error("needs-quotes", "a drawing needs `\"\"\"` before and after it")
                 .label(span, "has no quotes")
                 .help(format!(
-                    "write `{} \"\"\"`, and `\"\"\"` on a line of its own after the last row",
+                    "put `\"\"\"` after `{}`, and on a line of its own after the last row",
                     owner.text
                 ))
         })

@@ -88,6 +88,7 @@ fn a_frame_is_taken_off() {
         "0,6,0,0\r\r\n5,8,7,0\r\r\n0,9,0,0\r\r\n",
     ];
     assert_answers("gold-mine --grid", "24", &files);
+    assert_answers("gold-mine --levels", "3\n7\n11\n15", &["1,2\n\n3,4\n\n5;6\n\n7,8"]);
     assert_answers("robot --grid", "2", &["2 3\n000\n000", "3x2\n000\n000"]);
     assert_answers("word-search --set word=EA --grid", "true", &["Puzzle 1\nAB\nEF", "A,B,\nE,F,"]);
     assert_answers("word-search --set word=Ea --grid", "true", &["Eat"]);
@@ -144,6 +145,8 @@ fn every_line_after_the_heading_is_answered() {
     let files =
         ["1 1 2 3 4 5 6 7 0 8\n2 1 2 3 4 5 6 0 7 8", "0,1,2,3,4,5,6,7,0,8\n1,1,2,3,4,5,6,0,7,8"];
     assert_answers("sliding-tiles --lines", "1\n2", &files);
+    let padded = ["Tiles,,,,,,,,,\n1,2,3,4,5,6,7,0,8,\n2,3,0,1,5,6,4,7,8,\n,,,,,,,,,"];
+    assert_answers("sliding-tiles --lines", "1\n6", &padded);
     let larger = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0\n2 1 3 4 5 6 7 8 9 10 11 12 13 14 15 0";
     assert_refuses(
         "sliding-tiles --lines",
@@ -201,4 +204,11 @@ fn each_board_of_a_batch_must_meet_the_requirements() {
     assert_eq!(run.answer(), (2, "2\nerror\n2"));
     run.refuses("there are more boxes than targets");
     run.refuses("file:3:1");
+    let rules =
+        "grid 1 by 2 require count('x') == 0 or 6 / count('x') == 6 require 'x' in column(0)";
+    let folder = Folder::new().with("p.puzzle", rules);
+    let call = ["run", "p.puzzle", "-q", "--threads", "1", "--lines", "-"];
+    let run = folder.feed(&call, "x.\nx.\n.x\nxx\n..\nx.");
+    assert_eq!(run.answer(), (2, "true\ntrue\nerror\nerror\ntrue\ntrue"));
+    run.refuses("the puzzle requires `'x' in column(0)`");
 }

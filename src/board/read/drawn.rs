@@ -1,5 +1,10 @@
 //! Splits a board that is drawn a row to a line.
 
+use std::cell::Cell;
+use std::io::{Cursor, SeekFrom};
+
+use csv::{Position, Reader, ReaderBuilder, StringRecord};
+
 use super::cut::{self, Cut};
 use super::sheet::Sheet;
 use super::{MAX_SIDE, mistakes};
@@ -41,10 +46,18 @@ pub fn split<'a>(sheet: &mut Sheet<'a>, rows: &[&'a str], exact: bool) -> Result
 
 /// Splits the rows of a CSV file, none of which is empty. An empty cell is left so.
 pub fn split_csv<'a>(sheet: &mut Sheet<'a>, rows: &[&'a str], sign: u8) -> Result<(), Diagnostic> {
-    let (table, mut record) = (rows.join("\n"), csv::StringRecord::new());
-    let mut format = csv::ReaderBuilder::new();
-    format.delimiter(sign).has_headers(false).flexible(true);
-    let mut reader = format.from_reader(table.as_bytes());
+    thread_local! {
+        /// Building a reader takes far longer than reading a small board.
+        static KEPT: Cell<Option<(u8, Reader<Cursor<String>>)>> = const { Cell::new(None) };
+    }
+    let build = || {
+        let mut format = ReaderBuilder::new();
+        format.delimiter(sign).has_headers(false).flexible(true).from_reader(Cursor::default())
+    };
+    let mut reader = KEPT.take().filter(|kept| kept.0 == sign).map_or_else(build, |kept| kept.1);
+    reader.seek_raw(SeekFrom::Start(0), Position::new()).expect("a cursor can seek");
+    *reader.get_mut().get_mut() = rows.join("\n");
+    let mut record = StringRecord::new();
     for row in rows {
         if !reader.read_record(&mut record).unwrap_or(false) || record.as_slice().contains('\n') {
             return Err(mistakes::unclosed_quote(sheet.text.span_of(row)));
@@ -52,6 +65,8 @@ pub fn split_csv<'a>(sheet: &mut Sheet<'a>, rows: &[&'a str], sign: u8) -> Resul
         record.iter().for_each(|field| sheet.board.push(&cut::unquoted(field.trim())));
         sheet.end_row(row);
     }
+    *reader.get_mut().get_mut() = String::new();
+    KEPT.set(Some((sign, reader)));
     sheet.fold()
 }
 

@@ -63,7 +63,7 @@ impl Entry {
             })?;
         }
         let is_letters = || self.rows > 1 && !self.text.contains([' ', ',', ';', '\t', '[']);
-        if alphabet.any_word && is_letters() && alphabet.may_have_title(&self.board) {
+        if alphabet.any_word && alphabet.may_have_title(&self.board) && is_letters() {
             return Err(mistakes::doubtful(whole(&self.text()).at, "a title"));
         }
         Ok(())

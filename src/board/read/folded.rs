@@ -66,7 +66,8 @@ impl Folded {
         let mut lines = lines.map(String::from_utf8_lossy).filter(is_whole);
         let (first, area) = (lines.next().unwrap_or_default(), self.size.area() as usize);
         let (values, index) = values_and_index(&first);
-        let is_likely = (area + 1..=area + MOST_OTHER_VALUES).contains(&values.len());
+        let is_likely = (area + 1..=area + MOST_OTHER_VALUES).contains(&values.len())
+            && !values[area].is_empty();
         let Some(index @ (0 | 1)) = index.filter(|_| is_likely) else { return true };
         let second = lines.find(|line| !line.trim().is_empty() && !is_comment(line));
         let follows =
@@ -81,9 +82,14 @@ impl Folded {
         let word = || line.split(BETWEEN_WORDS).max_by_key(|word| word.len()).unwrap_or(line);
         // A line that is nearly a board is a board with a typo, whatever it starts with.
         let is_near = || area >= 16 && 4 * word().chars().count() > 3 * area;
+        let is_padding = || trimmed.trim_start_matches([',', ';']).is_empty();
         let is_remark = || 2 * line.split_whitespace().count() <= area || word().len() > 2;
         Some(match self.find(line, dialect.exact) {
-            _ if trimmed.is_empty() => return None,
+            _ if trimmed.is_empty() || trimmed.starts_with("```") => return None,
+            found if is_padding() && (found.is_none() || !dialect.alphabet.knows(".")) => {
+                return None;
+            }
+            _ if self.boards == 0 && dialect.is_title_row(line) => return None,
             _ if line.contains("[[") && list::start(line, dialect).is_some() => {
                 Form::Rows(Style::List)
             }

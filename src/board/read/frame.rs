@@ -3,7 +3,7 @@
 
 use super::cut::{BARS, Cut};
 use super::mistakes::{self, doubtful};
-use super::prose::has_long_word;
+use super::prose::{SEPARATORS, has_long_word};
 use super::sheet::Sheet;
 use super::{Dialect, drawn};
 use crate::board::Bits;
@@ -18,8 +18,9 @@ impl Dialect {
         let text = sheet.text;
         let rules: Vec<_> = rows.extract_if(.., |row| self.is_rule(row)).collect();
         rows.drain(..usize::from(self.has_size_line(sheet, &rows)?));
-        for row in rows.iter_mut().filter(|row| row.trim_matches([',', ';', '\t']).is_empty()) {
-            *row = if self.alphabet.knows(".") { row } else { &row[..0] };
+        for row in rows.iter_mut().filter(|row| row.trim_matches(SEPARATORS).is_empty()) {
+            let is_cells = self.alphabet.knows(".") || !self.has_foreign(row, &SEPARATORS);
+            *row = if is_cells { row } else { &row[..0] };
         }
         sheet.cut = self.cut(&rows);
         drawn::trim(&mut rows, sheet.cut, false);
@@ -71,7 +72,7 @@ impl Dialect {
             return Ok(false);
         }
         let cut = self.cut(body);
-        let width = cut.count(body[body.len() - 1].trim());
+        let width = body.last().map_or(0, |row| cut.count(row.trim()));
         let is_row = cut.count(line.trim()) == width && self.cut(rows) == cut;
         let is_size = sides == [height, width] || sides == [width, height];
         if is_size && is_row && words.clone().all(|word| self.alphabet.knows(word)) {
@@ -85,11 +86,16 @@ impl Dialect {
 
     /// Empty rows and columns at the edges are cells only where `.` is written as an empty cell.
     fn crop_margins(&self, sheet: &mut Sheet) -> Result {
+        let is_boxed =
+            |row: &(&str, usize)| row.0.starts_with('|') && row.0.ends_with('|') && row.1 > 2;
+        if sheet.cut == Cut::Separator(b'|') && sheet.rows.iter().all(is_boxed) {
+            sheet.crop(0..sheet.rows.len(), 1..sheet.rows[0].1 - 1);
+        }
         let (size, empty) = (sheet.board.size(), sheet.board.showing(""));
         let filled = (!empty.is_empty()).then(|| size.bounds(&size.everywhere().minus(&empty)));
         let Some((rows, columns)) = filled.flatten() else { return Ok(()) };
         let margin = size.area() as usize - rows.len() * columns.len();
-        if self.alphabet.knows(".") && sheet.cut != Cut::Separator(b'|') {
+        if self.alphabet.knows(".") {
             if margin == 0 || Some(size) == self.own_size && sheet.board.showing(".").is_empty() {
                 return Ok(());
             } else if empty.count() as usize > margin

@@ -7,7 +7,7 @@ use super::cut::{BARS, Cut};
 use super::{Dialect, list};
 use crate::board::alphabet::is_missing_value;
 
-const SEPARATORS: [char; 3] = [',', ';', '\t'];
+pub const SEPARATORS: [char; 3] = [',', ';', '\t'];
 /// How many words of a long line are looked at.
 const SAMPLE: usize = 32;
 const DASHES: [char; 5] = ['-', '=', '─', '━', '═'];
@@ -28,6 +28,15 @@ impl Dialect {
     /// Whether a line above a file's boards, one to a line, may name their fields.
     pub(super) fn is_heading(&self, line: &str) -> bool {
         self.is_aside(line) || line.contains(SEPARATORS) && words(line).all(has_long_word)
+    }
+
+    /// Whether the line is a title that a spreadsheet has padded with separators.
+    pub(super) fn is_title_row(&self, line: &str) -> bool {
+        let title = line.trim_end_matches(SEPARATORS);
+        title.len() + 1 < line.len()
+            && !title.contains(SEPARATORS)
+            && has_long_word(title)
+            && self.is_aside(title)
     }
 
     /// Whether the line is ruled between or around rows, as `---+---` is.
@@ -63,7 +72,9 @@ impl Dialect {
     /// Where any letters are glyphs, only a word such as `Easy` shows a line to be prose.
     fn has_name(&self, line: &str) -> bool {
         let mut words = line.split(|c: char| !c.is_alphabetic());
-        self.alphabet.any_word && words.any(|word| self.alphabet.is_name(word))
+        let has_two_cases =
+            || line.bytes().any(|b| b >= b'a') && !line.bytes().all(|b| b.is_ascii_lowercase());
+        self.alphabet.any_word && has_two_cases() && words.any(|word| self.alphabet.is_name(word))
     }
 
     /// Whether an aside is after all a row of the board that has `row` next to it.
@@ -78,6 +89,9 @@ impl Dialect {
         match (trimmed.strip_prefix(';'), Cut::of(&[aside])) {
             _ if trimmed.is_empty() => {
                 !self.exact && aside.len() == row.matches('\t').count() && !aside.is_empty()
+            }
+            (Some(_), _) if self.alphabet.mentions(";") && aside.len() == row.len() => {
+                is_known(aside)
             }
             (Some(_), _) if row.contains(';') => {
                 has_shape && !is_sentence && (row.contains(' ') || !trimmed.contains(' '))

@@ -28,12 +28,15 @@ impl Read for Drip<'_> {
 }
 
 /// Each board as `name=cells`, or as `name!code@line`, checked to be the same however it arrives.
+/// The puzzle knows `glyphs`, or any if there are none; with `W` any word, and with `N` any number.
 fn boards(bytes: impl AsRef<[u8]>, layout: Layout, style: Style, glyphs: &str) -> Vec<String> {
     let [whole, dripped] = [usize::MAX, 1].map(|step| {
         let mut alphabet = Alphabet::default();
         alphabet.glyphs.extend(glyphs.chars().map(|glyph| glyph.to_string().into()));
         alphabet.anything = glyphs.is_empty();
-        let (bytes, dialect) = (bytes.as_ref(), Dialect::new(style, alphabet, None));
+        (alphabet.any_word, alphabet.any_number) = (glyphs.contains('W'), glyphs.contains('N'));
+        let (bytes, dialect) =
+            (bytes.as_ref(), Dialect::new(style, alphabet, Some(Size { height: 2, width: 2 })));
         let mut stream = Stream::new(Drip(bytes, step), Some(bytes.len()), layout, dialect);
         let (mut entry, mut found) = (Entry::default(), Vec::new());
         while stream.read(&mut entry).unwrap() {
@@ -159,7 +162,7 @@ fn a_typo_never_splits_or_drops_a_board() {
     }
     assert_eq!(levels("abc\ndef\n\n11", "01"), ["1!stray-glyph@1", "2=1|1"]);
     let walled = boards("####\n#abc#\nXXXX\n;###\n####", Layout::Levels, Style::Exact, "# ");
-    assert_eq!(walled[0].matches('/').count(), 4);
+    assert_eq!(walled, ["1!stray-glyph@2"]);
 }
 
 #[test]
@@ -167,6 +170,12 @@ fn empty_cells_are_not_comments_or_blank_lines() {
     assert_eq!(levels(";;1\n;;\n;2;\n3;;\n\n; 2\n1;2", ""), ["1=.|.|1/.|.|./.|2|./3|.|.", "2=1|2"]);
     assert_eq!(levels("1\t2\n\t\n3\t\n", ""), ["1=1|2/.|./3|."]);
     assert_eq!(levels("12\n\t\n34\n", ""), ["1=1|2", "2=3|4"]);
+}
+
+#[test]
+fn separators_that_the_puzzle_knows_are_cells() {
+    assert_eq!(levels(",,\n01\n;0\n", "01,;"), ["1=,|,/0|1/;|0"]);
+    assert_eq!(levels("|   | 1 |\n|   | 0 |", "01."), ["1=.|1/.|0"]);
 }
 
 #[test]
@@ -265,17 +274,17 @@ fn a_set_of_bytes_ends_a_run_at_the_first_outside_it() {
 #[test]
 fn random_text_reads_the_same_however_it_arrives() {
     let parts: Vec<_> =
-        "0~1~01~101~110~ ~ ~\t~\n~\n~\n~\r\n~\r~,~;~:~|~/~\"~[~]~[[~#~ab~Title:~Abc~2~.~---~=~(~{~1.0~한~\u{301}~\u{a0}~\\u"
+        "0~1~01~101~110~ ~ ~\t~\n~\n~\n~\r\n~\r~,~;~:~|~/~\"~[~]~[[~#~ab~Title:~Abc~2~.~---~=~(~{~1.0~+0~한~\u{301}~\u{a0}~\\u"
             .split('~')
             .collect();
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..4000 {
+    for _ in 0..8000 {
         let text: String =
             (0..random.usize(..14)).map(|_| parts[random.usize(..parts.len())]).collect();
         let size = Size { height: random.u32(1..3), width: random.u32(1..4) };
         let layout = [Layout::Grid, Layout::Levels, Layout::Lines(size)][random.usize(..3)];
         let style = [Style::Plain, Style::Exact][random.usize(..2)];
-        let glyphs = ["", "01 #", "012.Abc"][random.usize(..3)];
+        let glyphs = ["", "01 #", "012.;", "W", "N"][random.usize(..5)];
         std::panic::catch_unwind(|| boards(&text, layout, style, glyphs))
             .unwrap_or_else(|_| panic!("{text:?} {layout:?} {style:?} {glyphs:?}"));
     }

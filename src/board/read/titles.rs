@@ -30,6 +30,7 @@ fn text_of(line: &str) -> &str {
 
 fn is_title(text: &str) -> bool {
     let key = text.split([':', '(', '/']).next().unwrap_or("").trim_end();
-    let is_remark = REMARKS.split(' ').any(|remark| remark.eq_ignore_ascii_case(key));
+    let is_remark =
+        key.len() > 3 && REMARKS.split(' ').any(|remark| remark.eq_ignore_ascii_case(key));
     text.contains(char::is_alphanumeric) && !is_remark && !is_markup(text) && !is_moves(text)
 }

@@ -29,6 +29,7 @@ use crate::check::expr::{BoundId, Expr, KindRef, Node, Quantifier};
 use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Diagnostic, Span};
 
+pub(super) use requirements::Precedent;
 pub(super) use statements::compile;
 
 /// How many terms the `let`s, lists and quantifiers of one file may expand to. A constant set of
@@ -84,6 +85,8 @@ pub(super) struct Lowering<'a> {
     board: &'a Board,
     pool: Pool,
     one_board_only: bool,
+    /// If present, takes the terms that are folded from glyphs, in place of `one_board_only`.
+    observed: Option<Vec<(Term, Value)>>,
     allowance: usize,
     params: Vec<Option<Lowered>>,
     lets: HashMap<*const Expr, Lowered>,
@@ -112,6 +115,7 @@ impl<'a> Lowering<'a> {
             board,
             pool: Pool::default(),
             one_board_only: false,
+            observed: None,
             // However large the board, a few dozen sets must fit.
             allowance: MAX_EXPANSION + board.size().area() as usize / 8,
             params: vec![None; rules.params.len()],
@@ -376,7 +380,11 @@ impl<'a> Lowering<'a> {
         let evaluator = Evaluator::<CellSet>::borrowing(self.board, self.pool.sets());
         let value = evaluator.value(term.as_term(), &Scene::default());
         self.charge(self.pool.work(term.as_term(), self.board.size()));
-        self.one_board_only |= varies && !matches!(value, Value::Cells(_));
+        match &mut self.observed {
+            _ if !varies || matches!(value, Value::Cells(_)) => {}
+            Some(observed) => observed.push((term.clone(), value.clone())),
+            None => self.one_board_only = true,
+        }
         match value {
             Value::Cells(set) if varies => {
                 Cells::Fixed(self.pool.varying(term.cells(), set)).into()
