@@ -4,6 +4,7 @@ use super::checker::Checker;
 use super::rules::{Action, Pictured};
 use super::term::every;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::PICTURE_HELP;
 use crate::syntax::tree::{Side, Word};
 
 impl Checker<'_> {
@@ -21,7 +22,7 @@ impl Checker<'_> {
         let kind = match &*cell.text {
             "_" => return Some(Pictured::Free),
             "?" => return Some(Pictured::Anything),
-            _ => self.kind(cell, None, cell.span)?.0.kind,
+            _ => self.pictured_kind(cell)?,
         };
         if self.kinds[kind].is_family() {
             return self.fail(
@@ -35,6 +36,17 @@ impl Checker<'_> {
             );
         }
         Some(Pictured::Kind(kind))
+    }
+
+    /// A name such as `walls` stands for cells, which a picture cannot show.
+    fn pictured_kind(&mut self, cell: &Word) -> Option<usize> {
+        let kind = self.kind(cell, None, cell.span);
+        let is_misuse =
+            |last: &mut Diagnostic| last.code == "misused-name" && last.labels[0].span == cell.span;
+        if let Some(misuse) = self.diagnostics.pop_if(is_misuse) {
+            self.diagnostics.push(misuse.help(PICTURE_HELP));
+        }
+        Some(kind?.0.kind)
     }
 }
 

@@ -95,11 +95,10 @@ impl<'a> Gathering<'a> {
             {
                 alphabet.numbers.insert(*low..=*high);
             }
-            Node::Apply(Operation::List | Operation::Join, items) => {
-                items.iter().for_each(|item| self.name(item, scope));
-            }
-            Node::Apply(Operation::If, parts) => {
-                parts[1..].iter().for_each(|part| self.name(part, scope))
+            Node::Apply(operation @ (Operation::List | Operation::Join | Operation::If), parts) => {
+                for part in &parts[usize::from(*operation == Operation::If)..] {
+                    self.name(part, scope);
+                }
             }
             Node::Apply(Operation::Item, parts) => self.name(&parts[0], scope),
             _ if matches!(expr.ty, Type::One(Scalar::Text) | Type::List(Some(Scalar::Text))) => {

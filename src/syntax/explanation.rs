@@ -8,6 +8,9 @@ use super::stumble::Stumble;
 use super::tokens::{Class, Token};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
+pub const PICTURE_HELP: &str = "a picture holds kinds of pieces, `_` for a free cell and `?` for any cell; \
+     test the board in a clause, as in `when near(to) meets walls`";
+
 impl Stumble<'_> {
     pub fn explain(&self) -> Diagnostic {
         if self.expected.is_empty() {
@@ -56,22 +59,25 @@ impl Stumble<'_> {
         )
     }
 
-    /// `[p wall]` or `[p '#']`: a picture shows pieces, and nothing of the board.
+    /// `[p wall]`, `[p '#']` or `[p #]`: a picture shows pieces, and nothing of the board.
     fn not_pictured(&self) -> Option<Diagnostic> {
-        let found = self.rest.first().filter(|_| self.expects(Rule::free_cell))?;
-        let mut line = self.rest[1..].iter().take_while(|token| !token.starts_line());
-        let is_closed = line
-            .find(|token| matches!(token.text, "[" | "]"))
-            .is_some_and(|token| token.text == "]");
-        let is_of_board = found.class == Class::Glyph || matches!(found.text, "wall" | "floor");
-        (is_of_board && (is_closed || !self.is_cut_short())).then(|| {
-            Diagnostic::error("unexpected", format!("a picture cannot show `{}`", found.text))
-                .label(found.span, "not a kind of piece")
-                .help(
-                    "a picture holds kinds of pieces, `_` for a free cell and `?` for any cell; \
-                     test the board in a clause, as in `when near(to) meets walls`",
-                )
-        })
+        let last = self.read.last().filter(|_| self.expects(Rule::free_cell))?.span;
+        let line = self.text[last.end..].lines().next().unwrap_or_default();
+        let span = match self.rest.first() {
+            _ if line.trim_start().starts_with('#') && line.contains("->") => {
+                let start = last.end + line.find('#')?;
+                Span { start, end: start + 1, ..last }
+            }
+            Some(found) if found.class == Class::Glyph => found.span,
+            Some(found) if is_reserved(found.text) && closes_picture(self.rest) => found.span,
+            _ => return None,
+        };
+        let message = format!("a picture cannot show `{}`", self.on_line(span));
+        Some(
+            Diagnostic::error("unexpected", message)
+                .label(span, "not a kind of piece")
+                .help(PICTURE_HELP),
+        )
     }
 
     fn unbalanced(&self) -> Option<Diagnostic> {
@@ -292,6 +298,12 @@ impl Stumble<'_> {
         let kept = &line[..line.floor_char_boundary(60)];
         if kept.len() < written.len() { format!("{kept}...") } else { kept.to_owned() }
     }
+}
+
+/// Whether these tokens, which start inside a side of a picture, go on to its `]`.
+pub fn closes_picture(tokens: &[Token]) -> bool {
+    let is_cell = |token: &&Token| token.class == Class::Word || matches!(token.text, "?" | "/");
+    tokens.iter().find(|token| !is_cell(token)).is_some_and(|token| token.text == "]")
 }
 
 /// `last` is what the closer should follow.

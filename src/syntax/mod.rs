@@ -18,6 +18,7 @@ mod stumble;
 pub mod tokens;
 pub mod tree;
 
+pub use explanation::PICTURE_HELP;
 pub use layout::format;
 use parts::{Parts, Rule};
 use stumble::Stumble;

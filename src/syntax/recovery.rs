@@ -3,6 +3,7 @@
 //! A statement with a syntax error is skipped up to the next line that starts one. It stays in the
 //! tree as [`Body::Broken`], so that the checker does not miss what it declares.
 
+use super::explanation::{closes_picture, never_closed};
 use super::keywords::OPENERS;
 use super::parts::{Parts, Rule, composed};
 use super::stumble::Stumble;
@@ -98,12 +99,15 @@ impl<'a> Recovery<'a> {
             Err(stumble) => {
                 let stop = self.next + stumble.read.len().max(1);
                 self.mistakes.push((stumble.found_text(), stumble.explain()));
-                let resumes = |token: &Token| {
-                    (token.starts_line() && OPENERS.contains(&token.text))
+                let in_picture =
+                    |at| stumble.expects(Rule::free_cell) && closes_picture(&self.tokens[at..]);
+                let resumes = |&at: &usize| {
+                    let token = &self.tokens[at];
+                    (token.starts_line() && OPENERS.contains(&token.text) && !in_picture(at))
                         || (in_level && token.text == "}")
                 };
-                let rest = &self.tokens[stop..];
-                self.skip_to(stop + rest.iter().position(resumes).unwrap_or(rest.len()))
+                let end = (stop..self.tokens.len()).find(resumes);
+                self.skip_to(end.unwrap_or(self.tokens.len()))
             }
         }
     }
@@ -130,7 +134,7 @@ impl<'a> Recovery<'a> {
                 && self.mistakes.len() < PATIENCE
             {
                 let end = statements.last().map_or(*open, |last| last.span);
-                self.mistakes.push(("", super::explanation::never_closed(*open, "{", end, "}")));
+                self.mistakes.push(("", never_closed(*open, "{", end, "}")));
             }
         }
         let span = keyword.span.through(self.tokens[self.next - 1].span);

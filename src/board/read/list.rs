@@ -1,12 +1,12 @@
 //! Splits a board that is written as a list of rows. A puzzle's own is as JSON or Python prints it;
-//! one from outside may also be as NumPy prints it, or as a program in another language assigns it.
+//! one from outside may also be as `numpy` prints it, or as a program in another language assigns it.
 
 use std::borrow::Cow;
 
 use super::cut::{self, Cut};
 use super::entry::whole;
 use super::sheet::Sheet;
-use super::{Dialect, MAX_SIDE, Text, mistakes};
+use super::{Dialect, Text};
 use crate::board::alphabet::{decimal, is_number};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
