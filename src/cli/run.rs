@@ -17,7 +17,7 @@ use crate::check::rules;
 use crate::diagnostic::{Diagnostic, printable};
 use crate::model::{self, Model};
 use crate::report::{self, Album, Form, Json, Look, Text};
-use crate::search::{self, Budget, Outcome, Sink, Solver, Stats, Verdict};
+use crate::search::{self, Budget, Outcome, Sink, Solver, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -260,4 +260,3 @@ impl Runner<'_> {
         }
     }
 }
-

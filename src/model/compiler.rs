@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::HashMap;
 
-use super::lower::{self, Lowering};
+use super::lower::{self, Lowering, Precedent};
 use super::placing::Placed;
-use super::{Cells, Evaluator, Form, GlyphTest, Logic, Mechanics, Model, Scene, TextList};
+use super::{Cells, Evaluator, FixedId, Form, GlyphTest, Logic, Mechanics, Model, Scene, TextList};
 use crate::board::{Board, CellSet, Size};
 use crate::check::rules::{Grid, Level, Rules};
 use crate::diagnostic::Diagnostic;
@@ -44,12 +44,13 @@ pub struct Compiler<'a> {
     settings: &'a [(usize, Setting)],
     compiled: Option<Compiled>,
     placed: Placed,
+    precedent: Option<Precedent>,
 }
 
 impl<'a> Compiler<'a> {
     /// `settings` replace `param`s, by index, and beat the level's.
     pub fn new(rules: &'a Rules, level: &'a Level, settings: &'a [(usize, Setting)]) -> Self {
-        Self { rules, level, settings, compiled: None, placed: Placed::default() }
+        Self { rules, level, settings, compiled: None, placed: Placed::default(), precedent: None }
     }
 
     /// The size of the level's own grid.
@@ -81,6 +82,9 @@ impl<'a> Compiler<'a> {
 
     /// The mistakes come in source order, and may hold a remark on a cell of `board`.
     pub fn compile<'m>(&'m mut self, board: &'m Board) -> Result<Model<'m>, Vec<Diagnostic>> {
+        if !self.precedent.as_mut().is_some_and(|precedent| precedent.covers(board)) {
+            self.check_requirements(board)?;
+        }
         self.compiled.take_if(|kept| kept.logic.one_board_only || kept.logic.size != board.size());
         let Compiled { logic, fixed, mechanics } = match &mut self.compiled {
             Some(kept) => {
@@ -108,12 +112,31 @@ impl<'a> Compiler<'a> {
         check_speller(&model).map_err(|mistake| vec![mistake])?;
         Ok(model)
     }
+
+    /// Comes first, since the other rules may make no sense on a board that fails it.
+    fn check_requirements(&mut self, board: &Board) -> Result<(), Vec<Diagnostic>> {
+        let lowering = Lowering::new(self.rules, self.level, self.settings, board);
+        self.precedent = lowering.check_requirements().map_err(|mistake| {
+            vec![match self.own_size() {
+                Ok(own) if own.height > 1 && own.area() == board.size().width => {
+                    mistake.help("a file with a board on each line is read with `--lines`")
+                }
+                _ => mistake,
+            }]
+        })?;
+
+        Ok(())
+    }
 }
 
 /// Works out the fixed sets that depend on the glyphs.
 pub(super) fn follow_recipes(logic: &Logic, board: &Board, fixed: &mut [CellSet]) {
+    refill(&logic.recipes, board, fixed);
+}
+
+pub(super) fn refill(recipes: &[(FixedId, Cells)], board: &Board, fixed: &mut [CellSet]) {
     let scene = Scene::default();
-    for (id, recipe) in &logic.recipes {
+    for (id, recipe) in recipes {
         let refill = |(low, high)| board.refill_showing_ascii(low, high, &mut fixed[*id]);
         if ascii_run(recipe).is_some_and(refill) {
             continue;

@@ -8,12 +8,17 @@ use super::stumble::Stumble;
 use super::tokens::{Class, Token};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
+pub const PICTURE_HELP: &str = "a picture holds kinds of pieces, `_` for a free cell and `?` for any cell; \
+     test the board in a clause, as in `when near(to) meets walls`";
+
 impl Stumble<'_> {
     pub fn explain(&self) -> Diagnostic {
         if self.expected.is_empty() {
             return nesting::too_deep(self.rest.first().map_or(self.within, |token| token.span));
         }
-        (self.bare_hash().or_else(|| self.wrong_quotes()).or_else(|| self.foreign_form()))
+        (self.bare_drawing().or_else(|| self.bare_hash()).or_else(|| self.wrong_quotes()))
+            .or_else(|| self.foreign_form())
+            .or_else(|| self.not_pictured())
             .or_else(|| self.foreign_mark())
             .or_else(|| self.reserved_word())
             .or_else(|| self.unbalanced())
@@ -51,6 +56,27 @@ impl Stumble<'_> {
                 "choose another name, such as `the_{}`, here and where it is used",
                 word.replace('_', "item")
             )),
+        )
+    }
+
+    /// `[p wall]`, `[p '#']` or `[p #]`: a picture shows pieces, and nothing of the board.
+    fn not_pictured(&self) -> Option<Diagnostic> {
+        let last = self.read.last().filter(|_| self.expects(Rule::free_cell))?.span;
+        let line = self.text[last.end..].lines().next().unwrap_or_default();
+        let span = match self.rest.first() {
+            _ if line.trim_start().starts_with('#') && line.contains("->") => {
+                let start = last.end + line.find('#')?;
+                Span { start, end: start + 1, ..last }
+            }
+            Some(found) if found.class == Class::Glyph => found.span,
+            Some(found) if is_reserved(found.text) && closes_picture(self.rest) => found.span,
+            _ => return None,
+        };
+        let message = format!("a picture cannot show `{}`", self.on_line(span));
+        Some(
+            Diagnostic::error("unexpected", message)
+                .label(span, "not a kind of piece")
+                .help(PICTURE_HELP),
         )
     }
 
@@ -253,6 +279,7 @@ impl Stumble<'_> {
             ("grid", _) => {
                 "write `grid 8 by 8`, `grid [[0, 1], [1, 0]]`, or a drawing between `\"\"\"`"
             }
+            ("require", _) => "the form is `require CONDITION [\"message\"]`",
             ("piece", _) => {
                 "the form is `piece NAME [shape \"##\"] at CELLS`, or `... anywhere [in CELLS] [turned | flipped] [times N]`"
             }
@@ -271,6 +298,12 @@ impl Stumble<'_> {
         let kept = &line[..line.floor_char_boundary(60)];
         if kept.len() < written.len() { format!("{kept}...") } else { kept.to_owned() }
     }
+}
+
+/// Whether these tokens, which start inside a side of a picture, go on to its `]`.
+pub fn closes_picture(tokens: &[Token]) -> bool {
+    let is_cell = |token: &&Token| token.class == Class::Word || matches!(token.text, "?" | "/");
+    tokens.iter().find(|token| !is_cell(token)).is_some_and(|token| token.text == "]")
 }
 
 /// `last` is what the closer should follow.

@@ -11,6 +11,7 @@ pub struct Folder<'a> {
     pub pool: Pool<'a>,
     /// The terms that were folded to what they are on this board, and may not be on another.
     pub assumed: Vec<(Term, Value)>,
+    /// Whether the board was looked at in some way that is not among those.
     pub(super) one_board_only: bool,
     pub(super) allowance: usize,
 }
@@ -69,7 +70,6 @@ impl<'a> Folder<'a> {
         let value = evaluator.value(term.as_term(), &Scene::default());
         self.charge(self.pool.work(term.as_term(), self.board.size()));
         if varies && !matches!(value, Value::Cells(_)) {
-            self.one_board_only = true;
             self.assumed.push((term.clone(), value.clone()));
         }
         match value {

@@ -9,6 +9,7 @@ mod operations;
 mod pieces;
 mod pool;
 mod ranges;
+mod requirements;
 mod rewrite;
 mod sets;
 mod statements;
@@ -29,6 +30,7 @@ use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Diagnostic, Span};
 
 pub use folder::Folder;
+pub(super) use requirements::Precedent;
 pub(super) use statements::compile;
 
 /// How many terms the `let`s, lists and quantifiers of one file may expand to. A constant set of

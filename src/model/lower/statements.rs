@@ -100,7 +100,7 @@ pub fn compile(
         floor,
         glyph_values: lowering.glyph_values.map(|values| values.any_cell),
         resumed: None,
-        one_board_only: lowering.one_board_only,
+        one_board_only: lowering.one_board_only || !lowering.assumed.is_empty(),
     };
     Ok((logic, lowering.folder.pool.into_sets()))
 }

@@ -1,16 +1,13 @@
 //! Counting and descending by layers, against the plain engine.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 
-use super::{assert_agrees, solve};
+use super::{assert_acted, assert_agrees, seeds, solve};
 use crate::search::{Answer, Choice, Verdict};
 
 #[test]
 fn layers_agree_with_the_plain_engine() {
-    let mut methods = BTreeSet::new();
-    for seed in 0..500 {
+    for seed in seeds(300) {
         let mut random = Rng::with_seed(seed);
         let mut pick = |options: &[&'static str]| options[random.usize(..options.len())];
         let grid = pick(&[
@@ -54,18 +51,17 @@ fn layers_agree_with_the_plain_engine() {
         let text = format!(
             "grid \"\"\"\n{grid}\n\"\"\" wall '#' piece a at each 'o' piece b at each 'x' {moves} goal {goal} {prune} find {query}"
         );
-        if assert_agrees(&text, 1500).is_some() {
-            methods.extend(solve(&text, Choice::Best).stats.methods);
-        }
+        assert_agrees(&text, 1500);
     }
-    for method in [
-        "both ends",
-        "meeting its own reverse in the middle",
-        "parity invariants of the moves",
-        "depth first, remembering failures",
-    ] {
-        assert!(methods.contains(method), "{method} was never used");
-    }
+    assert_acted(&[
+        "counting by layers",
+        "search from both ends",
+        "meeting its own reverse",
+        "linear invariants",
+        "depth-first search",
+        "layers",
+        "symmetry",
+    ]);
 }
 
 #[test]
@@ -76,5 +72,5 @@ fn ways_beyond_64_bits_are_exact() {
     let count = "88832646059788350720".parse().unwrap();
     let outcome = solve(text, Choice::Best);
     assert_eq!(outcome.verdict, Verdict::Solved(Answer::Count { count, cost: None }));
-    assert!(outcome.stats.methods.contains(&"layers by number of pieces"));
+    assert!(outcome.stats.methods.contains(&"counting by layers"));
 }

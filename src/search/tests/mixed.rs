@@ -306,11 +306,8 @@ pub fn random_puzzle(seed: u64) -> String {
 }
 
 #[test]
-#[allow(clippy::disallowed_methods, reason = "a longer run is asked for from outside")]
 fn the_planner_agrees_with_the_plain_engine() {
-    let seeds = std::env::var("PUZZLE_SEEDS").unwrap_or_else(|_| "0..800".to_owned());
-    let (first, end) = seeds.split_once("..").unwrap();
-    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let seeds = super::seeds(800);
     let (mut engines, mut failed) = (BTreeMap::new(), Vec::new());
     for seed in seeds.clone() {
         let text = Writer::puzzle(seed);

@@ -2,7 +2,7 @@
 
 mod cover;
 mod expressions;
-mod graph;
+mod generic;
 mod layers;
 mod library;
 mod metamorphic;
@@ -15,6 +15,7 @@ mod robot;
 mod simplify;
 mod sweep;
 mod symmetries;
+mod tunings;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -54,12 +55,21 @@ pub fn search(
     cap: u64,
     parallel: bool,
 ) -> Result<(Outcome, Vec<Solution>), String> {
+    search_within(model, solver, &Budget::new(&Cap(cap), parallel))
+}
+
+fn search_within(
+    model: &Model,
+    solver: &mut Solver,
+    budget: &Budget,
+) -> Result<(Outcome, Vec<Solution>), String> {
     let mut solutions = Vec::new();
     let mut keep = |solution| {
         solutions.push(solution);
         if solutions.len() < 2000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let outcome = solver.solve(model, &Budget::new(&Cap(cap), parallel), Some(&mut keep));
+    let outcome = solver.solve(model, budget, Some(&mut keep));
+    outcome.iter().for_each(note_acts);
     Ok((outcome.map_err(|fault| fault.message.clone())?, solutions))
 }
 
@@ -95,7 +105,10 @@ pub fn assert_agrees(text: &str, cap: u64) -> Option<&'static str> {
         );
         let quiet = USED
             .with_borrow_mut(|solver| solver.solve(model, &Budget::new(&Cap(cap), false), None));
-        assert_eq!(quiet.unwrap().verdict, plain.verdict, "{engine} differs when quiet on\n{text}");
+        let quiet = quiet.inspect(note_acts).unwrap();
+        assert_eq!(quiet.verdict, plain.verdict, "{engine} differs when quiet on\n{text}");
+        assert_ne!(engine, "plain", "no engine takes\n{text}");
+        assert_any_tuning_agrees(text, model, &plain.verdict);
         assert_eq!(
             found.len(),
             expected.len(),
@@ -111,6 +124,57 @@ pub fn assert_agrees(text: &str, cap: u64) -> Option<&'static str> {
         }
         Some(engine)
     })?
+}
+
+/// Asserts the verdict under thresholds and vector instructions that are chosen at random, of the
+/// planner's engine and of the generic one, and that threads do not change the solutions.
+fn assert_any_tuning_agrees(text: &str, model: &Model, expected: &Verdict) {
+    let (tuning, cap) = (tunings::random(text), Cap(20_000_000));
+    let budget = |parallel| {
+        let mut budget = Budget::new(&cap, parallel);
+        budget.tuning = &tuning;
+        budget
+    };
+    let has_moves = !model.logic.moves.is_empty();
+    let generic = has_moves.then(|| Solver::with_only(crate::generic::Generic::default()));
+    for mut solver in generic.into_iter().chain([Solver::new(Choice::Best)]) {
+        let quiet = solver.solve(model, &budget(true), None).inspect(note_acts).unwrap();
+        assert_eq!(&quiet.verdict, expected, "{:?}\n{tuning:?}\n{text}", quiet.stats);
+        let shown = [false, true].map(|parallel| {
+            let shown = search_within(model, &mut solver, &budget(parallel));
+            let (outcome, solutions) =
+                shown.unwrap_or_else(|fault| panic!("{fault}\n{tuning:?}\n{text}"));
+            assert_eq!(&outcome.verdict, expected, "{:?}\n{tuning:?}\n{text}", outcome.stats);
+            format!("{solutions:?}")
+        });
+        assert_eq!(shown[0], shown[1], "threads change the solutions\n{tuning:?}\n{text}");
+    }
+}
+
+thread_local!(static ACTED: std::cell::RefCell<BTreeSet<&'static str>> = BTreeSet::new().into());
+
+/// Notes the methods that were used, but for those that count what they do and did nothing.
+fn note_acts(Outcome { stats, .. }: &Outcome) {
+    let is_idle = |method| stats.counts.iter().any(|count| (count.0, count.1) == (method, 0));
+    ACTED.with_borrow_mut(|all| {
+        all.extend(stats.methods.iter().filter(|&&method| !is_idle(method)))
+    });
+}
+
+/// Asserts that each of these methods has done something during this test.
+pub fn assert_acted(methods: &[&str]) {
+    let idle = ACTED
+        .with_borrow(|all| Vec::from_iter(methods.iter().filter(|method| !all.contains(**method))));
+    assert!(idle.is_empty(), "these never acted: {idle:?}");
+}
+
+/// The seeds of a test's random puzzles: these, or those that `PUZZLE_SEEDS` names, as in `0..9999`.
+#[allow(clippy::disallowed_methods, reason = "a longer run is asked for from outside")]
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    std::env::var("PUZZLE_SEEDS").map_or(0..usual, |seeds| {
+        let (first, end) = seeds.split_once("..").unwrap();
+        first.parse().unwrap()..end.parse().unwrap()
+    })
 }
 
 /// What tells the solutions of an `all` query apart.

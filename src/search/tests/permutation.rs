@@ -1,10 +1,8 @@
 //! Tiles around a few gaps: against the plain engine, and against published answers.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 
-use super::{assert_agrees, search, solve, with_model};
+use super::{assert_acted, assert_agrees, search, seeds, solve, with_model};
 use crate::search::{Answer, Choice, Solver, Verdict};
 
 const STEP: &str = "move tile step orthogonal";
@@ -89,16 +87,19 @@ fn random_puzzle(random: &mut Rng) -> String {
 
 #[test]
 fn agrees_with_plain_on_small_boards() {
-    let (mut random, mut methods) = (Rng::with_seed(7), BTreeSet::new());
-    for _ in 0..150 {
+    for seed in seeds(150) {
+        let mut random = Rng::with_seed(seed);
         let text = random_puzzle(&mut random);
-        if assert_agrees(&text, 3000).is_some() {
-            methods.extend(solve(&text, Choice::Best).stats.methods);
-        }
+        assert_agrees(&text, 3000);
     }
-    for method in ["permutation parity", "IDA*", "bounded cheapest-first search", "greedy search"] {
-        assert!(methods.contains(method), "{method} was never used");
-    }
+    assert_acted(&[
+        "permutation parity",
+        "pattern databases",
+        "lower bounds",
+        "IDA*",
+        "A*",
+        "greedy search",
+    ]);
 }
 
 #[test]
@@ -109,10 +110,8 @@ fn agrees_with_plain_near_the_goal_of_large_boards() {
         let start = scrambled(&mut random, width, &goal, 9);
         for extra in ["", "prune tile[1] meets near(tile[3])"] {
             let text = puzzle(width, &start, &goal, &format!("{STEP} {extra}"));
-            assert_eq!(assert_agrees(&text, 3000), Some("graph"));
-            assert!(
-                solve(&text, Choice::Best).stats.methods.contains(&"additive pattern databases")
-            );
+            assert_eq!(assert_agrees(&text, 3000), Some("generic"));
+            assert!(solve(&text, Choice::Best).stats.methods.contains(&"pattern databases"));
         }
     }
 }
@@ -136,7 +135,7 @@ fn ends_where_parity_is_not_the_only_obstacle() {
         move tile step orthogonal when not (from | to) meets (1, 1)";
     let exceptional = puzzle(3, &start, &goal, one_diagonal);
     for text in [ring, dead_end, exceptional] {
-        assert_eq!(assert_agrees(&text, 6000), Some("graph"));
+        assert_eq!(assert_agrees(&text, 6000), Some("generic"));
         assert_eq!(solve(&text, Choice::Best).verdict, Verdict::Unsolvable);
     }
 }

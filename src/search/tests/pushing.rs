@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::{assert_agrees, solve};
+use super::{assert_acted, assert_agrees, seeds, solve};
 use crate::search::{Answer, Choice, Verdict};
 
 const PUSH: &str = "move [agent load _] -> [_ agent load]";
@@ -122,18 +122,21 @@ fn random_rules(random: &mut Rng) -> String {
 
 #[test]
 fn agrees_with_plain_on_small_boards() {
-    let (mut random, mut methods) = (Rng::with_seed(9), BTreeSet::new());
-    for _ in 0..200 {
+    for seed in seeds(200) {
+        let mut random = Rng::with_seed(seed);
         let text = puzzle(&random_rows(&mut random), &random_rules(&mut random));
-        if assert_agrees(&text, 3000).is_some() {
-            methods.extend(solve(&text, Choice::Best).stats.methods);
-        }
+        assert_agrees(&text, 3000);
     }
-    for method in
-        ["search from both ends", "sealed zones first", "dead groups of loads", "symmetries"]
-    {
-        assert!(methods.contains(method), "{method} was never used");
-    }
+    assert_acted(&[
+        "search from both ends",
+        "matching of boxes to targets",
+        "walks as part of the next move",
+        "dead placements",
+        "frozen pieces",
+        "corrals",
+        "deadlock tables",
+        "symmetry",
+    ]);
 }
 
 #[test]
@@ -159,5 +162,5 @@ fn too_many_targets_to_match_still_give_the_least_cost() {
     let mut rows = vec![".".repeat(12); 6];
     rows.extend(["-$----------", "--$---------", "@-----------"].map(String::from));
     let text = puzzle(&rows, &format!("move agent step orthogonal {PUSH} goal load in targets"));
-    assert_eq!(assert_agrees(&text, 20_000), Some("graph"));
+    assert_eq!(assert_agrees(&text, 20_000), Some("generic"));
 }

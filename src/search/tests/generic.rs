@@ -1,10 +1,8 @@
 //! Random puzzles with several pieces or vars, in which states are many and ways cross.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 
-use super::{Cap, assert_agrees, solve, with_model};
+use super::{Cap, assert_acted, assert_agrees, seeds, solve, with_model};
 use crate::search::{Answer, Budget, Choice, Survey, Surveyor, Verdict};
 
 fn one_of(random: &mut Rng, options: &str) -> String {
@@ -110,39 +108,36 @@ fn is_legal(text: &str) -> bool {
     crate::check::check(text, None).rules.is_some()
 }
 
-#[allow(clippy::disallowed_methods, reason = "a longer run is asked for from outside")]
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("PUZZLE_GRAPH_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
-}
-
 #[test]
 fn every_method_agrees_with_the_plain_engine() {
-    let mut methods = BTreeSet::new();
     for seed in seeds(200) {
         let mut random = Rng::with_seed(seed);
         let query = "shortest ; shortest ; shortest ; shortest ; any ; count ; all ; count shortest ; \
             all shortest ; most count(free & row(0)) ; all by free";
         let text = format!("{}\nfind {}", puzzle(&mut random), one_of(&mut random, query));
-        if is_legal(&text) && assert_agrees(&text, 400) == Some("graph") {
-            methods.extend(solve(&text, Choice::Best).stats.methods);
+        if is_legal(&text) {
+            assert_agrees(&text, 400);
         }
     }
-    for method in [
-        "a table of all moves",
-        "breadth-first flood",
-        "cheapest-first flood",
-        "one order for moves that commute",
-        "mirror images as one state",
+    assert_acted(&[
+        "grounding",
+        "grounding on demand",
+        "operator table",
+        "compiled conditions",
+        "interpreted conditions",
+        "dead placements",
+        "no undoing",
+        "commuting moves",
+        "symmetry",
         "search from both ends",
-        "count of the ways back from the nearest goals",
-        "packed states",
         "breadth-first search",
+        "frontier search",
         "cheapest-first search",
-        "count of the ways through cheapest states",
-        "depth-first count that remembers states on no cycle",
-    ] {
-        assert!(methods.contains(method), "no puzzle used {method}");
-    }
+        "distances of the pieces",
+        "linear algebra over GF(2)",
+        "counting through cheapest states",
+        "depth-first count",
+    ]);
 }
 
 #[test]
@@ -190,7 +185,7 @@ fn wide_states_and_many_moves_take_several_words_and_rows() {
             "grid {side} by {side} piece a at (0, 0) piece {pieces} move a, b step orthogonal
              goal a == (3, 3) and b == (2, 1)"
         );
-        assert_eq!(assert_agrees(&text, 5000), Some("graph"));
+        assert_eq!(assert_agrees(&text, 5000), Some("generic"));
     }
 }
 

@@ -1,0 +1,52 @@
+//! Thresholds so low that small boards reach the methods for large ones.
+
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use fearless_simd::Level;
+
+use crate::search::tuning::Tuning;
+
+/// Every level of vector instructions that this processor has.
+pub fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::baseline(), Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    }
+    levels
+}
+
+/// Always the same for the same text.
+pub fn random(text: &str) -> Tuning {
+    let mut random = Rng::with_seed(foldhash::fast::FixedState::default().hash_one(text));
+    let mut tuning = Tuning { level: random.choice(levels()).unwrap(), ..*Tuning::usual() };
+    macro_rules! lower {
+        ($($threshold:ident: one in $odds:literal to $value:expr,)*) => {$(
+            if random.u32(..$odds) == 0 {
+                tuning.$threshold = $value;
+            }
+        )*};
+    }
+    lower! {
+        batch: one in 2 to [random.usize(1..5), random.usize(1..5)],
+        unsharded_states: one in 2 to random.usize(..30),
+        unforgotten_states: one in 2 to 0,
+        unshared_iteration: one in 2 to 0,
+        remembered_counts: one in 4 to 40,
+        listed_cells: one in 6 to 0,
+        listed_operators: one in 12 to 10,
+        tabled_operators: one in 5 to 0,
+        cached_steps: one in 2 to random.usize(..20),
+        guessed_targets: one in 3 to 0,
+        plane_cells: one in 4 to 0,
+        unpooled_cells: one in 6 to 0,
+        dense_cells: one in 3 to 0,
+        goal_states: one in 3 to 0,
+        blind_states: one in 2 to random.u64(..20),
+        patience: one in 2 to random.u64(1..3),
+        unconfirmed_states: one in 2 to 0,
+    }
+    tuning
+}
