@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::effects::Interpreter;
 use super::{Compiled, Operators};
 use crate::board::{Bits, Cell, CellSet};
-use crate::model::{Action, Placement, Scene};
+use crate::model::{Action, Placement, Placements, Scene};
 use crate::search::Limit;
 use crate::search::successors::Successors;
 use crate::search::table::Table;
@@ -220,9 +220,9 @@ impl<'a> StepCache<'a> {
                     .all(|&piece| layout.has_place_for(piece))
             });
             let index = operator.map_or(Ok(NONE), |operator| operators.push(compiled, operator))?;
-            let others =
-                operator.and_then(|operator| operator.removed.get(1..)).unwrap_or_default();
-            push(&step.needs, others, &step.next, index, step.must_stop)?;
+            let removed = operator.iter().flat_map(|operator| &operator.removed).copied();
+            let others: Placements = removed.filter(|&piece| Some(piece) != site.piece()).collect();
+            push(&step.needs, &others, &step.next, index, step.must_stop)?;
         }
         let root = push(&[], &[], &grounded.firsts, NONE, false)?;
         self.sites.make_room(1, budget)?;

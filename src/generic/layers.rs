@@ -99,7 +99,7 @@ fn count(
     length: Length,
 ) -> Result<BigUint, Limit> {
     let (width, budget) = (task.compiled.layout.width, job.budget);
-    let (matcher, group) = (problem.matcher(job)?, problem.symmetries(job, |_| true));
+    let (matcher, group) = (problem.matcher(job)?, problem.symmetries(job, |map| map.keeps_starts));
     let ends = if let Length::Exactly(1..) = length { both_ends(job, task) } else { None };
     let reversed =
         ends.as_ref().map(|ends| problem.matcher_of(&ends.0)).transpose()?.and_then(Result::ok);

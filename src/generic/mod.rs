@@ -49,7 +49,7 @@ impl Engine for Generic {
 
     fn solve(&mut self, job: &mut Job) -> Finding {
         let (model, budget) = (job.model, job.budget);
-        if model.logic.moves.is_empty() && !model.logic.supplies.is_empty() {
+        if model.logic.moves.is_empty() {
             return Err(Halt::Declined("there are no moves".into()));
         }
         Problem::with(&model, Purpose::Answer, budget, |problem| {

@@ -37,10 +37,6 @@ impl<W: Worker> Pool<W> {
         &mut self.workers[0]
     }
 
-    pub fn workers(&self) -> &[W] {
-        &self.workers
-    }
-
     /// Has the other workers made anew, after a change to the first.
     pub fn renew(&mut self) {
         self.workers.truncate(1);

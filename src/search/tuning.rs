@@ -55,7 +55,7 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     unshared_iteration: 1 << 16,
     remembered_counts: 1 << 23,
     listed_cells: 1 << 12,
-    listed_operators: 1 << 15,
+    listed_operators: 1 << 17,
     tabled_operators: 1 << 12,
     cached_steps: 1 << 22,
     guessed_targets: 256,

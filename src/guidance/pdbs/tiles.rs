@@ -107,6 +107,8 @@ impl Tiles {
         edges.dedup();
         if edges.len() > MAX_EDGES {
             return Err("there are too many moves".into());
+        } else if edges.is_empty() || cells.len() <= forms.len() {
+            return Err("no tile can move".into());
         }
         let mut costs = vec![0; edges.len() * forms.len()];
         let by_edge = costs.chunks_mut(forms.len()).zip(steps.chunk_by(|a, b| a.0 == b.0));

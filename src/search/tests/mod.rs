@@ -107,7 +107,8 @@ pub fn assert_agrees(text: &str, cap: u64) -> Option<&'static str> {
             .with_borrow_mut(|solver| solver.solve(model, &Budget::new(&Cap(cap), false), None));
         let quiet = quiet.inspect(note_acts).unwrap();
         assert_eq!(quiet.verdict, plain.verdict, "{engine} differs when quiet on\n{text}");
-        assert_ne!(engine, "plain", "no engine takes\n{text}");
+        let is_trivial = best.stats.states <= 1;
+        assert!(engine != "plain" || is_trivial, "no engine takes\n{text}");
         assert_any_tuning_agrees(text, model, &plain.verdict);
         assert_eq!(
             found.len(),

@@ -174,7 +174,7 @@ fn ends_on_large_boards_that_have_no_solution() {
     ];
     for text in texts {
         let outcome = solve(&text, Choice::Best);
-        assert!(outcome.stats.methods.contains(&"IDA*"));
         assert_eq!(outcome.verdict, Verdict::Unsolvable);
     }
+    assert_acted(&["IDA*", "bounds on the goal"]);
 }

@@ -32,6 +32,17 @@ pub enum Site {
     Target { rule: usize, piece: Option<Placement>, cell: Cell },
 }
 
+impl Site {
+    /// The piece that is known to be there.
+    pub fn piece(self) -> Option<Placement> {
+        match self {
+            Self::Piece(piece) => Some(piece),
+            Self::Nowhere => None,
+            Self::Target { piece, .. } => piece,
+        }
+    }
+}
+
 pub struct Grounder<'a> {
     pub model: Model<'a>,
     pub population: Population,
