@@ -45,6 +45,22 @@ impl CellSet {
         Self { skipped: start / 64, words }
     }
 
+    /// Makes it the set of these cells, in the memory that it has.
+    #[inline]
+    pub fn refill(&mut self, cells: &[Cell]) {
+        let indices = cells.iter().map(|&cell| cell as usize / 64);
+        self.skipped = indices.clone().min().unwrap_or(0);
+        self.words.clear();
+        indices
+            .max()
+            .into_iter()
+            .flat_map(|last| self.skipped..=last)
+            .for_each(|_| self.words.push(0));
+        for &cell in cells {
+            self.words[cell as usize / 64 - self.skipped] |= 1 << (cell % 64);
+        }
+    }
+
     /// The bits of cells `64 * index` onwards.
     #[inline]
     pub fn word(&self, index: usize) -> u64 {

@@ -92,6 +92,9 @@ impl Board {
     /// The glyph as a number, if it is one. One too large for 64 bits is clamped.
     pub fn number_of(&self, id: GlyphId) -> Option<i64> {
         let text = self.text_of(id);
+        if let &[digit @ b'0'..=b'9'] = text.as_bytes() {
+            return Some((digit - b'0').into());
+        }
         let clamped = if text.starts_with('-') { i64::MIN } else { i64::MAX };
         is_number(text).then(|| text.parse().unwrap_or(clamped))
     }

@@ -225,6 +225,17 @@ impl Layout {
             .for_each(|(field, text)| self.intern(field, key, Value::Text(text)));
     }
 
+    /// The same as [`Self::apply`], if the layout is linear.
+    #[inline]
+    pub fn toggle_bits(&self, operator: &Operator, key: &mut [u64]) {
+        for piece in operator.removed.iter().chain(&operator.added) {
+            toggle(&self.forms[piece.form as usize], key, piece.anchor);
+        }
+        for (set, cells) in &operator.flips {
+            cells.cells().for_each(|cell| toggle(&self.sets[*set], key, cell));
+        }
+    }
+
     /// Moves an operator's pieces and toggles its flips.
     pub fn apply(&self, operator: &Operator, key: &mut [u64]) {
         let pieces = || operator.removed.iter().chain(&operator.added);

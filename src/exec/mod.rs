@@ -7,6 +7,7 @@ mod builder;
 mod effects;
 mod executor;
 pub mod layout;
+pub mod lookup;
 mod lower;
 mod operator_table;
 mod operators;

@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch, u64x8};
 
 use super::Compiled;
 use super::layout::{Encoding, Field};
+use super::lookup::{TOGETHER, fold_rows, for_each_few};
 use crate::board::{Bits, CellSet, Words};
 use crate::model::Placement;
 use crate::search::successors::Successors;
@@ -18,6 +19,7 @@ use crate::task::ground::{Ground, Listed};
 pub struct Row(pub Words<8>);
 
 const PAGE: usize = 512;
+const MOST_PAGES: usize = 8;
 
 /// Some sets of operators, each in as many rows as it needs.
 #[derive(Clone)]
@@ -28,7 +30,7 @@ pub struct OperatorSets {
 
 impl OperatorSets {
     pub fn empty(sets: usize, operators: usize) -> Self {
-        let pages = if operators <= PAGE { 1 } else { 2 * operators.div_ceil(2 * PAGE) };
+        let pages = operators.div_ceil(PAGE).max(1);
         Self { rows: vec![Row::default(); sets * pages], pages }
     }
 
@@ -87,9 +89,10 @@ impl OperatorSets {
 pub struct OperatorTable {
     /// Each with the set that its value 0 selects.
     fields: Vec<(Field, usize)>,
-    allowed: OperatorSets,
+    /// Page by page.
+    allowed: Vec<Vec<Row>>,
     /// The operators that have stoppers, all of them free, if any has some.
-    unstopped: Option<OperatorSets>,
+    unstopped: Option<Vec<Vec<Row>>>,
     /// For each operator, those worth trying after it; and last, all.
     pub sequels: OperatorSets,
     level: Level,
@@ -115,7 +118,7 @@ impl OperatorTable {
         }
         // Beyond this, trying each piece's own steps is less work.
         let rows_read = fields.len() * operators.len().div_ceil(PAGE);
-        if operators.len() > tuning.tabled_operators
+        if operators.len() > tuning.tabled_operators.min(MOST_PAGES * PAGE)
             || sets > 2048
             || rows_read > 48 * compiled.model.pieces.len().max(1)
         {
@@ -145,10 +148,9 @@ impl OperatorTable {
         successors: &mut Successors,
     ) {
         dispatch!(self.level, simd => {
-            let count = match (self.allowed.pages, width) {
-                (1, 1) => self.find::<_, 1>(simd, keys.chunks_exact(1), lasts, words),
-                (1, _) => self.find::<_, 1>(simd, keys.chunks_exact(width), lasts, words),
-                _ => self.find::<_, 2>(simd, keys.chunks_exact(width), lasts, words),
+            let count = match (self.allowed.len(), width) {
+                (1, 1) => self.find(simd, (keys, 1), 1, lasts, words),
+                (pages, _) => self.find(simd, (keys, width), pages, lasts, words),
             };
             list(&words[0][..count], &words[1][..count], successors);
         });
@@ -156,59 +158,71 @@ impl OperatorTable {
 
     /// Leaves the words that have matches, and the parent and first operator of each. Says how many.
     #[inline(always)]
-    fn find<S: Simd, const PAGES: usize>(
+    fn find<S: Simd>(
         &self,
         simd: S,
-        keys: std::slice::ChunksExact<u64>,
+        (keys, width): (&[u64], usize),
+        pages: usize,
         lasts: &[u32],
         [words, places]: &mut [Vec<u64>; 2],
     ) -> usize {
-        let groups = if PAGES == 1 { 1 } else { self.allowed.pages / PAGES };
-        let room = 8 * (keys.len() * self.allowed.pages + 1);
+        let room = 8 * (keys.len() / width * pages + 1);
         words.resize(room.max(words.len()), 0);
         places.resize(words.len(), 0);
-        let (mut count, start) = (0, self.sequels.rows.len() / self.sequels.pages - 1);
+        let (words, places, sequels) =
+            (&mut words[..room], &mut places[..room], &self.sequels.rows[..]);
+        let (mut count, start) = (0, sequels.len() / pages - 1);
         let first_operators = u64x8::from_fn(simd, |word| word as u64);
-        for (parent, key) in keys.enumerate() {
-            let last = lasts.get(parent).map_or(start, |&last| start.min(last as usize));
-            for group in 0..groups {
-                let wanted = &self.sequels.rows.as_chunks::<PAGES>().0[last * groups + group];
-                let wanted = wanted.each_ref().map(|row| u64x8::from_slice(simd, &row.0.0));
-                let mut matches = self.common(&self.allowed, key, (groups, group), wanted);
-                if let Some(unstopped) = &self.unstopped {
-                    let running = self.common(unstopped, key, (groups, group), matches);
-                    matches = std::array::from_fn(|page| matches[page] ^ running[page]);
+        let mut matches = [[first_operators; TOGETHER]; MOST_PAGES];
+        let load = |row: &Row| u64x8::from_slice(simd, &row.0.0);
+        for_each_few(
+            keys,
+            width,
+            #[inline(always)]
+            |first, few, keys| {
+                for (page, matches) in matches[..pages].iter_mut().enumerate() {
+                    let mut wanted = [first_operators; TOGETHER];
+                    for (parent, wanted) in (first..).zip(&mut wanted) {
+                        let last =
+                            lasts.get(parent).map_or(start, |&last| start.min(last as usize));
+                        *wanted = load(&sequels[last * pages + page]);
+                    }
+                    *matches = self.common(simd, &self.allowed[page], keys, wanted);
+                    if let Some(unstopped) = &self.unstopped {
+                        let running = self.common(simd, &unstopped[page], keys, *matches);
+                        matches.iter_mut().zip(running).for_each(|(all, running)| *all ^= running);
+                    }
                 }
-                for (page, matches) in (group * PAGES..).zip(matches) {
-                    let has_some = !matches.simd_eq(0);
-                    let place = first_operators + ((parent as u64) << 32 | (page * PAGE) as u64);
-                    matches.compress(has_some).store_slice(&mut words[count..count + 8]);
-                    place.compress(has_some).store_slice(&mut places[count..count + 8]);
-                    count += has_some.to_bitmask().count_ones() as usize;
+                for lane in 0..few {
+                    for (page, matches) in matches[..pages].iter().enumerate() {
+                        let has_some = !matches[lane].simd_eq(0);
+                        let place = first_operators
+                            + (((first + lane) as u64) << 32 | (page * PAGE) as u64);
+                        matches[lane].compress(has_some).store_slice(&mut words[count..count + 8]);
+                        place.compress(has_some).store_slice(&mut places[count..count + 8]);
+                        count += has_some.to_bitmask().count_ones() as usize;
+                    }
                 }
-            }
-        }
+            },
+        );
         count
     }
 
     #[inline(always)]
-    fn common<S: Simd, const PAGES: usize>(
+    fn common<S: Simd>(
         &self,
-        sets: &OperatorSets,
-        key: &[u64],
-        (groups, group): (usize, usize),
-        mut common: [u64x8<S>; PAGES],
-    ) -> [u64x8<S>; PAGES] {
-        let rows = sets.rows.as_chunks::<PAGES>().0;
-        for &(field, first) in &self.fields {
-            let word = if key.len() == 1 { key[0] } else { key[field.word] };
-            let rows =
-                &rows[(first + (word >> field.shift & field.mask) as usize) * groups + group];
-            for page in 0..PAGES {
-                common[page] &= u64x8::from_slice(common[page].simd, &rows[page].0.0);
-            }
-        }
-        common
+        simd: S,
+        rows: &[Row],
+        keys: [&[u64]; TOGETHER],
+        among: [u64x8<S>; TOGETHER],
+    ) -> [u64x8<S>; TOGETHER] {
+        fold_rows(
+            (&self.fields, rows),
+            keys,
+            among,
+            #[inline(always)]
+            |all, row| all & u64x8::from_slice(simd, &row.0.0),
+        )
     }
 }
 
@@ -247,7 +261,7 @@ fn rows(
     ground: &Ground,
     sets: usize,
     test: impl Fn(&Listed) -> Option<(&[Placement], &CellSet)>,
-) -> OperatorSets {
+) -> Vec<Vec<Row>> {
     let (model, operators) = (&compiled.model, &ground.operators);
     let (area, count) = (model.size().area() as usize, operators.len());
     let (mut needing_free, mut tested) =
@@ -264,8 +278,8 @@ fn rows(
                 .insert(forms[piece.form as usize].domain.rank(piece.anchor), index);
         }
     }
-    let mut rows = OperatorSets::empty(sets, count);
-    for page in 0..rows.pages {
+    let mut pages = vec![vec![Row::default(); sets]; tested.pages];
+    for (page, rows) in pages.iter_mut().enumerate() {
         let (all, mut first) = (*tested.row(0, page), 0);
         for ((set, needing), form) in forms.iter().zip(&mut needing).zip(0..) {
             let barred = |rank| {
@@ -275,14 +289,13 @@ fn rows(
             match &set.encoding {
                 Encoding::Plane(start) => {
                     for (field, rank) in set.chunks(*start, 4) {
-                        *rows.row(first, page) = all;
+                        rows[first].0 = all;
                         for bit in 0..field.mask.count_ones() as usize {
                             let (barred, needed) =
                                 (barred(rank + bit), *needing.row(rank + bit, page));
                             for value in first..first + (1 << bit) {
-                                *rows.row(value + (1 << bit), page) =
-                                    *rows.row(value, page) - barred;
-                                *rows.row(value, page) -= needed;
+                                rows[value + (1 << bit)].0 = rows[value].0 - barred;
+                                rows[value].0 -= needed;
                             }
                         }
                         first += field.mask as usize + 1;
@@ -294,10 +307,10 @@ fn rows(
                         twice |= once & *needing.row(rank, page);
                         once |= *needing.row(rank, page);
                     }
-                    *rows.row(first, page) = all - once;
+                    rows[first].0 = all - once;
                     for rank in 0..set.domain.len() {
                         let allowed = (all - once) | (*needing.row(rank, page) - twice);
-                        *rows.row(first + *base as usize + rank, page) = allowed - barred(rank);
+                        rows[first + *base as usize + rank].0 = allowed - barred(rank);
                     }
                     first += slots[0].mask as usize + 1;
                 }
@@ -305,5 +318,5 @@ fn rows(
             }
         }
     }
-    rows
+    pages
 }

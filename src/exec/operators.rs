@@ -70,7 +70,7 @@ impl Operators {
         if self.are_toggles {
             compiled.budget.grow(&mut self.toggles, width)?;
             self.toggles.resize((index + 1) * width, 0);
-            compiled.layout.apply(operator, &mut self.toggles[index * width..]);
+            compiled.layout.toggle_bits(operator, &mut self.toggles[index * width..]);
         }
         if self.keeps_whole {
             compiled.budget.grow(&mut self.whole, 1)?;

@@ -53,7 +53,7 @@ fn uses_something_up(Model { logic, mechanics, .. }: &Model) -> bool {
 pub fn deepest_first(job: &mut Job, problem: Problem) -> Finding {
     let (matcher, group) = (problem.matcher(job)?, problem.symmetries(job, |_| true));
     let guess = problem.task.ok().map(|task| distances(task, true)).transpose()?;
-    let space = problem.space(matcher.as_ref(), group.as_ref());
+    let space = problem.space(matcher.as_deref(), group.as_ref());
     let guided = Guided::new(space.fork(), guess.map(Estimator::of).unwrap_or_default());
     job.using("depth-first search");
     let mut search = BestFirst::new(guided, problem.starts, Order::Deepest, job.budget)?;
@@ -88,10 +88,10 @@ fn search(
     ends: Option<(Ground, Vec<u64>)>,
     oversee: &mut Overseer,
 ) -> Finding {
-    let (query, budget, mut matcher) = (&job.model.logic.query, job.budget, problem.matcher(job)?);
-    problem.skip_commuting(job, &mut matcher, group);
+    let (query, budget) = (&job.model.logic.query, job.budget);
+    let matcher = problem.ordering_matcher(job, group)?;
     let backwards = ends.as_ref().map(|ends| problem.matcher_of(&ends.0)).transpose()?;
-    let space = problem.space(matcher.as_ref(), group);
+    let space = problem.space(matcher.as_deref(), group);
     let blind = |space, starts, order| {
         BestFirst::new(Guided::new(space, Estimator::default()), starts, order, budget)
     };

@@ -9,7 +9,7 @@ use crate::search::tree::Exploration;
 
 pub fn every_way(job: &mut Job, problem: Problem) -> Finding {
     let matcher = problem.matcher(job)?;
-    depth_first(job, problem, problem.space(matcher.as_ref(), None), &|_, _| true, None)
+    depth_first(job, problem, problem.space(matcher.as_deref(), None), &|_, _| true, None)
 }
 
 /// Goes on with a search that has met its first goal, at the `least` cost.

@@ -22,8 +22,10 @@ use crate::search::{Answer, Limit};
 /// How much more a greedy search makes of the estimate than of the cost so far.
 const GREED: u64 = 16;
 const GREED_WITH_DEADLOCKS: u64 = 4;
-/// How many states IDA* makes in the time that a best-first search expands one.
-const EFFORT_OF_REMEMBERING: u64 = 10;
+/// What a state takes that IDA* makes, and one that a best-first search expands, in the unit in
+/// which tables are priced.
+const EFFORT_OF_DEEPENING: u64 = 3;
+const EFFORT_OF_REMEMBERING: u64 = 16;
 
 /// `None` if no plug-in has one.
 pub fn solve(
@@ -67,7 +69,7 @@ pub fn best_first(
     group: Option<&Group>,
 ) -> Finding {
     let matcher = problem.matcher(job)?;
-    one_end(job, problem, Guided::new(problem.space(matcher.as_ref(), group), ahead), GREED)
+    one_end(job, problem, Guided::new(problem.space(matcher.as_deref(), group), ahead), GREED)
 }
 
 fn one_end(job: &mut Job, problem: Problem, guided: Guided, greed: u64) -> Finding {
@@ -105,8 +107,8 @@ fn by_patterns(job: &mut Job, problem: Problem, task: GroundTask, cache: &Arc<Ca
     }
     job.using("IDA*");
     let (matcher, budget) = (problem.matcher(job)?, job.budget);
-    let space = || problem.space(matcher.as_ref(), None);
-    let bound = Estimator::of(PatternDatabases::new(task, Arc::clone(cache), 1)?);
+    let space = || problem.space(matcher.as_deref(), None);
+    let bound = Estimator::of(PatternDatabases::new(task, Arc::clone(cache), EFFORT_OF_DEEPENING)?);
     let mut search = Ida::new(Guided::new(space(), bound), problem.starts, counts, budget);
     // Iterations would go on for ever if there were no solution, so a greedy search runs beside.
     let (mut doubt, mut is_solvable, mut work) = (None, is_solvable.is_some(), 0);
@@ -207,7 +209,7 @@ fn push(
                 .and_then(Result::ok);
             let backwards =
                 matchers.1.as_ref().map(|matcher| problem.space(Some(matcher), purpose.group));
-            (problem.space(matchers.0.as_ref(), purpose.group), backwards)
+            (problem.space(matchers.0.as_deref(), purpose.group), backwards)
         }
     };
     match (estimators, backwards.zip(goals)) {

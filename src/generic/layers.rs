@@ -103,7 +103,7 @@ fn count(
     let ends = if let Length::Exactly(1..) = length { both_ends(job, task) } else { None };
     let reversed =
         ends.as_ref().map(|ends| problem.matcher_of(&ends.0)).transpose()?.and_then(Result::ok);
-    let spaces = [Some(matcher.as_ref()), reversed.as_ref().map(Some)];
+    let spaces = [Some(matcher.as_deref()), reversed.as_ref().map(Some)];
     let spaces =
         Spaces(spaces.into_iter().flatten().map(|matcher| problem.space(matcher, None)).collect());
     let (has_twins, group) = (has_twins(task), group.as_ref());

@@ -4,6 +4,7 @@
 mod blind;
 mod counting;
 mod goal_states;
+mod grounded;
 mod guided;
 mod layers;
 mod problem;
@@ -13,7 +14,8 @@ pub mod survey;
 
 use std::sync::Arc;
 
-use self::problem::{Problem, Purpose};
+use self::grounded::{Grounded, Purpose};
+use self::problem::Problem;
 use crate::guidance::pdbs::Cache;
 use crate::model::{Among, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
@@ -21,7 +23,8 @@ use crate::task::Features;
 
 #[derive(Default)]
 pub struct Generic {
-    /// Keeps the last board's pattern databases for the next.
+    /// What the last boards needed, in case the next does too.
+    grounded: Vec<Grounded>,
     databases: Option<Arc<Cache>>,
 }
 
@@ -52,31 +55,28 @@ impl Engine for Generic {
         if model.logic.moves.is_empty() {
             return Err(Halt::Declined("there are no moves".into()));
         }
-        Problem::with(&model, Purpose::Answer, budget, |problem| {
+        Problem::with(&model, Purpose::Answer, &mut self.grounded, budget, |problem| {
             problem.describe(job);
-            let finding = self.search(job, problem);
+            let finding = search(job, problem, &mut self.databases);
             problem.report_counts(job);
             finding
         })
     }
 }
 
-impl Generic {
-    fn search(&mut self, job: &mut Job, problem: Problem) -> Finding {
-        let (query, task) = (&job.model.logic.query, problem.task.ok());
-        if problem.starts.is_empty() || task.is_some_and(|task| goal_states::are_refuted(job, task))
-        {
-            return Ok(None);
-        }
-        if let Some(finding) = task.and_then(|task| layers::solve(job, problem, task)) {
-            return finding;
-        }
-        if let Query::Every { among: Among::All | Among::UpToSymmetry, .. } = query {
-            return counting::every_way(job, problem);
-        }
-        let seeks_nearest = matches!(query, Query::Any) || queries::minds_cost(query);
-        let task = task.filter(|_| seeks_nearest);
-        task.and_then(|task| guided::solve(job, problem, task, &mut self.databases))
-            .unwrap_or_else(|| blind::solve(job, problem))
+fn search(job: &mut Job, problem: Problem, databases: &mut Option<Arc<Cache>>) -> Finding {
+    let (query, task) = (&job.model.logic.query, problem.task.ok());
+    if problem.starts.is_empty() || task.is_some_and(|task| goal_states::are_refuted(job, task)) {
+        return Ok(None);
     }
+    if let Some(finding) = task.and_then(|task| layers::solve(job, problem, task)) {
+        return finding;
+    }
+    if let Query::Every { among: Among::All | Among::UpToSymmetry, .. } = query {
+        return counting::every_way(job, problem);
+    }
+    let seeks_nearest = matches!(query, Query::Any) || queries::minds_cost(query);
+    let task = task.filter(|_| seeks_nearest);
+    task.and_then(|task| guided::solve(job, problem, task, databases))
+        .unwrap_or_else(|| blind::solve(job, problem))
 }

@@ -1,11 +1,10 @@
 //! Takes a model through the grounder and the compiler, and makes spaces of the result.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::queries::minds_cost;
-use crate::board::CellSet;
+use super::grounded::{Grounded, KeptMatcher, Purpose};
 use crate::exec::{Compiled, Executor, Fired, Matcher, OperatorTable, Operators};
-use crate::guidance::distances::Distances;
 use crate::guidance::symmetry::Group;
 use crate::guidance::{Counts, GroundTask, move_pruning};
 use crate::model::{Among, Automorphism, Model, Position, Query};
@@ -14,18 +13,7 @@ use crate::search::plain::for_each_start;
 use crate::search::replay::{Effects, Hop, Route};
 use crate::search::space::AnySpace;
 use crate::search::{Budget, Limit};
-use crate::task::goal::GoalFacts;
-use crate::task::ground::{Ground, Grounder, Possible, Residue};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// Only the query's answer has to be kept.
-    Answer,
-    /// Every state and every move has to be kept.
-    Survey,
-    /// So it has, and the moves are left to the language's own rules.
-    PlainSurvey,
-}
+use crate::task::ground::{Ground, Grounder};
 
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
@@ -35,45 +23,23 @@ pub struct Problem<'a> {
     pub task: Result<GroundTask<'a>, &'static str>,
     /// What a cost of 1 in the search stands for.
     pub unit: u64,
-    /// How many operators were dropped because they lead to no goal.
-    dropped: usize,
+    grounded: &'a Grounded,
 }
 
 impl Problem<'_> {
     pub fn with<T>(
         model: &Model,
         purpose: Purpose,
+        kept: &mut Vec<Grounded>,
         budget: &Budget,
         solve: impl FnOnce(Problem) -> Result<T, Halt>,
     ) -> Result<T, Halt> {
         let (logic, is_whole) = (model.logic, purpose != Purpose::Answer);
         let grounder = Grounder::new(model, is_whole, budget);
-        let mut ground = match purpose {
-            Purpose::PlainSurvey => Err("none is wanted"),
-            Purpose::Answer | Purpose::Survey => Ground::list(&grounder, budget)?,
-        };
-        let minds_cost = is_whole || minds_cost(&logic.query);
-        let unit = if minds_cost { only_cost(model, ground.as_ref().ok()) } else { Some(1) };
-        let anywhere = |count: &std::ops::RangeInclusive<u32>| {
-            if *count.end() == 0 { CellSet::default() } else { model.size().everywhere() }
-        };
-        let anchors = grounder.population.forms.iter().map(anywhere).collect();
-        let (mut possible, mut goal, mut dropped) = (Possible::new(model, anchors), None, 0);
-        if let Ok(ground) = &mut ground {
-            let costs = ground.operators.iter_mut().map(|listed| &mut listed.operator.cost);
-            costs.filter(|_| unit.is_some()).for_each(|cost| *cost = 1);
-            let facts = goal.insert(GoalFacts::new(&grounder, ground, &possible.sets));
-            if !is_whole {
-                dropped =
-                    Distances::new(model, ground, facts, false, budget)?.drop_dead_ends(ground);
-            }
-            if dropped > 0 {
-                *facts = GoalFacts::new(&grounder, ground, &possible.sets);
-            }
-            possible.anchors.clone_from(&ground.anchors);
-        }
-        let mut compiled = Compiled::new(&grounder, &possible, unit.is_none(), budget);
-        goal.iter().for_each(|goal| compiled.learn(goal));
+        let grounded = Grounded::among(kept, &grounder, purpose, budget)?;
+        let Grounded { listed, possible, unit, .. } = grounded;
+        let mut compiled = Compiled::new(&grounder, possible, unit.is_none(), budget);
+        listed.iter().for_each(|(_, goal)| compiled.learn(goal));
         let none = |rules| (0..rules).map(|_| AtomicBool::new(false)).collect();
         compiled.fired = is_whole
             .then(|| Fired { moves: none(logic.moves.len()), prunes: none(logic.prunes.len()) });
@@ -84,33 +50,10 @@ impl Problem<'_> {
             Ok(true)
         })?;
         let (compiled, starts) = (&compiled, &starts[..]);
-        let task = ground.as_ref().map_err(|why| *why).map(|ground| {
-            let goal = goal.as_ref().expect("listed operators come with the goal's facts");
-            GroundTask { compiled, ground, goal, starts, counts }
-        });
-        solve(Problem { compiled, starts, task, unit: unit.unwrap_or(1), dropped })
-    }
-}
-
-/// The cost of every move, if they all cost the same and something.
-fn only_cost(model: &Model, ground: Option<&Ground>) -> Option<u64> {
-    let rules = &model.logic.moves;
-    let mut ranges: Vec<_> = match ground {
-        None => rules.iter().map(|rule| rule.cost_range).collect(),
-        Some(ground) => {
-            let operators = ground.operators.iter().map(|listed| &listed.operator);
-            let range = |operator: &crate::task::ground::Operator| {
-                let is_open = operator.residue.contains(Residue::COST);
-                (operator.cost, if is_open { u64::MAX } else { operator.cost })
-            };
-            operators.map(range).collect()
-        }
-    };
-    ranges.dedup();
-    match ranges[..] {
-        [] => Some(1),
-        [(least, most)] if least == most && least > 0 => Some(least),
-        _ => None,
+        let listed = listed.as_ref().map_err(|why| *why);
+        let task =
+            listed.map(|(ground, goal)| GroundTask { compiled, ground, goal, starts, counts });
+        solve(Problem { compiled, starts, task, unit: unit.unwrap_or(1), grounded })
     }
 }
 
@@ -127,7 +70,7 @@ impl<'a> Problem<'a> {
         let (instructions, interpreted) = self.compiled.size();
         job.acted("compiled conditions", instructions, "instructions");
         job.acted_if_any("interpreted conditions", interpreted, "terms");
-        job.acted_if_any("dead placements", self.dropped as u64, "operators dropped");
+        job.acted_if_any("dead placements", self.grounded.dropped as u64, "operators dropped");
     }
 
     pub fn report_counts(&self, job: &mut Job) {
@@ -155,36 +98,57 @@ impl<'a> Problem<'a> {
     }
 
     /// A matcher that leaves out no move that a solution of the query needs.
-    pub fn matcher(&self, job: &mut Job) -> Result<Option<Matcher>, Limit> {
-        let Ok(task) = self.task else { return Ok(None) };
-        let query = &job.model.logic.query;
-        let counts =
-            matches!(query, Query::Every { among, .. } if !matches!(among, Among::By { .. }));
-        let matcher = self.matcher_of(task.ground)?;
-        let mut matcher = matcher.inspect_err(|&why| job.passed_over("operator table", why)).ok();
-        if let Some(matcher) = &mut matcher {
-            job.using("operator table");
-            let skipped = move_pruning::skip_undoing(task, matcher, counts);
-            job.acted_if_any("no undoing", skipped as u64, "pairs of operators skipped");
-        }
-        Ok(matcher)
+    pub fn matcher(&self, job: &mut Job) -> Result<Option<Arc<Matcher>>, Limit> {
+        self.pruning_matcher(job, None)
     }
 
-    /// For a search that takes the states cheapest first, or that remembers none.
-    pub fn skip_commuting(
+    /// One for a search that takes the states cheapest first, and perhaps merges their images.
+    pub fn ordering_matcher(
         &self,
         job: &mut Job,
-        matcher: &mut Option<Matcher>,
         group: Option<&Group>,
-    ) {
-        let (Ok(task), Some(matcher)) = (self.task, matcher) else { return };
-        if let Some(free) = task.ground.operators.iter().find(|listed| listed.operator.cost == 0) {
-            return job
-                .passed_over("commuting moves", task.blame(&free.operator, "it can be free"));
+    ) -> Result<Option<Arc<Matcher>>, Limit> {
+        let mut operators = self.task.iter().flat_map(|task| &task.ground.operators);
+        if let (Ok(task), Some(free)) =
+            (self.task, operators.find(|listed| listed.operator.cost == 0))
+        {
+            job.passed_over("commuting moves", task.blame(&free.operator, "it can be free"));
+            return self.matcher(job);
         }
-        let maps = group.map_or(&[][..], |group| &group.maps);
-        let skipped = move_pruning::skip_commuting(task, matcher, maps);
-        job.acted_if_any("commuting moves", skipped as u64, "pairs of operators skipped");
+        self.pruning_matcher(job, Some(group.map_or(&[], |group| &group.maps)))
+    }
+
+    fn pruning_matcher(
+        &self,
+        job: &mut Job,
+        maps: Option<&[Automorphism]>,
+    ) -> Result<Option<Arc<Matcher>>, Limit> {
+        let (Ok(task), query) = (self.task, &job.model.logic.query) else { return Ok(None) };
+        let counts =
+            matches!(query, Query::Every { among, .. } if !matches!(among, Among::By { .. }));
+        let symmetries = maps.map(|maps| maps.iter().map(|map| map.by).collect());
+        let kept = self.grounded.matcher.take().filter(|kept| kept.symmetries == symmetries);
+        let kept = if let Some(kept) = kept {
+            kept
+        } else {
+            let Ok(mut matcher) = self
+                .matcher_of(task.ground)?
+                .inspect_err(|&why| job.passed_over("operator table", why))
+            else {
+                return Ok(None);
+            };
+            let undoing = move_pruning::skip_undoing(task, &mut matcher, counts);
+            let commuting =
+                maps.map_or(0, |maps| move_pruning::skip_commuting(task, &mut matcher, maps));
+            KeptMatcher { symmetries, matcher: matcher.into(), skipped: [undoing, commuting] }
+        };
+        job.using("operator table");
+        for (method, skipped) in ["no undoing", "commuting moves"].into_iter().zip(kept.skipped) {
+            job.acted_if_any(method, skipped as u64, "pairs of operators skipped");
+        }
+        let matcher = Arc::clone(&kept.matcher);
+        self.grounded.matcher.set(Some(kept));
+        Ok(Some(matcher))
     }
 
     pub fn symmetries(

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use num_bigint::BigUint;
 
-use super::problem::{Problem, Purpose};
+use super::grounded::Purpose;
+use super::problem::Problem;
 use super::rules::ByTheRules;
 use crate::guidance::move_pruning::skip_undoing;
 use crate::model::{Laying, Model, Position, Refusal, Starts, State};
@@ -46,7 +47,7 @@ impl Reach {
     pub fn of(model: &Model, choice: Choice, budget: &Budget) -> Result<Self, Halt> {
         budget.expect_breadth(model.breadth());
         let purpose = if choice == Choice::Best { Purpose::Survey } else { Purpose::PlainSurvey };
-        Problem::with(model, purpose, budget, |problem| {
+        Problem::with(model, purpose, &mut Vec::new(), budget, |problem| {
             let mut matcher = None;
             if let Ok(task) = problem.task
                 && let Ok(mut made) = problem.matcher_of(task.ground)?

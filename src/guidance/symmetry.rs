@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch};
 use super::{Counts, GroundTask};
 use crate::board::{Bits, Cell, Symmetry};
 use crate::exec::layout::{Encoding, Field, SetLayout, toggle};
+use crate::exec::lookup::{TOGETHER, fold_rows, for_each_few};
 use crate::model::{Automorphism, Placement, Symmetries};
 use crate::search::Limit;
 use crate::search::space::{AnySpace, Nature, Space};
@@ -107,6 +108,7 @@ impl<'a> Group<'a> {
                     let start = begin(slots[0], &mut rows);
                     rows.resize(start + *base as usize * width * lanes, 0);
                     rows.extend((0..set.domain.len()).flat_map(row));
+                    rows.resize(start + (slots[0].mask as usize + 1) * width * lanes, 0);
                 }
                 Encoding::List { .. } | Encoding::Pooled(_) => {}
             }
@@ -121,18 +123,6 @@ impl<'a> Group<'a> {
             level: task.compiled.budget.tuning.level,
             counts: task.counts,
         })
-    }
-
-    /// The image of a state under each of the maps, word by word.
-    #[inline(always)]
-    fn images<const W: usize, const L: usize>(&self, key: &[u64; W]) -> [[u64; L]; W] {
-        let rows = self.rows.as_chunks::<L>().0.as_chunks::<W>().0;
-        let mut images: [[u64; L]; W] = from_fn(|word| [key[word] & self.still[word]; L]);
-        for &(field, first) in &self.fields {
-            let row = &rows[first + (key[field.word % W] >> field.shift & field.mask) as usize];
-            images = from_fn(|word| from_fn(|lane| images[word][lane] | row[word][lane]));
-        }
-        images
     }
 
     /// Visits a state's images under the maps, in their order.
@@ -176,19 +166,46 @@ impl<'a> Group<'a> {
     /// Says how many of the states are not their own least image.
     #[inline(always)]
     fn least<const W: usize, const L: usize>(&self, keys: &[u64], least: &mut [u64]) -> usize {
-        let mut turned = 0;
-        for (key, least) in keys.as_chunks::<W>().0.iter().zip(least.as_chunks_mut::<W>().0) {
-            let images = self.images::<W, L>(key);
-            if W == 1 {
-                least[0] = images[0].into_iter().fold(key[0], u64::min);
-            } else {
-                let both = |high: u64, low: u64| u128::from(high) << 64 | u128::from(low);
-                let each = (0..L).map(|lane| both(images[0][lane], images[W - 1][lane]));
-                let lowest = each.fold(both(key[0], key[W - 1]), u128::min);
-                (least[0], least[W - 1]) = ((lowest >> 64) as u64, lowest as u64);
-            }
-            turned += usize::from(least != key);
-        }
+        let (rows, least) =
+            (self.rows.as_chunks::<L>().0.as_chunks::<W>().0, least.as_chunks_mut::<W>().0);
+        let (still, mut turned): ([u64; W], _) = (from_fn(|word| self.still[word]), 0);
+        for_each_few(
+            keys,
+            W,
+            #[inline(always)]
+            |first, few, keys| {
+                // Word by word, the image under each of the maps.
+                let unmoved: [[[u64; L]; W]; TOGETHER] =
+                    from_fn(|at| from_fn(|word| [keys[at][word] & still[word]; L]));
+                let images = fold_rows(
+                    (&self.fields, rows),
+                    keys,
+                    unmoved,
+                    #[inline(always)]
+                    |mut images, row| {
+                        images
+                            .as_flattened_mut()
+                            .iter_mut()
+                            .zip(row.as_flattened())
+                            .for_each(|(word, bits)| *word |= bits);
+                        images
+                    },
+                );
+                for ((least, images), key) in
+                    least[first..first + few].iter_mut().zip(images).zip(keys)
+                {
+                    if W == 1 {
+                        least[0] = images[0].into_iter().fold(key[0], u64::min);
+                    } else {
+                        let both = |high: u64, low: u64| u128::from(high) << 64 | u128::from(low);
+                        let each = (0..L).map(|lane| both(images[0][lane], images[W - 1][lane]));
+                        let lowest = each.fold(both(key[0], key[W - 1]), u128::min);
+                        (least[0], least[W - 1]) = ((lowest >> 64) as u64, lowest as u64);
+                    }
+                    turned += usize::from(least != key);
+                }
+            },
+        );
         turned
     }
 

@@ -52,11 +52,6 @@ impl Rest {
         Self { logic, mechanics, pieces }
     }
 
-    /// Whether only the plain engine may search it.
-    pub fn needs_plain_search(&self) -> bool {
-        self.logic.resumed.is_some()
-    }
-
     pub fn model<'a>(&'a self, whole: &Model<'a>) -> Model<'a> {
         Model { logic: &self.logic, mechanics: &self.mechanics, pieces: &self.pieces, ..*whole }
     }

@@ -20,6 +20,7 @@ pub use self::tiles::Tiles;
 use super::GroundTask;
 use crate::board::Bits;
 use crate::exec::layout::{Encoding, Field};
+use crate::exec::lookup::{TOGETHER, fold_rows, for_each_few};
 use crate::search::space::{DEAD, Heuristic};
 use crate::search::successors::Successors;
 use crate::search::{Budget, Limit};
@@ -35,6 +36,9 @@ struct Indexing {
     /// The tiles that have a field of their own, and the forms of the others, with their first rows.
     fields: Vec<(Field, usize)>,
     forms: Vec<(usize, usize)>,
+    /// If a key is one word and every tile has a field: the bits of those fields, and for each bit
+    /// its field. The last entry is a field of no bits.
+    owners: Option<(u64, Box<[(Field, usize); 65]>)>,
 }
 
 impl Indexing {
@@ -51,8 +55,9 @@ impl Indexing {
                 }
                 _ => {}
             }
-            rows.iter_mut()
-                .for_each(|rows| rows.resize(first + set.domain.len(), Block::default()));
+            rows.iter_mut().for_each(|rows| {
+                rows.resize(first + set.domain.len().next_power_of_two(), Block::default())
+            });
             for (rank, spot) in set.domain.cells().map(|cell| tiles.spot(cell)).enumerate() {
                 let mirrored = patterns
                     .mirror
@@ -67,24 +72,88 @@ impl Indexing {
                 }
             }
         }
-        Self { patterns, rows, fields, forms }
+        let owners = (layout.width == 1 && forms.is_empty()).then(|| {
+            let bits = |field: Field| field.mask << field.shift;
+            let owner = |bit: usize| {
+                fields.iter().find(|own| bits(own.0).unbounded_shr(bit as u32) & 1 == 1)
+            };
+            let none = (Field { word: 0, shift: 0, mask: 0 }, 0);
+            (
+                fields.iter().map(|own| bits(own.0)).sum(),
+                std::array::from_fn(|bit| *owner(bit).unwrap_or(&none)).into(),
+            )
+        });
+        Self { patterns, rows, fields, forms, owners }
+    }
+
+    /// A move shifts at most one tile, so where it can, it goes on from the places of the parent.
+    #[inline(always)]
+    fn places_after<S: Simd>(
+        &self,
+        simd: S,
+        task: GroundTask,
+        rows: &[Block],
+        (parents, successors): (&[u64], &Successors),
+        [places, before]: &mut [Vec<Block>; 2],
+    ) {
+        places.resize(successors.len() + TOGETHER, Block::default());
+        let (Some((bits, owners)), [first, .., last]) = (&self.owners, &successors.parents[..])
+        else {
+            return self.places(simd, task, rows, &successors.keys, places);
+        };
+        let parents = &parents[*first as usize..=*last as usize];
+        before.resize(parents.len() + TOGETHER, Block::default());
+        self.places(simd, task, rows, parents, before);
+        let (before, load) = (&before[..parents.len()], |row: &Block| u32x8::from_slice(simd, row));
+        for ((&key, parent), places) in successors.keys.iter().zip(&successors.parents).zip(places)
+        {
+            let parent = (parent - first) as usize;
+            let (field, row) = owners[((key ^ parents[parent]) & bits).trailing_zeros() as usize];
+            let [old, new] =
+                [parents[parent], key].map(|key| row + (key >> field.shift & field.mask) as usize);
+            *places = (load(&before[parent]) + load(&rows[new]) - load(&rows[old])).into();
+        }
     }
 
     #[inline(always)]
-    fn places<S: Simd>(&self, simd: S, task: GroundTask, rows: &[Block], key: &[u64]) -> Block {
-        let (layout, mut places) = (&task.compiled.layout, u32x8::from_slice(simd, &rows[0]));
-        for &(field, first) in &self.fields {
-            let word = if key.len() == 1 { key[0] } else { key[field.word] };
-            places +=
-                u32x8::from_slice(simd, &rows[first + (word >> field.shift & field.mask) as usize]);
-        }
-        for &(form, mut first) in &self.forms {
-            layout.for_each_rank(&layout.forms[form], key, |rank| {
-                places += u32x8::from_slice(simd, &rows[first + rank]);
-                first += layout.forms[form].domain.len();
-            });
-        }
-        places.into()
+    fn places<S: Simd>(
+        &self,
+        simd: S,
+        task: GroundTask,
+        rows: &[Block],
+        keys: &[u64],
+        places: &mut [Block],
+    ) {
+        let (layout, load) = (
+            &task.compiled.layout,
+            #[inline(always)]
+            |row: &Block| u32x8::from_slice(simd, row),
+        );
+        for_each_few(
+            keys,
+            layout.width,
+            #[inline(always)]
+            |first, _, keys| {
+                let sums = fold_rows(
+                    (&self.fields, rows),
+                    keys,
+                    [load(&rows[0]); TOGETHER],
+                    #[inline(always)]
+                    |sum, row| sum + load(row),
+                );
+                for ((places, mut sum), key) in
+                    places[first..first + TOGETHER].iter_mut().zip(sums).zip(keys)
+                {
+                    for &(form, mut first) in &self.forms {
+                        layout.for_each_rank(&layout.forms[form], key, |rank| {
+                            sum += load(&rows[first + rank]);
+                            first += layout.forms[form].domain.len().next_power_of_two();
+                        });
+                    }
+                    *places = sum.into();
+                }
+            },
+        );
     }
 }
 
@@ -93,9 +162,9 @@ pub struct PatternDatabases<'a> {
     task: GroundTask<'a>,
     cache: Arc<Cache>,
     indexing: Arc<Indexing>,
-    /// How many states could be made in the time of a unit of the search's work.
+    /// What a unit of the search's work is worth, in the unit in which tables are priced.
     effort: u64,
-    places: Vec<Block>,
+    places: [Vec<Block>; 2],
     sums: Vec<[u32; 2]>,
 }
 
@@ -103,7 +172,7 @@ impl<'a> PatternDatabases<'a> {
     pub fn new(task: GroundTask<'a>, cache: Arc<Cache>, effort: u64) -> Result<Self, Limit> {
         let indexing =
             Indexing::new(task, &cache.tiles, cache.patterns(0, task.compiled.budget)?).into();
-        Ok(Self { task, cache, indexing, effort, places: Vec::new(), sums: Vec::new() })
+        Ok(Self { task, cache, indexing, effort, places: Default::default(), sums: Vec::new() })
     }
 }
 
@@ -129,25 +198,17 @@ impl Heuristic for PatternDatabases<'_> {
 
     /// The entries are seldom in the cache, so they are read in a loop of their own, where the
     /// misses overlap.
-    fn estimate(&mut self, _: &[u64], successors: &Successors, estimates: &mut [u64]) {
+    fn estimate(&mut self, parents: &[u64], successors: &Successors, estimates: &mut [u64]) {
         let Self { task, indexing, places, sums, .. } = self;
-        let (Patterns { entries, is_exact, .. }, width) =
-            (&*indexing.patterns, task.compiled.layout.width);
+        let Patterns { entries, is_exact, .. } = &*indexing.patterns;
         task.counts.estimated.add(estimates.len());
         sums.clear();
         sums.resize(estimates.len(), [0; 2]);
-        places.resize(estimates.len(), Block::default());
         for rows in &indexing.rows {
-            dispatch!(task.compiled.budget.tuning.level, simd => if width == 1 {
-                for (key, places) in successors.keys.chunks_exact(1).zip(&mut *places) {
-                    *places = indexing.places(simd, *task, rows, key);
-                }
-            } else {
-                for (key, places) in successors.keys.chunks_exact(width).zip(&mut *places) {
-                    *places = indexing.places(simd, *task, rows, key);
-                }
-            });
-            for ((places, sums), estimate) in places.iter().zip(&mut *sums).zip(&mut *estimates) {
+            let level = task.compiled.budget.tuning.level;
+            dispatch!(level, simd => indexing.places_after(simd, *task, rows, (parents, successors), places));
+            for ((places, sums), estimate) in places[0].iter().zip(&mut *sums).zip(&mut *estimates)
+            {
                 let found = places.map(|place| u32::from(entries[place as usize]));
                 *sums = [0, 1].map(|view| sums[view] + found[4 * view..][..4].iter().sum::<u32>());
                 if sums[0] >= FAR.into() && *is_exact && found.contains(&FAR.into()) {

@@ -106,8 +106,7 @@ fn find(model: &Model, rests: &dyn Fn(&Query) -> Vec<Rest>, watch: &dyn Watch) -
 fn search(whole: &Model, rests: &[Rest], seeks_best: bool, watch: &dyn Watch) -> Finding {
     let mut finding = Finding::Lost;
     for rest in rests {
-        let mut solver =
-            Solver::new(if rest.needs_plain_search() { Choice::Plain } else { Choice::Best });
+        let mut solver = Solver::new(Choice::Best);
         let mut found = None;
         let mut keep = |solution| {
             found = Some(solution);

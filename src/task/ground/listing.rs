@@ -12,7 +12,7 @@ const MOST_WAYS: usize = 1 << 10;
 
 /// An operator with one way to it. It applies if its pieces are there, the cells that it `needs`
 /// are free, and, if it has `stoppers`, one of those is not.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Listed {
     pub operator: Operator,
     pub needs: CellSet,
@@ -46,7 +46,7 @@ impl Ground {
             }
         };
         seeds.iter().for_each(|&piece| reach(piece, &mut sites));
-        let mut meter = budget.meter(256);
+        let (mut meter, mut listed_at) = (budget.meter(256), Vec::new());
         while let Some(site) = sites.pop() {
             meter.pause()?;
             grounder.ground(site, &mut steps, &mut scene, budget)?;
@@ -57,7 +57,12 @@ impl Ground {
             }
             let added = operators[known..].iter().flat_map(|listed| &listed.operator.added);
             added.for_each(|&piece| reach(piece, &mut sites));
+            listed_at.push((site.piece(), known..operators.len()));
         }
+        // The order of the operators must not depend on the start.
+        listed_at.sort_unstable_by_key(|site| site.0);
+        let order = listed_at.into_iter().flat_map(|site| site.1);
+        let operators = order.map(|index| std::mem::take(&mut operators[index])).collect();
         let mut ground = Self { operators, anchors, seeds };
         if model.mechanics.transitions.iter().any(|transition| transition.removes.len() > 1) {
             ground.retain(|_| true);
@@ -68,17 +73,23 @@ impl Ground {
     /// Drops the operators that are not wanted, and all that only those lead to.
     pub fn retain(&mut self, is_wanted: impl Fn(&Operator) -> bool) {
         self.operators.retain(|listed| is_wanted(&listed.operator));
-        self.anchors.fill(CellSet::default());
-        let anchors = &mut self.anchors;
-        self.seeds.iter().for_each(|piece| anchors[piece.form as usize].insert(piece.anchor));
-        let applies = |operator: &Operator, anchors: &[CellSet]| {
-            operator.removed.iter().all(|piece| anchors[piece.form as usize].contains(piece.anchor))
-        };
+        self.anchors = self.reached_from(&self.seeds);
+        self.operators.retain(|listed| applies(&listed.operator, &self.anchors));
+    }
+
+    /// Whether the starts of another board with the same rules lead to the same placements.
+    pub fn suits(&self, model: &Model) -> bool {
+        self.reached_from(&seeds(model)) == self.anchors
+    }
+
+    fn reached_from(&self, seeds: &[Placement]) -> Vec<CellSet> {
+        let mut anchors = vec![CellSet::default(); self.anchors.len()];
+        seeds.iter().for_each(|piece| anchors[piece.form as usize].insert(piece.anchor));
         let mut waiting: Vec<_> = self.operators.iter().map(|listed| &listed.operator).collect();
         let mut waited = usize::MAX;
         while waiting.len() < std::mem::replace(&mut waited, waiting.len()) {
             waiting.retain(|operator| {
-                let applies = applies(operator, anchors);
+                let applies = applies(operator, &anchors);
                 for piece in operator.added.iter().filter(|_| applies) {
                     anchors[piece.form as usize].insert(piece.anchor);
                 }
@@ -86,7 +97,7 @@ impl Ground {
             });
             waiting.reverse();
         }
-        self.operators.retain(|listed| applies(&listed.operator, &self.anchors));
+        anchors
     }
 
     /// The task in which each operator is undone. The error is an operator that cannot be.
@@ -117,6 +128,10 @@ impl Listed {
     pub fn is_unconditional(&self) -> bool {
         super::Residue::STATE_PRUNE.contains(self.operator.residue) && self.stoppers.is_empty()
     }
+}
+
+fn applies(operator: &Operator, anchors: &[CellSet]) -> bool {
+    operator.removed.iter().all(|piece| anchors[piece.form as usize].contains(piece.anchor))
 }
 
 fn seeds(model: &Model) -> Vec<Placement> {

@@ -181,23 +181,14 @@ impl Grounding<'_> {
         Ok(index)
     }
 
-    /// Notes that the pieces of an operator come to stand on some cells.
-    fn enter(&self, operator: &mut Operator, cells: impl Iterator<Item = Cell>) {
-        if self.model.logic.tracks.entered {
-            let from = self.model.covered(&operator.removed);
-            for cell in cells.filter(|&cell| !from.contains(cell)) {
-                if !operator.entered.contains(&cell) {
-                    operator.entered.push(cell);
-                }
-            }
-        }
-    }
-
     /// Adds a move of one step.
     #[inline]
     fn offer(&mut self, needs: SmallVec<[Cell; 4]>, mut operator: Operator) -> Result<(), Limit> {
-        let (model, added, picked) = (self.model, operator.added.clone(), operator.picked);
-        self.enter(&mut operator, added.iter().flat_map(|&piece| model.cells(piece)).chain(picked));
+        let (model, Operator { removed, added, picked, entered, .. }) = (self.model, &mut operator);
+        if model.logic.tracks.entered {
+            let cells = added.iter().flat_map(|&piece| model.cells(piece)).chain(*picked);
+            enter(entered, &model.covered(removed), cells);
+        }
         match self.grounder.clauses.settle(operator, self.scene) {
             None => Ok(()),
             operator => self.push(None, Step { needs, operator, ..Step::default() }).map(drop),
@@ -238,23 +229,43 @@ impl Grounding<'_> {
             _ => None,
         };
         let longest = model.logic.moves[rule].when.conjuncts().iter().filter_map(longest).min();
-        let [removed, added] = [(); 2].map(|()| smallvec![piece]);
-        let mut so_far =
-            Operator { rule, removed, added, heading: heading(step), ..Operator::default() };
-        let mut last = None;
-        while let Some((mut needs, added)) = self.landing(step, so_far.added[0].anchor) {
-            needs.retain(|cell| !own.contains(*cell));
-            self.enter(&mut so_far, model.cells(added[0]));
-            so_far.added = added;
-            let is_too_long = longest.is_some_and(|most| so_far.entered.len() > most);
+        let (mut origin, heading) = (model.size().position(piece.anchor), heading(step));
+        let (mut last, mut entered, Part { at, form }) = (None, SmallVec::new(), step.adds[0]);
+        loop {
+            let mut needs = SmallVec::new();
+            let mut cells = step.needs.iter().map(|&need| self.floor(origin, need));
+            let fits = cells.all(|cell| {
+                cell.inspect(|&cell| {
+                    if !own.contains(cell) {
+                        needs.push(cell)
+                    }
+                })
+                .is_some()
+            });
+            let Some(anchor) = self.floor(origin, at).filter(|_| fits) else { break };
+            let [removed, added] =
+                [piece, Placement { anchor, form }].map(|piece| Placements::from_slice(&[piece]));
+            if model.logic.tracks.entered {
+                enter(&mut entered, &own, model.cells(added[0]));
+            }
+            let is_too_long = longest.is_some_and(|most| entered.len() > most);
             if is_too_long && !must_stop {
                 break;
             }
-            let operator = self.grounder.clauses.settle(so_far.clone(), self.scene);
+            let operator = Operator {
+                rule,
+                removed,
+                added,
+                entered: SmallVec::from_slice(&entered),
+                heading,
+                ..Operator::default()
+            };
+            let operator = self.grounder.clauses.settle(operator, self.scene);
             last = Some(self.push(last, Step { needs, next: smallvec![], operator, must_stop })?);
             if is_too_long {
                 break;
             }
+            origin = origin + at;
         }
         Ok(())
     }
@@ -331,5 +342,15 @@ fn heading(transition: &Transition) -> Option<Offset> {
     match transition.motion {
         Motion::Step(by) => Some(by),
         Motion::Turn { .. } | Motion::Picture => None,
+    }
+}
+
+/// Notes that the pieces of an operator, which covered `from`, come to stand on some cells.
+#[inline]
+fn enter(entered: &mut SmallVec<[Cell; 4]>, from: &CellSet, cells: impl Iterator<Item = Cell>) {
+    for cell in cells.filter(|&cell| !from.contains(cell)) {
+        if !entered.contains(&cell) {
+            entered.push(cell);
+        }
     }
 }

@@ -53,7 +53,7 @@ impl Operator {
             scene.to.extend(self.picked);
         }
         if wanted.contains(Reads::ENTERED) {
-            scene.entered = self.entered.iter().copied().collect();
+            scene.entered.refill(&self.entered);
         }
         if wanted.contains(Reads::AHEAD) {
             let evaluator = Evaluator::borrowing(model.board, model.fixed);

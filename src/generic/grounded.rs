@@ -1,0 +1,168 @@
+//! A board's ground task, which serves the next board too if only its start is different.
+
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::queries::minds_cost;
+use crate::board::{CellSet, Symmetry};
+use crate::exec::Matcher;
+use crate::guidance::distances::Distances;
+use crate::model::{Cells, FixedId, Model, Reads, TermRef};
+use crate::search::{Budget, Limit};
+use crate::task::goal::GoalFacts;
+use crate::task::ground::{Ground, Grounder, Listed, Possible, Residue};
+
+const KEPT: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Only the query's answer has to be kept.
+    Answer,
+    /// Every state and every move has to be kept.
+    Survey,
+    /// So it has, and the moves are left to the language's own rules.
+    PlainSurvey,
+}
+
+pub struct Grounded {
+    /// The error says why the operators were not listed.
+    pub listed: Result<(Ground, GoalFacts), &'static str>,
+    pub possible: Possible,
+    /// If costs do not matter or are all alike, each is taken to be 1 of these.
+    pub unit: Option<u64>,
+    /// How many operators were dropped because they lead to no goal.
+    pub dropped: usize,
+    pub matcher: Cell<Option<KeptMatcher>>,
+    basis: Option<Basis>,
+}
+
+pub struct KeptMatcher {
+    /// Those by which it ranks moves that commute, if it does.
+    pub symmetries: Option<Vec<Symmetry>>,
+    pub matcher: Arc<Matcher>,
+    /// The pairs that undo each other, and those that commute.
+    pub skipped: [usize; 2],
+}
+
+/// All that grounding sees of a board but where its pieces start.
+struct Basis {
+    ids: [u64; 2],
+    population: Vec<RangeInclusive<u32>>,
+    census: Vec<u32>,
+    sets: Vec<(FixedId, CellSet)>,
+}
+
+impl Basis {
+    /// `None` if the rules read the glyphs.
+    fn of(grounder: &Grounder) -> Option<Self> {
+        let (model, logic) = (&grounder.model, grounder.model.logic);
+        let (mut named, mut reads) = (vec![logic.walls], Reads::empty());
+        for term in
+            logic.terms().into_iter().chain(logic.vars.iter().map(|var| var.first.as_term()))
+        {
+            reads |= term.reads();
+            term.walk(&mut |term| {
+                if let TermRef::Cells(&Cells::Fixed(set)) = term {
+                    named.push(set);
+                }
+            });
+        }
+        let sets = named.into_iter().filter(|&set| logic.varies(set));
+        (!reads.contains(Reads::GLYPHS)).then(|| Self {
+            ids: [logic.id, model.mechanics.id],
+            population: grounder.population.forms.clone(),
+            census: census(model),
+            sets: sets.map(|set| (set, model.fixed[set].clone())).collect(),
+        })
+    }
+}
+
+fn census(model: &Model) -> Vec<u32> {
+    let mut counts = vec![0; model.mechanics.forms.len()];
+    model.pieces.iter().for_each(|piece| counts[piece.form as usize] += 1);
+    counts
+}
+
+impl Grounded {
+    /// One of those that are kept, or else a new one, which is kept in turn.
+    pub fn among<'a>(
+        kept: &'a mut Vec<Self>,
+        grounder: &Grounder,
+        purpose: Purpose,
+        budget: &Budget,
+    ) -> Result<&'a Self, Limit> {
+        let known =
+            kept.iter().rposition(|grounded| grounded.suits(grounder)).map(|at| kept.remove(at));
+        // A large one is not worth the memory that the next board may need.
+        let is_small = |(ground, _): &(Ground, _)| ground.operators.len() <= 1 << 10;
+        kept.retain(|grounded| {
+            grounded.basis.is_some() && grounded.listed.as_ref().is_ok_and(is_small)
+        });
+        kept.drain(..kept.len().saturating_sub(KEPT));
+        kept.push(known.map_or_else(|| Self::new(grounder, purpose, budget), Ok)?);
+        Ok(&kept[kept.len() - 1])
+    }
+
+    fn new(grounder: &Grounder, purpose: Purpose, budget: &Budget) -> Result<Self, Limit> {
+        let (model, is_whole) = (&grounder.model, purpose != Purpose::Answer);
+        let ground = match purpose {
+            Purpose::PlainSurvey => Err("none is wanted"),
+            Purpose::Answer | Purpose::Survey => Ground::list(grounder, budget)?,
+        };
+        let minds_cost = is_whole || minds_cost(&model.logic.query);
+        let unit = if minds_cost { only_cost(model, ground.as_ref().ok()) } else { Some(1) };
+        let anywhere = |count: &RangeInclusive<u32>| {
+            if *count.end() == 0 { CellSet::default() } else { model.size().everywhere() }
+        };
+        let anchors = grounder.population.forms.iter().map(anywhere).collect();
+        let (mut possible, mut dropped) = (Possible::new(model, anchors), 0);
+        let mut listed = ground.map(|ground| {
+            let goal = GoalFacts::new(grounder, &ground, &possible.sets);
+            (ground, goal)
+        });
+        if let Ok((ground, goal)) = &mut listed {
+            let costs = ground.operators.iter_mut().map(|listed| &mut listed.operator.cost);
+            costs.filter(|_| unit.is_some()).for_each(|cost| *cost = 1);
+            if !is_whole {
+                dropped =
+                    Distances::new(model, ground, goal, false, budget)?.drop_dead_ends(ground);
+            }
+            if dropped > 0 {
+                *goal = GoalFacts::new(grounder, ground, &possible.sets);
+            }
+            possible.anchors.clone_from(&ground.anchors);
+        }
+        let basis = listed.is_ok().then(|| Basis::of(grounder)).flatten();
+        Ok(Self { listed, possible, unit, dropped, matcher: None.into(), basis })
+    }
+
+    /// Whether grounding another board would give the same.
+    fn suits(&self, grounder: &Grounder) -> bool {
+        let (Some(basis), Ok((ground, _))) = (&self.basis, &self.listed) else { return false };
+        let model = &grounder.model;
+        basis.ids == [model.logic.id, model.mechanics.id]
+            && basis.population == grounder.population.forms
+            && basis.census == census(model)
+            && basis.sets.iter().all(|(id, set)| model.fixed[*id] == *set)
+            && ground.suits(model)
+    }
+}
+
+/// The cost of every move, if they all cost the same and something.
+fn only_cost(model: &Model, ground: Option<&Ground>) -> Option<u64> {
+    let range = |Listed { operator, .. }: &Listed| {
+        let is_open = operator.residue.contains(Residue::COST);
+        (operator.cost, if is_open { u64::MAX } else { operator.cost })
+    };
+    let mut ranges: Vec<_> = match ground {
+        None => model.logic.moves.iter().map(|rule| rule.cost_range).collect(),
+        Some(ground) => ground.operators.iter().map(range).collect(),
+    };
+    ranges.dedup();
+    match ranges[..] {
+        [] => Some(1),
+        [(least, most)] if least == most && least > 0 => Some(least),
+        _ => None,
+    }
+}
