@@ -14,7 +14,7 @@ pub enum Status {
 
 /// How an item stands.
 #[derive(Clone, Copy, Debug)]
-pub struct Margin {
+pub struct Slack {
     /// The upper bound less the least weight that it can still have.
     pub room: i64,
     /// The greatest weight that it can still have less the lower bound.
@@ -27,7 +27,7 @@ pub struct Margin {
 pub struct Assignment<'a> {
     problem: &'a Problem,
     pub statuses: Vec<Status>,
-    pub margins: Vec<Margin>,
+    pub slacks: Vec<Slack>,
     /// The decided options, in order.
     pub trail: Vec<u32>,
     /// Items that may force something.
@@ -42,7 +42,7 @@ pub type Clash = u32;
 impl<'a> Assignment<'a> {
     /// Nothing is decided until the first `propagate`.
     pub fn new(problem: &'a Problem) -> Self {
-        let margins = problem.each_item().map(|(id, item)| Margin {
+        let slacks = problem.each_item().map(|(id, item)| Slack {
             room: item.high - item.span.0,
             spare: item.span.1 - item.low,
             open: problem.members[id].len() as u32,
@@ -51,7 +51,7 @@ impl<'a> Assignment<'a> {
         Self {
             problem,
             statuses: vec![Status::Open; problem.options.len()],
-            margins: margins.collect(),
+            slacks: slacks.collect(),
             trail: Vec::new(),
             tight: (0..problem.items.len() as u32).collect(),
             work: 0,
@@ -73,14 +73,14 @@ impl<'a> Assignment<'a> {
         options.filter(|&option| self.statuses[option as usize] == Status::In).collect()
     }
 
-    /// Decides an open option. Its rivals go at once, so no open option has a chosen rival.
+    /// Decides an open option. Those that conflict with a chosen one go at once.
     #[inline]
     pub fn decide(&mut self, option: u32, chosen: bool) {
         self.set(option, chosen);
         if chosen {
-            for &rival in &self.problem.rivals[option] {
-                if self.is_open(rival) {
-                    self.set(rival, false);
+            for &other in &self.problem.conflicts[option] {
+                if self.is_open(other) {
+                    self.set(other, false);
                 }
             }
         }
@@ -93,11 +93,11 @@ impl<'a> Assignment<'a> {
         let entries = &self.problem.entries[option];
         self.work += 2 + entries.len() as u64;
         for &Entry { index, weight } in entries {
-            let margin = &mut self.margins[index as usize];
-            margin.open -= 1;
-            let left = if (weight > 0) == chosen { &mut margin.room } else { &mut margin.spare };
+            let slack = &mut self.slacks[index as usize];
+            slack.open -= 1;
+            let left = if (weight > 0) == chosen { &mut slack.room } else { &mut slack.spare };
             *left -= i64::from(weight.abs());
-            if *left < margin.heaviest.into() && (margin.open > 0 || *left < 0) {
+            if *left < slack.heaviest.into() && (slack.open > 0 || *left < 0) {
                 self.tight.push(index);
             }
         }
@@ -105,7 +105,7 @@ impl<'a> Assignment<'a> {
 
     /// Raises an item's lower bound for good.
     pub fn demand(&mut self, item: u32, more: i64) {
-        self.margins[item as usize].spare -= more;
+        self.slacks[item as usize].spare -= more;
     }
 
     /// Has the next `propagate` look at an item.
@@ -116,7 +116,7 @@ impl<'a> Assignment<'a> {
     /// Decides all that is forced.
     pub fn propagate(&mut self) -> Result<(), Clash> {
         while let Some(item) = self.tight.pop() {
-            let Margin { room, spare, open, heaviest } = self.margins[item as usize];
+            let Slack { room, spare, open, heaviest } = self.slacks[item as usize];
             if room < 0 || spare < 0 {
                 self.tight.clear();
                 return Err(item);
@@ -141,11 +141,10 @@ impl<'a> Assignment<'a> {
         for option in self.trail.drain(kept..) {
             let status = std::mem::replace(&mut self.statuses[option as usize], Status::Open);
             for &Entry { index, weight } in &self.problem.entries[option] {
-                let margin = &mut self.margins[index as usize];
-                margin.open += 1;
+                let slack = &mut self.slacks[index as usize];
+                slack.open += 1;
                 let rose = (weight > 0) == (status == Status::In);
-                *(if rose { &mut margin.room } else { &mut margin.spare }) +=
-                    i64::from(weight.abs());
+                *(if rose { &mut slack.room } else { &mut slack.spare }) += i64::from(weight.abs());
             }
         }
     }

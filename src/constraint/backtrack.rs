@@ -4,9 +4,9 @@
 //! at fault. The two branches split the solutions whatever is picked, so each is met once.
 
 use super::assignment::Assignment;
-use super::ceiling::Ceiling;
+use super::clique_bound::CliqueBound;
 use super::problem::{Problem, Role};
-use super::referee::Referee;
+use super::residual::ResidualEvaluator;
 use super::sums::Sums;
 use crate::search::{Budget, Limit};
 
@@ -25,7 +25,7 @@ pub type Decision = (u32, bool);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halted {
-    /// Every option is decided, and the items hold. The referee has yet to judge the whole.
+    /// Every option is decided, and the items hold. The evaluator has yet to judge the whole.
     AtSolution,
     Exhausted,
     /// The allowance of work is spent.
@@ -46,13 +46,13 @@ pub struct Backtrack<'a> {
     problem: &'a Problem,
     budget: &'a Budget<'a>,
     pub state: Assignment<'a>,
-    pub referee: Box<dyn Referee + 'a>,
+    pub evaluator: Box<dyn ResidualEvaluator + 'a>,
     /// The items that have a lower bound, each with the room at which that is surely met.
     demanding: Vec<(u32, i64)>,
     faults: Vec<f32>,
     forks: Vec<Fork>,
     cursor: Cursor,
-    ceiling: Ceiling,
+    cliques: CliqueBound,
     sums: Sums,
     /// Picks among an item's options, once the search has been restarted.
     scatter: Option<fastrand::Rng>,
@@ -60,8 +60,9 @@ pub struct Backtrack<'a> {
     score_floor: Option<i64>,
     best: Option<i64>,
     at_dead_end: bool,
-    dead_ends: u64,
-    patience: u64,
+    pub dead_ends: u64,
+    /// The count of dead ends at which to restart, and the run after that.
+    patience: (u64, u64),
     unreported: u64,
     report_at: u64,
 }
@@ -69,7 +70,7 @@ pub struct Backtrack<'a> {
 impl<'a> Backtrack<'a> {
     pub fn new(
         problem: &'a Problem,
-        referee: Box<dyn Referee + 'a>,
+        evaluator: Box<dyn ResidualEvaluator + 'a>,
         budget: &'a Budget<'a>,
     ) -> Self {
         let demanding = problem.each_item().filter(|(_, item)| item.low > item.span.0);
@@ -77,19 +78,19 @@ impl<'a> Backtrack<'a> {
             problem,
             budget,
             state: Assignment::new(problem),
-            referee,
+            evaluator,
             demanding: demanding.map(|(id, item)| (id, item.high - item.low)).collect(),
             faults: vec![1.0; problem.items.len()],
             forks: Vec::new(),
             cursor: (0, 0),
-            ceiling: Ceiling::default(),
+            cliques: CliqueBound::default(),
             sums: Sums::new(problem),
             scatter: None,
             score_floor: None,
             best: None,
             at_dead_end: false,
             dead_ends: 0,
-            patience: u64::MAX,
+            patience: (u64::MAX, 0),
             unreported: 0,
             report_at: PERIOD,
         }
@@ -109,17 +110,18 @@ impl<'a> Backtrack<'a> {
     /// Lets the search start again in another order after ever longer runs of dead ends. It may
     /// then meet a solution twice.
     pub fn allow_restarts(&mut self) {
-        self.patience = FIRST_PATIENCE;
+        self.patience = (FIRST_PATIENCE, FIRST_PATIENCE);
     }
 
     /// Goes back to the first fork, which keeps what has been refuted outright.
     fn restart(&mut self) {
-        let Some(first) = self.forks.first().filter(|_| self.dead_ends > self.patience) else {
+        let Some(first) = self.forks.first().filter(|_| self.dead_ends > self.patience.0) else {
             return;
         };
         self.state.rewind(first.trail);
         (self.cursor, self.at_dead_end) = (first.cursor, false);
-        (self.dead_ends, self.patience) = (0, self.patience + self.patience / 2);
+        let run = self.patience.1 + self.patience.1 / 2;
+        self.patience = (self.dead_ends + run, run);
         self.forks.clear();
         self.scatter.get_or_insert_with(|| fastrand::Rng::with_seed(0));
     }
@@ -157,12 +159,13 @@ impl<'a> Backtrack<'a> {
     }
 
     /// Limits a new search to the solutions that agree with some decisions.
-    pub fn assume(&mut self, decisions: &[Decision]) {
+    pub fn assuming(mut self, decisions: &[Decision]) -> Self {
         for &(option, chosen) in decisions {
             // They were made on the way down from the same root, so none of them clashes.
             let _ = self.sums.propagate(self.problem, &mut self.state, None);
             self.state.decide(option, chosen);
         }
+        self
     }
 
     /// The decision to try next, or `None` if all are made; an error at a dead end.
@@ -181,16 +184,16 @@ impl<'a> Backtrack<'a> {
             item.role == Role::Supply && item.low > 1 && problem.options.len() <= HORIZON * 4
         };
         let mut crowded = scored.into_iter().chain(item.filter(is_many));
-        if crowded.any(|item| self.ceiling.falls_short(problem, &mut self.state, item))
-            || self.referee.is_hopeless(problem, &self.state.statuses, self.best)
+        if crowded.any(|item| self.cliques.falls_short(problem, &mut self.state, item))
+            || self.evaluator.is_hopeless(problem, &self.state.statuses, self.best)
         {
             return Err(());
         }
-        self.state.work += self.referee.effort(problem, self.best);
+        self.state.work += self.evaluator.effort(problem, self.best);
         if let Some(option) = item.and_then(|item| self.pick(item)) {
             return Ok(Some((option, true)));
         }
-        if let Some(option) = self.ceiling.scarcest.filter(|_| scored.is_some()) {
+        if let Some(option) = self.cliques.scarcest.filter(|_| scored.is_some()) {
             return Ok(Some((option, true)));
         }
         let mut options = self.cursor.1..problem.options.len() as u32;
@@ -203,8 +206,8 @@ impl<'a> Backtrack<'a> {
 
     /// The item to branch in, if any is short of its lower bound.
     fn neediest(&mut self) -> Option<u32> {
-        let margins = &self.state.margins;
-        let needs = |&&(item, met): &&(u32, i64)| margins[item as usize].room > met;
+        let slacks = &self.state.slacks;
+        let needs = |&&(item, met): &&(u32, i64)| slacks[item as usize].room > met;
         let rest = &self.demanding[self.cursor.0..];
         let rest = &rest[rest.iter().position(|item| needs(&item)).unwrap_or(rest.len())..];
         self.cursor.0 = self.demanding.len() - rest.len();
@@ -213,8 +216,8 @@ impl<'a> Backtrack<'a> {
         self.state.work += 8 + rest.len() as u64 / 2;
         let (mut best, mut urgency) = (None, (0.0, 1.0));
         for &(item, _) in rest.iter().filter(needs) {
-            let margin = &margins[item as usize];
-            let ways = (margin.spare + 1).min(margin.open.into()) as f32;
+            let slack = &slacks[item as usize];
+            let ways = (slack.spare + 1).min(slack.open.into()) as f32;
             if self.faults[item as usize] * urgency.1 > urgency.0 * ways {
                 (best, urgency) = (Some(item), (self.faults[item as usize], ways));
             }
@@ -227,7 +230,7 @@ impl<'a> Backtrack<'a> {
         let mut members = self.state.open_members(item);
         let member = match &mut self.scatter {
             Some(scatter) => {
-                members.nth(scatter.u32(..self.state.margins[item as usize].open.max(1)) as usize)
+                members.nth(scatter.u32(..self.state.slacks[item as usize].open.max(1)) as usize)
             }
             None if self.problem.items[item as usize].counts() => members.next(),
             None => members.min_by_key(|member| -member.weight),

@@ -1,14 +1,14 @@
 //! Packs what earlier choices mean for later ones into a few words.
 //!
 //! The options are taken in steps, at most one from each. An item is a bit, or a counter that is
-//! biased so that passing its upper bound sets its top bit. An option with earlier rivals has a bit
-//! that they set.
+//! biased so that passing its upper bound sets its top bit. An option that conflicts with earlier
+//! ones has a bit that they set.
 
 use std::array::from_fn;
 
-use super::lists::Lists;
-use super::problem::{Item, Problem, Role};
+use super::problem::{Item, Problem};
 use crate::board::{Bits, Words};
+use crate::search::lists::Lists;
 
 /// What choosing an option needs of a key, and does to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl Floor {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Step<const W: usize> {
+pub struct Stage<const W: usize> {
     /// The biases of the fields that come into use.
     pub opens: Words<W>,
     /// What must hold afterwards, if the lower bounds are to be reached.
@@ -64,7 +64,7 @@ pub struct Step<const W: usize> {
 
 pub struct Fields<const W: usize> {
     pub effects: Vec<Effect<W>>,
-    pub steps: Vec<Step<W>>,
+    pub steps: Vec<Stage<W>>,
     /// Whether each field lies within one byte.
     pub bytewise: bool,
 }
@@ -73,7 +73,7 @@ pub struct Fields<const W: usize> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Owner {
     Item(u32),
-    Rivalled(u32),
+    Conflicting(u32),
 }
 
 impl<const W: usize> Fields<W> {
@@ -89,20 +89,20 @@ impl<const W: usize> Fields<W> {
         let step_of = |option: u32| step_of[option as usize];
         let mut lives = Vec::new();
         for (id, item) in problem.each_item() {
-            if wanted(id) && !matches!(item.role, Role::Score(_)) {
+            if wanted(id) && !item.is_score() {
                 let steps = problem.members[id].iter().map(|member| step_of(member.index));
                 lives.push((steps.clone().min()?, steps.max()?, Owner::Item(id)));
             }
         }
         for option in problem.option_ids() {
-            let first = problem.rivals[option].iter().map(|&rival| step_of(rival)).min();
+            let first = problem.conflicts[option].iter().map(|&other| step_of(other)).min();
             let first = first.filter(|&first| first < step_of(option));
-            lives.extend(first.map(|first| (first, step_of(option), Owner::Rivalled(option))));
+            lives.extend(first.map(|first| (first, step_of(option), Owner::Conflicting(option))));
         }
         lives.sort_unstable();
         let mut fields = Self {
             effects: vec![Effect::default(); problem.options.len()],
-            steps: vec![Step::default(); steps.len() as usize],
+            steps: vec![Stage::default(); steps.len() as usize],
             bytewise: true,
         };
         let (mut used, mut passed) = (Words::default(), 0);
@@ -113,11 +113,11 @@ impl<const W: usize> Fields<W> {
             }
             let field = match owner {
                 Owner::Item(id) => fields.pack_item(problem, id, &step_of, used)?,
-                Owner::Rivalled(option) => {
+                Owner::Conflicting(option) => {
                     let bit = place(used, 1)?.spread(1);
                     fields.effects[option as usize].test |= bit;
-                    for &rival in problem.rivals[option].iter().filter(|&&r| step_of(r) < last) {
-                        fields.effects[rival as usize].set |= bit;
+                    for &other in problem.conflicts[option].iter().filter(|&&r| step_of(r) < last) {
+                        fields.effects[other as usize].set |= bit;
                     }
                     bit
                 }

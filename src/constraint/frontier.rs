@@ -4,198 +4,198 @@
 //! partial solutions with one key have the same completions. Only their number, or the best of
 //! them, is kept.
 
-use foldhash::fast::FixedState;
-use indexmap::IndexMap;
-use indexmap::map::Entry;
 use num_bigint::BigUint;
 
 use super::fields::Fields;
-use super::lists::Lists;
 use super::problem::Problem;
 use crate::board::Words;
+use crate::search::layered::{Layer, LayeredCount};
+use crate::search::lists::Lists;
+use crate::search::successors::Successors;
+use crate::search::table::Table;
 use crate::search::{Budget, Limit};
 
 const WORDS: usize = 4;
 /// The work of trying one option on one key.
 const WORK_PER_TRY: u64 = 25;
-/// With this many keys the sweep is given up, unless each stands for `WORTHWHILE` partial solutions.
+/// With this many keys the sweep is given up, unless each stands for `WORTHWHILE` partial
+/// solutions.
 const MANY_KEYS: usize = 1 << 16;
 const WORTHWHILE: f32 = 2.0;
 const MAX_KEYS: usize = 1 << 23;
 
-/// What is kept of the partial solutions with one key.
-pub trait Ledger {
-    type Summary;
+type Key = Words<WORDS>;
+
+/// One step of a sweep, in which one of some options is chosen, or none.
+pub struct Choices<'a> {
+    options: &'a [u32],
+    fields: &'a Fields<WORDS>,
+    step: usize,
+}
+
+impl Choices<'_> {
+    #[inline(always)]
+    fn each(&self, key: Key, mut arrive: impl FnMut(Key, Option<u32>)) {
+        let stage = &self.fields.steps[self.step];
+        let key = key | stage.opens;
+        let chosen =
+            |&option: &u32| Some((self.fields.effects[option as usize].apply(key)?, Some(option)));
+        for (key, option) in self.options.iter().filter_map(chosen).chain([(key, None)]) {
+            if stage.floors.iter().all(|floor| floor.holds(&key)) {
+                arrive(key - stage.closes, option);
+            }
+        }
+    }
+}
+
+/// What is kept of the partial solutions with each key.
+pub trait Semiring {
+    type Total;
     /// How many times its share of work a sweep may take, if it merges well.
     const MOST_FAVOUR: f32;
 
-    fn empty() -> Self::Summary;
-    fn with(&mut self, problem: &Problem, summary: &Self::Summary, option: u32) -> Self::Summary;
-    fn merge(into: &mut Self::Summary, other: Self::Summary);
-    /// The size of the allocation that the next `steps` calls of `with` might make.
-    fn growth(&self, steps: usize) -> usize;
+    fn keys(&self) -> usize;
+    /// Returns how many partial solutions met a key that was there already.
+    fn advance(&mut self, choices: &Choices, budget: &Budget) -> Result<u64, Limit>;
+    /// What the last layer comes to. It has one key at most.
+    fn total(&self) -> Self::Total;
 }
 
 /// Keeps their number.
-pub struct Ways;
+pub struct Ways<'a>(LayeredCount<'a, ()>, Layer);
 
-impl Ledger for Ways {
-    type Summary = BigUint;
+impl<'a> Ways<'a> {
+    pub fn new(budget: &'a Budget<'a>) -> Self {
+        Self(LayeredCount::new(WORDS, (), budget), Layer::new(vec![0; WORDS], WORDS))
+    }
+}
+
+impl Semiring for Ways<'_> {
+    type Total = BigUint;
     const MOST_FAVOUR: f32 = 16.0;
 
-    fn empty() -> BigUint {
-        1u8.into()
+    fn keys(&self) -> usize {
+        self.1.len()
     }
 
-    fn with(&mut self, _: &Problem, ways: &BigUint, _: u32) -> BigUint {
-        ways.clone()
+    fn advance(&mut self, choices: &Choices, _: &Budget) -> Result<u64, Limit> {
+        let expand = |(): &mut (), keys: &[u64], next: &mut Successors, _: &mut Vec<u32>| {
+            for (parent, &key) in keys.as_chunks().0.iter().enumerate() {
+                choices.each(Words(key), |key, _| next.push(parent, &key.0));
+            }
+            Ok(())
+        };
+        self.1 = self.0.advance(&self.1, &expand)?;
+        Ok(std::mem::take(&mut self.0.merged))
     }
 
-    fn merge(into: &mut BigUint, other: BigUint) {
-        *into += other;
-    }
-
-    fn growth(&self, _: usize) -> usize {
-        0
+    fn total(&self) -> BigUint {
+        self.1.sum()
     }
 }
 
 /// Keeps the first that has the greatest score, as a chain of options.
-#[derive(Default)]
-pub struct Best {
+pub struct Best<'a> {
+    problem: &'a Problem,
+    /// Each key with its score and its last link.
+    layer: Vec<(Key, (i64, usize))>,
     links: Vec<(u32, usize)>,
 }
 
-impl Best {
-    pub fn options(&self, (_, last): (i64, usize)) -> Vec<u32> {
-        let chain = std::iter::successors(self.links.get(last), |link| self.links.get(link.1));
-        chain.map(|link| link.0).collect()
+impl<'a> Best<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self { problem, layer: vec![(Key::default(), (0, usize::MAX))], links: Vec::new() }
     }
 }
 
-impl Ledger for Best {
-    /// The score, and the last link.
-    type Summary = (i64, usize);
+impl Semiring for Best<'_> {
+    type Total = Option<Vec<u32>>;
     const MOST_FAVOUR: f32 = 2.0;
 
-    fn empty() -> Self::Summary {
-        (0, usize::MAX)
+    fn keys(&self) -> usize {
+        self.layer.len()
     }
 
-    fn with(&mut self, problem: &Problem, summary: &Self::Summary, option: u32) -> Self::Summary {
-        self.links.push((option, summary.1));
-        (summary.0 + problem.gain(option), self.links.len() - 1)
-    }
-
-    fn merge(into: &mut Self::Summary, other: Self::Summary) {
-        if other.0 > into.0 {
-            *into = other;
+    fn advance(&mut self, choices: &Choices, budget: &Budget) -> Result<u64, Limit> {
+        let (mut ahead, mut merged) = (Table::<Key, (i64, usize)>::default(), 0);
+        let mut meter = budget.meter(4096);
+        ahead.make_room(self.layer.len(), budget)?;
+        for (key, (score, last)) in self.layer.drain(..) {
+            meter.tick()?;
+            ahead.make_room(choices.options.len() + 1, budget)?;
+            budget.grow(&mut self.links, choices.options.len())?;
+            choices.each(key, |key, option| {
+                let score = score + option.map_or(0, |option| self.problem.gain(option));
+                let (known, is_new) = ahead.entry(key);
+                merged += u64::from(!is_new);
+                if is_new || score > known.0 {
+                    *known = (score, if option.is_some() { self.links.len() } else { last });
+                    self.links.extend(option.map(|option| (option, last)));
+                }
+            });
         }
+        budget.grow(&mut self.layer, ahead.len())?;
+        self.layer.extend(ahead.iter());
+        Ok(merged)
     }
 
-    fn growth(&self, steps: usize) -> usize {
-        let is_full = self.links.len() + steps > self.links.capacity();
-        usize::from(is_full) * (self.links.len() + steps) * size_of::<(u32, usize)>()
+    fn total(&self) -> Self::Total {
+        let (_, (_, last)) = self.layer.first()?;
+        let chain = std::iter::successors(self.links.get(*last), |link| self.links.get(link.1));
+        Some(chain.map(|link| link.0).collect())
     }
 }
 
 /// How a sweep stands.
 pub enum Swept<T> {
-    /// The summary of all solutions, if there are any.
-    Done(Option<T>),
+    Done(T),
     Paused,
     /// Too little merges for the sweep to be of use.
     GivenUp,
 }
 
-/// For each key, its summary and roughly how many partial solutions that is of.
-type Layer<T> = IndexMap<Words<WORDS>, (T, f32), FixedState>;
-
-pub struct Frontier<'a, L: Ledger> {
-    problem: &'a Problem,
-    pub ledger: L,
+pub struct Frontier<S> {
+    semiring: S,
     steps: Lists<u32>,
     fields: Fields<WORDS>,
     step: u32,
-    layers: [Layer<L::Summary>; 2],
     work: u64,
+    pub merged: u64,
+    /// About how many partial solutions each key stands for.
+    crowding: f32,
 }
 
-impl<'a, L: Ledger> Frontier<'a, L> {
+impl<S: Semiring> Frontier<S> {
     /// `None` if the frontier is too wide for a key.
-    pub fn new(problem: &'a Problem, ledger: L) -> Option<Self> {
+    pub fn new(problem: &Problem, semiring: S) -> Option<Self> {
         let mut options: Vec<u32> = problem.option_ids().collect();
         let rank = |option: &u32| problem.options[*option as usize].rank;
         options.sort_by_key(rank);
         let mut steps = Lists::new();
         options.chunk_by(|a, b| rank(a) == rank(b)).for_each(|step| steps.push(step));
         let fields = Fields::new(problem, &steps, |_| true, true)?;
-        let first = Layer::from_iter([(Words::default(), (L::empty(), 1.0))]);
-        Some(Self {
-            problem,
-            ledger,
-            steps,
-            fields,
-            step: 0,
-            layers: [first, Layer::default()],
-            work: 0,
-        })
+        Some(Self { semiring, steps, fields, step: 0, work: 0, merged: 0, crowding: 1.0 })
     }
 
     /// Sweeps on, until the total work reaches `allowance`.
-    pub fn advance(&mut self, budget: &Budget, allowance: u64) -> Result<Swept<L::Summary>, Limit> {
-        while self.step < self.steps.len() && !self.layers[0].is_empty() {
-            let keys = self.layers[0].len();
-            let merged = self.layers[0].values().map(|known| known.1).sum::<f32>() / keys as f32;
-            if keys > MAX_KEYS || (keys > MANY_KEYS && merged < WORTHWHILE) {
+    pub fn advance(&mut self, budget: &Budget, allowance: u64) -> Result<Swept<S::Total>, Limit> {
+        while self.step < self.steps.len() && self.semiring.keys() > 0 {
+            let (keys, options) = (self.semiring.keys(), &self.steps[self.step]);
+            if keys > MAX_KEYS || (keys > MANY_KEYS && self.crowding < WORTHWHILE) {
                 return Ok(Swept::GivenUp);
             }
-            let work = keys as u64 * (1 + self.steps[self.step].len() as u64) * WORK_PER_TRY;
+            let work = keys as u64 * (1 + options.len() as u64) * WORK_PER_TRY;
             // The more it merges, the less can any search that lists solutions keep up.
-            let work = work / merged.clamp(1.0, L::MOST_FAVOUR) as u64;
+            let work = work / self.crowding.min(S::MOST_FAVOUR) as u64;
             if self.work + work > allowance {
                 return Ok(Swept::Paused);
             }
-            self.work += work;
-            self.cross(budget)?;
+            let choices = Choices { options, fields: &self.fields, step: self.step as usize };
+            let merged = self.semiring.advance(&choices, budget)?;
+            self.crowding *= 1.0 + merged as f32 / self.semiring.keys().max(1) as f32;
+            (self.work, self.merged, self.step) =
+                (self.work + work, self.merged + merged, self.step + 1);
         }
-        Ok(Swept::Done(self.layers[0].pop().map(|(_, (summary, _))| summary)))
-    }
-
-    /// Takes one step: one of its options is chosen, or none.
-    fn cross(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let [behind, ahead] = &mut self.layers;
-        let (options, step) = (&self.steps[self.step], &self.fields.steps[self.step as usize]);
-        let closed =
-            |key| step.floors.iter().all(|floor| floor.holds(&key)).then(|| key - step.closes);
-        let mut meter = budget.meter(4096);
-        for (key, (summary, partial)) in behind.drain(..) {
-            meter.tick()?;
-            if ahead.len() + options.len() >= ahead.capacity() {
-                budget.reserve(2 * ahead.len() * (size_of::<(Words<WORDS>, L::Summary)>() + 32))?;
-                ahead.reserve(options.len() + 1);
-            }
-            budget.reserve(self.ledger.growth(options.len()))?;
-            let mut arrive = |key, summary| match ahead.entry(key) {
-                Entry::Vacant(room) => _ = room.insert((summary, partial)),
-                Entry::Occupied(mut known) => {
-                    known.get_mut().1 += partial;
-                    L::merge(&mut known.get_mut().0, summary);
-                }
-            };
-            let key = key | step.opens;
-            for &option in options {
-                if let Some(key) = self.fields.effects[option as usize].apply(key).and_then(closed)
-                {
-                    arrive(key, self.ledger.with(self.problem, &summary, option));
-                }
-            }
-            if let Some(key) = closed(key) {
-                arrive(key, summary);
-            }
-        }
-        self.layers.swap(0, 1);
-        self.step += 1;
-        Ok(())
+        Ok(Swept::Done(self.semiring.total()))
     }
 }

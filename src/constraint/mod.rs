@@ -3,59 +3,46 @@
 //! The rules are written as a bounded cover, which is tightened and then searched by whichever
 //! method suits it. A board whose cells each take one of a few kinds has a shorter way.
 
+mod all_different;
 mod assignment;
 mod backtrack;
-mod ceiling;
+mod clique_bound;
+mod exact_cover;
 mod fields;
 mod frontier;
 mod lines;
-mod lists;
 mod pigeonhole;
+mod portfolio;
 mod problem;
-mod referee;
-mod schedule;
+mod residual;
 mod solutions;
 mod sums;
 mod symmetry;
 mod translate;
 mod tree;
-mod units;
-mod window;
 
 use std::sync::atomic::AtomicU64;
 
 use num_bigint::BigUint;
 
-use self::schedule::{Policy, Schedule};
+use self::all_different::AllDifferent;
+use self::portfolio::Portfolio;
 use self::solutions::{Solutions, stated_cost};
 use self::symmetry::Group;
-use self::units::Units;
 use crate::model::{Among, Automorphism, Query};
 use crate::search::job::{Engine, Finding, Halt, Job, counted};
 use crate::task::Features;
 
-const BURNSIDE: &str = "counting classes by the solutions that each symmetry fixes";
+const BURNSIDE: &str = "Burnside's lemma";
 
 #[derive(Default)]
-pub struct Cover {
-    units: Units,
-    policy: Policy,
+pub struct Constraint {
+    all_different: AllDifferent,
 }
 
-#[cfg(test)]
-impl Cover {
-    /// Engines that turn at once to a fixed order, to a sweep and to backtracking.
-    pub fn biased() -> impl Iterator<Item = Self> {
-        let hasty = Policy { first_turn: 0, share: 0.0, brief: 0.0, ..Policy::default() };
-        let sweeping = Policy { endless: -1.0, ..hasty };
-        let policies = [hasty, sweeping, Policy { sweeps: false, ..sweeping }];
-        policies.into_iter().map(|policy| Self { policy, ..Self::default() })
-    }
-}
-
-impl Engine for Cover {
+impl Engine for Constraint {
     fn name(&self) -> &'static str {
-        "cover"
+        "constraint"
     }
 
     fn supports(&self) -> Features {
@@ -78,36 +65,35 @@ impl Engine for Cover {
         if model.logic.supplies.is_empty() {
             return Err(Halt::Declined("no piece is laid `anywhere`".into()));
         }
-        if let Some(finding) = self.units.solve(job) {
+        if let Some(finding) = self.all_different.solve(job) {
             return finding;
         }
-        let Some((problem, leftovers)) = translate::translate(&model, job.budget)? else {
+        let Some((problem, residual)) = translate::translate(&model, job.budget)? else {
             return Ok(None);
         };
         let Some(problem) = problem.tightened() else { return Ok(None) };
-        let (schedule, group) = (
-            Schedule {
-                model: &model,
-                budget: job.budget,
-                problem: &problem,
-                leftovers: &leftovers,
-                policy: self.policy,
-            },
-            Group::new(&model),
-        );
+        let portfolio =
+            Portfolio { model: &model, budget: job.budget, problem: &problem, residual: &residual };
+        let group = Group::new(&model);
+        if !residual.is_empty() {
+            job.passed_over(portfolio::FRONTIER, "a rule is not a sum over the pieces");
+        }
         let maps = match model.logic.query {
             _ if job.wants_routes() => None,
             Query::Every { among: Among::All | Among::Shortest, .. } => Some(Vec::new()),
             Query::Every { among: Among::UpToSymmetry, .. } => {
-                group.of_board().filter(|maps| maps.is_empty() || leftovers.is_empty())
+                group.of_board().filter(|maps| maps.is_empty() || residual.is_empty())
             }
             _ => None,
         };
         if let Some(maps) = maps {
-            return Ok(counted(count_classes(job, &schedule, &group, &maps)?, stated_cost(&model)));
+            return Ok(counted(
+                count_classes(job, &portfolio, &group, &maps)?,
+                stated_cost(&model),
+            ));
         }
-        let mut solutions = Solutions::new(&model, &group);
-        let searched = schedule.offer(job, &group, &mut solutions);
+        let mut solutions = Solutions::new(&model);
+        let searched = portfolio.offer(job, &group, &mut solutions);
         solutions.finish(job, searched)
     }
 }
@@ -116,20 +102,22 @@ impl Engine for Cover {
 /// as the solutions that a symmetry leaves as they are, on average.
 fn count_classes(
     job: &mut Job,
-    schedule: &Schedule,
+    portfolio: &Portfolio,
     group: &Group,
     maps: &[&Automorphism],
 ) -> Result<BigUint, Halt> {
     let (order, found) = (maps.len() as u64 + 1, AtomicU64::new(0));
-    let counted = schedule.count(job, group, &found);
+    let counted = portfolio.count(job, group, &found);
     job.known.count_at_least = job.known.count_at_least.max(found.into_inner().div_ceil(order));
     let mut total = counted?;
     for map in maps {
-        job.using(BURNSIDE);
-        if let Some(fixed) = schedule.problem.fixed_by(map) {
-            let schedule = Schedule { problem: &fixed, ..*schedule };
-            total += schedule.count(job, &Group::trivial(&job.model), &AtomicU64::new(0))?;
+        if let Some(fixed) = portfolio.problem.fixed_by(map) {
+            let portfolio = Portfolio { problem: &fixed, ..*portfolio };
+            total += portfolio.count(job, &Group::trivial(&job.model), &AtomicU64::new(0))?;
         }
+    }
+    if order > 1 {
+        job.acted(BURNSIDE, order, "symmetries");
     }
     Ok(total / order)
 }

@@ -46,7 +46,7 @@ impl Problem {
             self.entries[member.index].iter().for_each(|entry| shared[entry.index as usize] += 1);
         }
         let parts = self.each_item().filter(|&(id, item)| {
-            let is_plain = item.counts() && !matches!(item.role, Role::Score(_));
+            let is_plain = item.counts() && !item.is_score();
             id != whole && is_plain && shared[id as usize] == self.members[id].len()
         });
         parts.map(|(id, _)| id).collect()

@@ -1,13 +1,13 @@
 //! A puzzle without moves as a bounded cover: choose *options* so that the weight that they bring
-//! to each *item* lies within its bounds, and no two of them are *rivals*.
+//! to each *item* lies within its bounds, and no two of them *conflict*.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::lists::Lists;
 use crate::model::{FormId, Placement};
+use crate::search::lists::Lists;
 
 /// The form of an option that stands for leaving its cell free, and is no piece.
 pub const HOLE: FormId = FormId::MAX;
@@ -61,6 +61,10 @@ impl Item {
         self.heaviest == 1 && self.span.0 == 0
     }
 
+    pub fn is_score(&self) -> bool {
+        matches!(self.role, Role::Score(_))
+    }
+
     pub fn is_at_most_one(&self) -> bool {
         self.counts() && self.high == 1
     }
@@ -80,14 +84,14 @@ pub struct Problem {
     pub members: Lists<Entry>,
     /// For each option, its items, in order.
     pub entries: Lists<Entry>,
-    pub rivals: Lists<u32>,
+    pub conflicts: Lists<u32>,
 }
 
 /// What becomes of an option in a smaller problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     Dropped,
-    /// Its rivals must be dropped.
+    /// The options that it conflicts with must be dropped.
     Laid,
     /// It is chosen exactly when this option of the new problem is.
     Joins(u32),
@@ -121,13 +125,36 @@ impl Problem {
         self.laid.iter().copied().chain(chosen).filter(|piece| piece.form != HOLE).collect()
     }
 
+    /// The same options under only some of the items, and under the conflicts if `conflicts`.
+    pub fn part(&self, keeps: impl Fn(u32, &Item) -> bool, conflicts: bool) -> Self {
+        let mut draft = Draft::new(self.options.clone());
+        draft.conflicts.extend(self.conflicts.pairs().filter(|_| conflicts));
+        for (id, item) in self.each_item().filter(|&(id, item)| keeps(id, item)) {
+            draft.bound(&mut self.members[id].to_vec(), item.low, item.high, item.role);
+        }
+        draft.finish().expect("the bounds were possible before")
+    }
+
+    /// Whether some options are a solution. `weights` is only a buffer.
+    #[inline]
+    pub fn admits(&self, chosen: &[u32], weights: &mut Vec<i64>) -> bool {
+        weights.clear();
+        weights.resize(self.items.len(), 0);
+        for entry in chosen.iter().flat_map(|&option| &self.entries[option]) {
+            weights[entry.index as usize] += i64::from(entry.weight);
+        }
+        let clashes = |&one: &u32| self.conflicts[one].iter().any(|other| chosen.contains(other));
+        self.items.iter().zip(&*weights).all(|(item, sum)| (item.low..=item.high).contains(sum))
+            && (self.conflicts.total() == 0 || !chosen.iter().any(clashes))
+    }
+
     /// The problem over `options` that the fates of this one's options leave, unless it plainly
     /// has no solution.
     pub fn reduced(&self, options: Vec<Choice>, fates: &[Fate]) -> Option<Self> {
         let mut draft = Draft::new(options);
         let laid = self.options.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Laid);
         draft.laid = self.laid.iter().copied().chain(laid.map(|(laid, _)| laid.piece)).collect();
-        for (one, other) in self.rivals.pairs().filter(|(one, other)| one < other) {
+        for (one, other) in self.conflicts.pairs().filter(|(one, other)| one < other) {
             if let (Fate::Joins(a), Fate::Joins(b)) = (fates[one as usize], fates[other as usize]) {
                 draft.forbid(a, b);
             }
@@ -162,14 +189,14 @@ pub struct Draft {
     /// The items by their members, so that two bounds on one sum become one item.
     known: HashTable<(u64, u32)>,
     /// Each pair is there both ways round.
-    pub rivals: Vec<(u32, u32)>,
+    pub conflicts: Vec<(u32, u32)>,
     possible: bool,
 }
 
 impl Draft {
     pub fn new(options: Vec<Choice>) -> Self {
-        let (laid, items, known, rivals) = Default::default();
-        Self { options, laid, items, members: Lists::new(), known, rivals, possible: true }
+        let (laid, items, known, conflicts) = Default::default();
+        Self { options, laid, items, members: Lists::new(), known, conflicts, possible: true }
     }
 
     /// Notes that there is no solution.
@@ -182,7 +209,7 @@ impl Draft {
         if one == other {
             self.bound(&mut vec![Entry::unit(one)], 0, 0, Role::Rule);
         } else {
-            self.rivals.extend([(one, other), (other, one)]);
+            self.conflicts.extend([(one, other), (other, one)]);
         }
     }
 
@@ -222,7 +249,7 @@ impl Draft {
     fn keep(&mut self, item: Item, members: &[Entry]) {
         let hash = FixedState::default().hash_one(members);
         let twin = self.known.find(hash, |&(_, id)| self.members[id] == *members);
-        if let Some(&(_, id)) = twin.filter(|_| !matches!(item.role, Role::Score(_))) {
+        if let Some(&(_, id)) = twin.filter(|_| !item.is_score()) {
             let twin = &mut self.items[id as usize];
             (twin.low, twin.high) = (twin.low.max(item.low), twin.high.min(item.high));
         } else {
@@ -234,16 +261,16 @@ impl Draft {
 
     /// `None` if there is plainly no solution.
     pub fn finish(self) -> Option<Problem> {
-        let Self { options, laid, items, members, mut rivals, possible, .. } = self;
+        let Self { options, laid, items, members, mut conflicts, possible, .. } = self;
         if !possible || items.iter().any(|item| item.low > item.high) {
             return None;
         }
-        rivals.sort_unstable();
-        rivals.dedup();
-        let rivals = Lists::grouped(options.len(), &rivals.iter().copied());
+        conflicts.sort_unstable();
+        conflicts.dedup();
+        let conflicts = Lists::grouped(options.len(), &conflicts.iter().copied());
         let entry = |(index, member): (u32, Entry)| (member.index, Entry { index, ..member });
         let entries = Lists::grouped(options.len(), &members.pairs().map(entry));
-        Some(Problem { options, laid, items, members, entries, rivals })
+        Some(Problem { options, laid, items, members, entries, conflicts })
     }
 }
 

@@ -5,8 +5,8 @@
 //! for it.
 
 use super::assignment::{Assignment, Clash, Status};
-use super::lists::Lists;
 use super::problem::{Entry, Problem};
+use crate::search::lists::Lists;
 
 /// A weighted item, cut into parts.
 struct Sum {
@@ -61,7 +61,7 @@ impl Sum {
         (low, high): (i64, i64),
         extremes: &mut Vec<(i64, i64)>,
     ) -> Result<(), Clash> {
-        if state.margins[self.item as usize].open == 0 {
+        if state.slacks[self.item as usize].open == 0 {
             return Ok(());
         }
         state.work += (self.groups.total() + self.others.len()) as u64;

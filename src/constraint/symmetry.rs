@@ -57,17 +57,6 @@ impl<'a> Group<'a> {
     }
 }
 
-/// Whether no image of a solution comes before it, which is so for one of each class.
-pub fn is_first_of_class(maps: &[&Automorphism], pieces: &[Placement]) -> bool {
-    let sorted = |pieces: &mut dyn Iterator<Item = Placement>| {
-        let mut pieces: Vec<_> = pieces.collect();
-        pieces.sort_unstable();
-        pieces
-    };
-    let own = sorted(&mut pieces.iter().copied());
-    maps.iter().all(|map| own <= sorted(&mut pieces.iter().map(|&piece| map.placement(piece))))
-}
-
 fn turned(map: &Automorphism, piece: Placement) -> Placement {
     match piece.form {
         HOLE => Placement { anchor: map.cell(piece.anchor), ..piece },

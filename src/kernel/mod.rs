@@ -1,4 +1,5 @@
-//! Vector code for the few structures that earn their own: a lone piece, and the paths of a lone cell.
+//! Vector code for the few structures that earn their own: a lone piece, and the paths of a lone
+//! cell.
 
 pub mod bit_planes;
 pub mod path;

@@ -39,7 +39,7 @@ pub use logic::{
 };
 pub use lower::Folder;
 pub use mechanics::{Form, FormId, Mechanics, Placement};
-pub use position::{Position, Refusal};
+pub use position::{Position, Refusal, Undo};
 pub use redraw::redrawn;
 pub use rest::Rest;
 pub use starts::{Laying, Starts};

@@ -36,6 +36,11 @@ impl Layer {
         self.ways.len()
     }
 
+    /// The ways to all its states together.
+    pub fn sum(&self) -> BigUint {
+        self.ways.iter().map(|&ways| self.exact(ways)).sum()
+    }
+
     fn exact(&self, ways: u64) -> BigUint {
         if ways < LARGE { ways.into() } else { self.large[place(ways).0][place(ways).1].clone() }
     }

@@ -11,6 +11,7 @@ pub mod ida;
 pub mod job;
 pub mod layered;
 mod lift;
+pub mod lists;
 mod outcome;
 pub mod plain;
 mod planner;

@@ -32,11 +32,11 @@ impl Solver {
     pub fn new(choice: Choice) -> Self {
         let mut engines: Vec<Box<dyn Engine>> = Vec::new();
         if choice == Choice::Best {
-            engines.push(Box::<crate::constraint::Cover>::default());
+            engines.push(Box::<crate::constraint::Constraint>::default());
 
             engines.push(Box::<crate::kernel::path::Path>::default());
 
-            engines.push(Box::<crate::kernel::bit_planes::Sweep>::default());
+            engines.push(Box::<crate::kernel::bit_planes::BitPlanes>::default());
 
             engines.push(Box::<crate::generic::Generic>::default());
         }

@@ -10,6 +10,32 @@ pub struct Tuning {
     /// The vector instructions to use.
     pub level: Level,
 
+    /// What backtracking gets before any table is built, in descents that meet no dead end.
+    pub first_turn: u64,
+    /// The share of a fixed-order search's work, of about a nanosecond a unit, that others get.
+    pub turn_share: f64,
+    /// A search of less work is simply run. One in a fixed order of more is no better than none.
+    pub brief_work: f64,
+    pub endless_work: f64,
+    /// Whether partial solutions may be merged by their frontier.
+    pub sweeps: bool,
+    /// The states after which all-different, if it has no solution, gives way to backtracking.
+    pub unlearning_states: u64,
+
+    /// A long move is a portal if fewer than one cell in so many allows it.
+    pub cells_per_portal: u32,
+    /// On a smaller board, bit planes take only so many planes times different costs.
+    pub large_board: u32,
+    pub small_board_planes: usize,
+    /// The steps for each cell that a walk of paths gets before a count is set up; and the steps
+    /// that it gets before a frontier that is not narrow is searched for one path.
+    pub trial_steps: u64,
+    pub long_trial: u64,
+    /// A walk that counts for more steps is shared between threads.
+    pub unshared_steps: u64,
+    /// The largest board on which words are spelled with its cells in a few words.
+    pub word_cells: u32,
+
     /// The states that are expanded together while the closed list is in one piece, and after.
     pub batch: [usize; 2],
     /// A closed list of more states is split, so that threads can fill it without locks.
@@ -49,6 +75,19 @@ pub struct Tuning {
 
 static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     level: Level::new(),
+    first_turn: 3,
+    turn_share: 1.0 / 48.0,
+    brief_work: 2e7,
+    endless_work: 1e15,
+    sweeps: true,
+    unlearning_states: 1 << 17,
+    cells_per_portal: 1 << 10,
+    large_board: 100_000,
+    small_board_planes: 32,
+    trial_steps: 8,
+    long_trial: 1 << 22,
+    unshared_steps: 1 << 16,
+    word_cells: 512,
     batch: [192, 2048],
     unsharded_states: 1 << 17,
     unforgotten_states: 1 << 11,

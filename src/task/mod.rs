@@ -4,6 +4,7 @@ mod features;
 pub mod goal;
 pub mod ground;
 pub mod population;
+pub mod schema;
 mod simplify;
 
 use std::sync::Arc;

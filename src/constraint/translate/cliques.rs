@@ -1,21 +1,21 @@
-//! Restates rivalry along whole lines as items, so that it counts as `at most one to a line` does.
+//! Restates cliques of conflicts along whole lines as items, so that they count as tallies do.
 
 use super::Translator;
 use crate::board::Offset;
 use crate::constraint::problem::{Entry, Role};
 
 impl Translator<'_, '_> {
-    /// For each direction in which all of a kind's options on each line are rivals, replaces those
-    /// rivalries by an item for each line, which forbids the same pairs.
+    /// For each direction in which all of a kind's options on each line conflict, replaces those
+    /// conflicts by an item for each line, which forbids the same pairs.
     pub(super) fn gather_lines(&mut self) {
-        let mut rivals = std::mem::take(&mut self.draft.rivals);
-        rivals.sort_unstable();
+        let mut conflicts = std::mem::take(&mut self.draft.conflicts);
+        conflicts.sort_unstable();
         let directions: [fn(Offset) -> i32; 4] =
             [|at| at.row, |at| at.column, |at| at.column - at.row, |at| at.column + at.row];
         let (size, choices) = (self.model.size(), &self.options.choices);
         let kind = |option: u32| self.model.kind(choices[option as usize].piece);
         for direction in directions {
-            if rivals.is_empty() {
+            if conflicts.is_empty() {
                 break;
             }
             let line = |&option: &u32| {
@@ -23,15 +23,15 @@ impl Translator<'_, '_> {
             };
             let mut options: Vec<u32> = (0..choices.len() as u32).collect();
             options.sort_by_cached_key(line);
-            let are_rivals = |line: &[u32]| {
+            let all_conflict = |line: &[u32]| {
                 let mut pairs =
                     line.iter().flat_map(|&one| line.iter().map(move |&other| (one, other)));
-                pairs.all(|pair| pair.0 == pair.1 || rivals.binary_search(&pair).is_ok())
+                pairs.all(|pair| pair.0 == pair.1 || conflicts.binary_search(&pair).is_ok())
             };
             let mut gathered = vec![false; self.model.logic.kinds.len()];
             for of_kind in options.chunk_by(|&a, &b| kind(a) == kind(b)) {
                 let lines = || of_kind.chunk_by(|a, b| line(a) == line(b));
-                if lines().all(are_rivals) {
+                if lines().all(all_conflict) {
                     gathered[kind(of_kind[0])] = true;
                     for line in lines() {
                         let mut members = line.iter().copied().map(Entry::unit).collect();
@@ -39,8 +39,8 @@ impl Translator<'_, '_> {
                     }
                 }
             }
-            rivals.retain(|(one, other)| !gathered[kind(*one)] || line(one) != line(other));
+            conflicts.retain(|(one, other)| !gathered[kind(*one)] || line(one) != line(other));
         }
-        self.draft.rivals = rivals;
+        self.draft.conflicts = conflicts;
     }
 }

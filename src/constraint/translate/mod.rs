@@ -1,9 +1,9 @@
 //! Writes a model without moves as a [`Problem`], and sets aside the rules that do not fit one.
 
 mod cliques;
+mod conflicts;
 mod linear;
 mod options;
-mod rivals;
 mod witness;
 
 use std::cell::OnceCell;
@@ -11,13 +11,13 @@ use std::ops::Range;
 
 use self::linear::Linear;
 use self::options::Options;
-use super::lists::Lists;
 use super::problem::{Draft, Entry, Problem, Role};
-use super::referee::Leftovers;
+use super::residual::Residual;
 use crate::board::{Bits, CellSet, Words};
 use crate::model::{Cells, Evaluator, KindId, Logic, Model, Number, Query, Scene, Tally, Truth};
 use crate::search::Budget;
 use crate::search::job::Halt;
+use crate::search::lists::Lists;
 
 /// Conditions that all hold exactly when a start is not pruned and is a goal.
 pub fn requirements(logic: &Logic) -> Vec<Truth> {
@@ -33,16 +33,16 @@ struct Translator<'a, 'm> {
     model: &'a Model<'m>,
     budget: &'a Budget<'a>,
     evaluator: Evaluator<'m, CellSet>,
-    small_evaluator: OnceCell<Evaluator<'m, Words<2>>>,
+    small_evaluator: OnceCell<Evaluator<'m, Words<4>>>,
     /// The empty board, but for the moment between `show` and `hide`.
     scene: Scene<CellSet>,
     options: Options,
     draft: Draft,
 }
 
-/// The solutions of the model are those of the problem that the leftovers accept. `None` if there
-/// is plainly none.
-pub fn translate(model: &Model, budget: &Budget) -> Result<Option<(Problem, Leftovers)>, Halt> {
+/// The solutions of the model are those of the problem that the residual constraints accept. `None`
+/// if there is plainly none.
+pub fn translate(model: &Model, budget: &Budget) -> Result<Option<(Problem, Residual)>, Halt> {
     let options = Options::list(model, budget)?;
     let kinds = vec![CellSet::default(); model.logic.kinds.len()];
     let mut translator = Translator {
@@ -69,8 +69,8 @@ pub fn translate(model: &Model, budget: &Budget) -> Result<Option<(Problem, Left
     }
     translator.gather_lines();
     translator.score();
-    let leftovers = Leftovers::new(model.logic, rules, shares_unsure);
-    Ok(translator.draft.finish().map(|problem| (problem, leftovers)))
+    let residual = Residual::new(model.logic, rules, shares_unsure);
+    Ok(translator.draft.finish().map(|problem| (problem, residual)))
 }
 
 impl Translator<'_, '_> {

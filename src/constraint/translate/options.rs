@@ -1,11 +1,11 @@
 //! Lists every piece that a start could have, and bounds them by the cells and the supplies.
 
 use crate::board::{Bits, Cell, CellSet, Shape, Size};
-use crate::constraint::lists::Lists;
 use crate::constraint::problem::{Choice, Draft, Entry, HOLE, Role};
 use crate::model::{Model, Placement, Supply};
 use crate::search::Budget;
 use crate::search::job::Halt;
+use crate::search::lists::Lists;
 
 /// The most cells that the options may have together.
 const MAX_CELLS: u64 = 1 << 25;
@@ -114,7 +114,7 @@ impl Options {
                 filled.contains(cell) || hole.is_some() || (spare == 0 && !members.is_empty());
             draft.bound(&mut members, low.into(), 1, Role::Cell(rank));
         }
-        draft.bound(&mut holes.into_iter().flatten().collect(), 0, spare as i64, Role::Rule);
+        draft.bound(&mut holes.into_iter().flatten().collect(), 0, spare as i64, Role::Supply);
         members.extend((0..model.pieces.len() as u32).map(Entry::unit));
         draft.bound(&mut members, model.pieces.len() as i64, i64::MAX, Role::Rule);
     }

@@ -4,8 +4,10 @@
 //! or their truth, is owed to a few pieces alone. So a start meets such a condition exactly if
 //! some few of its pieces do on an otherwise empty board.
 
-use crate::board::{Bits, CellSet};
-use crate::model::{Cells, Evaluator, Number, Reads, Tally, TermRef, Truth};
+use std::collections::BTreeSet;
+
+use crate::board::{Bits, CellSet, Offset};
+use crate::model::{Cells, Model, Number, Reads, Tally, TermRef, Truth};
 
 /// Whether a term is the same in every start, once the enclosing quantifiers have their pieces.
 pub fn is_steady(term: TermRef) -> bool {
@@ -59,29 +61,46 @@ fn greatest(mut values: impl Iterator<Item = Option<u64>>) -> Option<u64> {
     values.try_fold(0, |most, value| Some(value?.max(most)))
 }
 
-/// For each cell of a set: the piece variables, as bits, whose pieces it must be near; and the
-/// king's steps that join it to those pieces and to all that it is owed to.
-type Ties = (u64, u64);
+/// Offsets that include the one between any two of some cells. With each comes its opposite.
+pub type Spread = BTreeSet<Offset>;
 
-fn ties(term: &Cells) -> Option<Ties> {
-    let further = |inner, by: u64| ties(inner).map(|(tied, steps)| (tied, steps + by));
-    let fold = |parts: &[Cells], first, join: fn(Ties, Ties) -> Ties| {
-        parts.iter().try_fold(first, |so_far, part| Some(join(so_far, ties(part)?)))
+/// A wider spread says too little to be of use.
+const MAX_SPREAD: usize = 1 << 10;
+
+fn widened(spread: &Spread, by: impl IntoIterator<Item = Offset>) -> Option<Spread> {
+    let mut wider = spread.clone();
+    for by in by {
+        wider.extend(spread.iter().flat_map(|&at| [at + by, at - by]));
+        (wider.len() <= MAX_SPREAD).then_some(())?;
+    }
+    Some(wider)
+}
+
+/// For each cell of a set: the piece variables, as bits, whose pieces it must be near; and the
+/// spread of that cell with a cell of each of those pieces and of all that it is owed to.
+fn ties(term: &Cells) -> Option<(u64, Spread)> {
+    let further = |inner, by: &[Offset]| {
+        ties(inner).and_then(|(tied, spread)| Some((tied, widened(&spread, by.iter().copied())?)))
     };
+    let here = Spread::from([Offset::ZERO]);
     match term {
-        Cells::Kinds(_) => Some((0, 0)),
-        Cells::Piece(variable) => Some((bit(*variable)?, 0)),
-        Cells::Near(inner) | Cells::Around(inner) => further(inner, 1),
+        Cells::Kinds(_) => Some((0, here)),
+        Cells::Piece(variable) => Some((bit(*variable)?, here)),
+        Cells::Near(inner) => further(inner, &Offset::ORTHOGONAL),
+        Cells::Around(inner) => further(inner, &[Offset::ORTHOGONAL, Offset::DIAGONAL].concat()),
         Cells::Minus(kept, removed) if is_steady(removed.as_term()) => ties(kept),
-        Cells::Shift(inner, a, b) => match (&**a, &**b) {
-            (Number::Constant(a), Number::Constant(b)) => {
-                further(inner, a.unsigned_abs().max(b.unsigned_abs()).min(1 << 20))
-            }
-            _ => None,
-        },
-        Cells::Union(parts) => fold(parts, (!0, 0), |a, b| (a.0 & b.0, a.1.max(b.1))),
-        Cells::Intersection(parts) => fold(parts, (0, 0), |a, b| (a.0 | b.0, a.1 + b.1)),
-        _ => is_steady(term.as_term()).then_some((0, 0)),
+        Cells::Shift(inner, a, b) => {
+            let (&Number::Constant(a), &Number::Constant(b)) = (&**a, &**b) else { return None };
+            let [row, column] = [a, b].map(i16::try_from);
+            further(inner, &[Offset::new(row.ok()?.into(), column.ok()?.into())])
+        }
+        Cells::Union(parts) => parts.iter().try_fold((!0, here), |all, part| {
+            ties(part).map(|(tied, spread)| (all.0 & tied, &all.1 | &spread))
+        }),
+        Cells::Intersection(parts) => parts.iter().try_fold((0, here), |all, part| {
+            ties(part).and_then(|(tied, spread)| Some((all.0 | tied, widened(&all.1, spread)?)))
+        }),
+        _ => is_steady(term.as_term()).then_some((0, here)),
     }
 }
 
@@ -89,35 +108,37 @@ fn bit(variable: usize) -> Option<u64> {
     1u64.checked_shl(variable as u32)
 }
 
-/// The most king's steps between two pieces that make a condition true together. `bound` has the
-/// variables of the enclosing quantifiers, as bits.
-pub fn distance(condition: &Truth, bound: u64) -> Option<u64> {
+/// The spread of some cell of each of two pieces that make a condition true together. `bound` has
+/// the variables of the enclosing quantifiers, as bits.
+pub fn spread(condition: &Truth, bound: u64) -> Option<Spread> {
     match condition {
-        Truth::AnyPiece(over) => distance(&over.body, bound | bit(over.variable)?),
-        Truth::Any(parts) => greatest(parts.iter().map(|part| distance(part, bound))),
+        Truth::AnyPiece(over) => spread(&over.body, bound | bit(over.variable)?),
+        Truth::Any(parts) => {
+            parts.iter().try_fold(Spread::new(), |all, part| Some(&all | &spread(part, bound)?))
+        }
         Truth::All(parts) => {
             let changing = parts.iter().filter(|part| !is_steady(part.as_term()));
             match changing.collect::<Vec<_>>()[..] {
-                [] => parts.iter().filter_map(|part| distance(part, bound)).min(),
-                [only] => distance(only, bound),
+                [] => parts.iter().filter_map(|part| spread(part, bound)).min_by_key(Spread::len),
+                [only] => spread(only, bound),
                 _ => None,
             }
         }
         Truth::Within(Number::Count(cells), 1, i64::MAX) => {
-            ties(cells).filter(|(tied, _)| bound & !tied == 0).map(|(_, steps)| steps)
+            ties(cells).filter(|(tied, _)| bound & !tied == 0).map(|(_, spread)| spread)
         }
         _ => None,
     }
 }
 
 /// Cells of which a piece must cover one to bear on a condition, if it only looks at some.
-pub fn footprint(condition: &Truth, evaluator: &Evaluator<CellSet>) -> Option<CellSet> {
+pub fn footprint(condition: &Truth, model: &Model) -> Option<CellSet> {
     if let Truth::All(parts) | Truth::Any(parts) = condition {
-        let join = |all: CellSet, part| Some(all.union(&footprint(part, evaluator)?));
+        let join = |all: CellSet, part| Some(all.union(&footprint(part, model)?));
         return parts.iter().try_fold(CellSet::default(), join);
     }
     let tally = Tally::of(condition)?;
-    let steps = ties(&tally.subject).map(|(_, steps)| steps).filter(|&steps| steps < 8)?;
-    let region = evaluator.fixed()[tally.region?].clone();
-    Some((0..steps).fold(region, |near, _| evaluator.around(&near).union(&near)))
+    let (region, (_, spread)) = (&model.fixed[tally.region?], ties(&tally.subject)?);
+    let near = |cell| spread.iter().filter_map(move |&by| model.size().step(cell, by));
+    Some(region.cells().flat_map(near).collect())
 }

@@ -6,12 +6,12 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
-use super::network::Edge;
 use super::window::{Window, any, lowered, raised};
+use crate::task::schema::Edge;
 
 pub const MAX_PLANES: usize = 2;
 /// So that every window of a tile is within a [`Reach`].
-pub const MAX_GUARDS: usize = 200;
+pub const MAX_MASKS: usize = 200;
 
 /// A tile's windows and whatever follows them: as many as a byte can index.
 pub type Reach = [Window; 256];
@@ -19,19 +19,19 @@ pub type Reach = [Window; 256];
 pub struct Dense {
     /// Bit `3 * row + column` for each offset that some edge has, counted from `(-1, -1)`.
     used: u16,
-    /// By offset, the plane that the edge leaves and the one that it enters: where its guard is.
-    guards: [[[u8; MAX_PLANES]; MAX_PLANES]; 9],
+    /// By offset, the plane that the edge leaves and the one that it enters: where its mask is.
+    masks: [[[u8; MAX_PLANES]; MAX_PLANES]; 9],
     never: u8,
 }
 
 impl Dense {
-    /// Each edge comes with its guard's index in a tile. `never` is that of an empty window.
+    /// Each edge comes with its mask's index in a tile. `never` is that of an empty window.
     pub fn new(edges: &[(Edge, usize)], never: u8) -> Self {
-        let mut dense = Self { used: 0, guards: [[[never; MAX_PLANES]; MAX_PLANES]; 9], never };
-        for &(edge, guard) in edges {
+        let mut dense = Self { used: 0, masks: [[[never; MAX_PLANES]; MAX_PLANES]; 9], never };
+        for &(edge, mask) in edges {
             let offset = (3 * (edge.by.row + 1) + edge.by.column + 1) as usize;
             dense.used |= 1 << offset;
-            dense.guards[offset][edge.from][edge.to] = guard as u8;
+            dense.masks[offset][edge.from][edge.to] = mask as u8;
         }
         dense
     }
@@ -65,10 +65,10 @@ impl Dense {
             if self.used >> (FIRST + column) & 1 == 0 {
                 continue;
             }
-            for (bits, guards) in front.into_iter().zip(&self.guards[FIRST + column]) {
+            for (bits, masks) in front.into_iter().zip(&self.masks[FIRST + column]) {
                 let moved = [bits >> 1, bits, bits << 1][column];
-                for (ends, &guard) in ends.iter_mut().zip(guards) {
-                    *ends |= moved & tile[usize::from(guard)].get(bits.simd);
+                for (ends, &mask) in ends.iter_mut().zip(masks) {
+                    *ends |= moved & tile[usize::from(mask)].get(bits.simd);
                 }
             }
         }
@@ -110,13 +110,13 @@ impl Dense {
         gained: &mut [Window],
     ) {
         let simd = core.simd;
-        let runs: [_; PLANES] = from_fn(|plane| self.guards[5][plane][plane]);
+        let runs: [_; PLANES] = from_fn(|plane| self.masks[5][plane][plane]);
         let (mut front, mut open, mut lanes) = ([core; PLANES], [core; PLANES], [core; PLANES]);
         for plane in 0..PLANES {
             (front[plane], open[plane]) = (gained[plane].get(simd), tile[plane].get(simd));
             lanes[plane] = open[plane] & tile[usize::from(runs[plane])].get(simd);
         }
-        let has_runs = runs.iter().any(|&guard| guard != self.never);
+        let has_runs = runs.iter().any(|&mask| mask != self.never);
         loop {
             let mut changed = u32x16::splat(simd, 0);
             for plane in 0..PLANES {

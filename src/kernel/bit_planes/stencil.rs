@@ -1,13 +1,13 @@
-//! Decides guards for all the places of a window at once.
+//! Decides masks for all the places of a window at once.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x16, u64x8};
 use indexmap::IndexMap;
 
-use super::guard::{Extent, Formula, Guard, Guards, Layer};
 use super::window::{ROWS, Window};
 use crate::board::{CellSet, Offset};
 use crate::model::Model;
+use crate::task::schema::{Extent, Formula, Layer, Mask, Masks};
 
 /// The offsets that one read of a layer serves lie in a square of this side.
 const BLOCK: i32 = 16;
@@ -34,17 +34,17 @@ pub struct Stencil {
     reads: Vec<Read>,
     gates: Vec<(usize, Gate)>,
     outputs: Vec<usize>,
-    /// The guards that it decides on the way, in the order of the values.
-    pub needed: Vec<Guard>,
+    /// The masks that it decides on the way, in the order of the values.
+    pub needed: Vec<Mask>,
 }
 
 impl Stencil {
-    pub fn new(guards: &Guards, wanted: &[Guard]) -> Self {
-        let needed = guards.needed(wanted.iter().copied());
-        let value = |guard: Guard| needed.partition_point(|&other| other < guard);
+    pub fn new(masks: &Masks, wanted: &[Mask]) -> Self {
+        let needed = masks.needed(wanted.iter().copied());
+        let value = |mask: Mask| needed.partition_point(|&other| other < mask);
         let (mut blocks, mut gates) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
-        for (index, &guard) in needed.iter().enumerate() {
-            let gate = match guards.formulas[guard] {
+        for (index, &mask) in needed.iter().enumerate() {
+            let gate = match masks.formulas[mask] {
                 Formula::Has(layer, at) => {
                     let block = [at.row, at.column].map(|x| (x + BLOCK / 2).div_euclid(BLOCK));
                     blocks.entry((layer, block)).or_default().push((index, at));
@@ -63,16 +63,16 @@ impl Stencil {
             let rows = ROWS + (extent.high.row - extent.low.row) as usize;
             Read { layer, corner: extent.low, rows, probes }
         });
-        let outputs = wanted.iter().map(|&guard| value(guard)).collect();
+        let outputs = wanted.iter().map(|&mask| value(mask)).collect();
         Self { reads: reads.collect(), gates, outputs, needed }
     }
 
-    /// Writes to `out` where each wanted guard holds in the window whose top left is `corner`.
+    /// Writes to `out` where each wanted mask holds in the window whose top left is `corner`.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &self,
         simd: S,
-        (model, guards): (&Model, &Guards),
+        (model, masks): (&Model, &Masks),
         corner: Offset,
         values: &mut Vec<Window>,
         out: &mut [Window],
@@ -82,7 +82,7 @@ impl Stencil {
         }
         let mut rows = [0; ROWS + BLOCK as usize];
         for read in &self.reads {
-            cut_out(model, guards, read.layer, corner + read.corner, &mut rows[..read.rows]);
+            cut_out(model, masks, read.layer, corner + read.corner, &mut rows[..read.rows]);
             for &(index, at) in &read.probes {
                 let (top, bottom) = rows[at.row as usize..][..ROWS].split_at(ROWS / 2);
                 let top = u64x8::from_slice(simd, top) >> at.column as u32;
@@ -106,11 +106,11 @@ impl Stencil {
 
 /// Fills `rows` with the 64 columns of a layer that begin at `corner`.
 #[inline(always)]
-fn cut_out(model: &Model, guards: &Guards, layer: Layer, corner: Offset, rows: &mut [u64]) {
+fn cut_out(model: &Model, masks: &Masks, layer: Layer, corner: Offset, rows: &mut [u64]) {
     let (height, width) = (model.size().height as i32, model.size().width as i32);
     let below = |column: i32| ((1u128 << (column - corner.column).clamp(0, 64)) - 1) as u64;
     let on_grid = below(width) & !below(0);
-    let (cells, inverted) = guards.cells(layer, model);
+    let (cells, inverted) = masks.cells(layer, model);
     let flip = if inverted { !0 } else { 0 };
     let (span, words) = cells.map_or((0..0, &[][..]), CellSet::window);
     let word = |index: i64| words.get(index as usize).copied().unwrap_or(0);

@@ -1,17 +1,17 @@
 //! The tiles of one board, each made when the search first comes to it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x16};
+use fearless_simd::{dispatch, u32x16};
 
 use super::dense::Reach;
-use super::guard::Extent;
-use super::network::Node;
-use super::plan::Plan;
+use super::layout::Layout;
 use super::tiling::Parts;
 use super::window::{COLUMNS, ROWS, Window, any};
 use crate::board::Offset;
 use crate::model::Model;
 use crate::search::{Budget, Limit};
+use crate::task::schema::Extent;
+use crate::task::schema::{Node, Portals};
 
 /// Room for this many windows is taken at once, if so many may be needed. Unused room is free.
 const AMPLE: usize = 1 << 21;
@@ -35,17 +35,18 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// Adds to `found` the goals among the `reached` places of each plane. `windows` are the tile's.
+    /// Adds to `found` the goals among the `reached` places of each plane. `windows` are the
+    /// tile's.
     pub fn note_goals(
         &self,
-        plan: &Plan,
+        layout: &Layout,
         reached: &[Window],
         windows: &[Window],
         found: &mut Vec<Node>,
     ) {
-        let corner = plan.tiling.corner(self.at);
+        let corner = layout.tiling.corner(self.at);
         for (plane, (reached, goals)) in
-            reached.iter().zip(&windows[plan.tile_length()..]).enumerate()
+            reached.iter().zip(&windows[layout.tile_length()..]).enumerate()
         {
             let both = Window(std::array::from_fn(|row| reached.0[row] & goals.0[row]));
             if both != Window::EMPTY {
@@ -71,23 +72,25 @@ pub struct Tiles {
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
     pub model: &'a Model<'a>,
-    pub plan: &'a Plan,
+    pub layout: &'a Layout,
     pub budget: &'a Budget<'a>,
-    /// No goal lies outside it.
-    pub goals: Extent,
+    pub portals: &'a Portals,
+    /// No goal and no portal lies outside it. Tiles note the two alike.
+    pub watched: Extent,
 }
 
 impl Tiles {
     pub fn reset(&mut self, terrain: &Terrain) {
         let size = terrain.model.size();
         let last = Offset::new(size.height as i32 - 1, size.width as i32 - 1);
-        let last = terrain.plan.tiling.locate(last).0;
+        let last = terrain.layout.tiling.locate(last).0;
         self.across = last.column + 1;
         self.ids.clear();
         self.ids.resize(((last.row + 1) * self.across) as usize, UNMADE);
         self.list.clear();
         self.used = 0;
-        let most = self.ids.len() * (terrain.plan.tile_length() + terrain.plan.planes()) + SPARE;
+        let most =
+            self.ids.len() * (terrain.layout.tile_length() + terrain.layout.planes()) + SPARE;
         self.windows.try_reserve(most.min(AMPLE).saturating_sub(self.windows.len())).ok();
     }
 
@@ -99,13 +102,13 @@ impl Tiles {
     /// Has a node wait to be taken up, unless it has been reached. Returns its tile if that has
     /// now become due.
     pub fn sow(&mut self, terrain: &Terrain, node: Node) -> Result<Option<TileId>, Limit> {
-        let (tile, at) = terrain.plan.tiling.locate(node.at);
+        let (tile, at) = terrain.layout.tiling.locate(node.at);
         let id = self.obtain(terrain, tile)?;
         let tile = &mut self.list[id as usize];
         if !self.windows[tile.first + node.plane].has(at) {
             return Ok(None);
         }
-        self.windows[tile.first + terrain.plan.waiting() + node.plane].insert(at);
+        self.windows[tile.first + terrain.layout.waiting() + node.plane].insert(at);
         Ok((!std::mem::replace(&mut tile.is_due, true)).then_some(id))
     }
 
@@ -131,7 +134,7 @@ impl Tiles {
         spills: &[Window],
         mut due: impl FnMut(TileId, Offset),
     ) -> Result<(), Limit> {
-        let (tiling, waiting) = (&terrain.plan.tiling, terrain.plan.waiting());
+        let (tiling, waiting) = (&terrain.layout.tiling, terrain.layout.waiting());
         let (giver, core) = (self.list[giver as usize], tiling.core.get(simd));
         for neighbour in tiling.owners(parts) {
             let id = self.obtain(terrain, giver.at + neighbour.step)?;
@@ -158,12 +161,13 @@ impl Tiles {
     #[inline(never)]
     fn make(&mut self, terrain: &Terrain, at: Offset) -> Result<TileId, Limit> {
         let (first, id) = (self.used, self.list.len() as TileId);
-        let length = first + terrain.plan.tile_length() + terrain.plan.planes() + SPARE;
+        let length = first + terrain.layout.tile_length() + terrain.layout.planes() + SPARE;
         if length > self.windows.capacity() {
             terrain.budget.reserve(first * size_of::<Window>())?;
         }
         self.windows.resize(length.max(self.windows.len()), Window::EMPTY);
-        let has_goals = dispatch!(Level::new(), simd => self.fill(simd, terrain, at));
+        let has_goals =
+            dispatch!(terrain.budget.tuning.level, simd => self.fill(simd, terrain, at));
         self.list.push(Tile { at, first, has_goals, is_due: false });
         self.ids[(at.row * self.across + at.column) as usize] = id;
         Ok(id)
@@ -172,25 +176,25 @@ impl Tiles {
     /// Adds the windows of a tile, and says whether it has goals.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, terrain: &Terrain, at: Offset) -> bool {
-        let Terrain { model, plan, .. } = *terrain;
-        let (board, corner) = ((model, &plan.network.guards), plan.tiling.corner(at));
-        let (tile, goals) = self.windows[self.used..].split_at_mut(plan.tile_length());
-        let goals = &mut goals[..plan.planes()];
+        let Terrain { model, layout, .. } = *terrain;
+        let (board, corner) = ((model, &layout.schemas.masks), layout.tiling.corner(at));
+        let (tile, goals) = self.windows[self.used..].split_at_mut(layout.tile_length());
+        let goals = &mut goals[..layout.planes()];
         self.used += tile.len();
-        plan.terrain.apply(simd, board, corner, &mut self.scratch, tile);
-        tile[plan.waiting()..].fill(Window::EMPTY);
+        layout.terrain.apply(simd, board, corner, &mut self.scratch, tile);
+        tile[layout.waiting()..].fill(Window::EMPTY);
         let window =
             Extent { low: corner, high: corner + Offset::new(ROWS as i32, COLUMNS as i32) };
-        if window.overlap(terrain.goals).is_empty() {
+        if window.overlap(terrain.watched).is_empty() {
             return false;
         }
-        plan.goals.apply(simd, board, corner, &mut self.scratch, goals);
+        layout.goals.apply(simd, board, corner, &mut self.scratch, goals);
         let mut has_goals = false;
         for goals in goals {
-            goals.set(goals.get(simd) & plan.tiling.core.get(simd));
+            goals.set(goals.get(simd) & layout.tiling.core.get(simd));
             has_goals |= any(goals.get(simd));
         }
-        self.used += if has_goals { plan.planes() } else { 0 };
+        self.used += if has_goals { layout.planes() } else { 0 };
         has_goals
     }
 }

@@ -8,9 +8,9 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
-use super::guard::Extent;
 use super::window::{COLUMNS, ROWS, Window, used_rows};
 use crate::board::Offset;
+use crate::task::schema::Extent;
 
 /// Parts of a window: a bit for each row of its left margin, of its middle and of its right margin.
 pub type Parts = u64;

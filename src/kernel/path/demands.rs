@@ -1,9 +1,9 @@
 //! What a path must be like on one board: where it starts and ends, and what its trail covers.
 
-use super::reading::Reading;
-use super::stage::places;
-use crate::board::{Bits, CellSet};
-use crate::model::Model;
+use super::conditions::Conditions;
+use crate::board::{Bits, Cell, CellSet};
+use crate::model::{Cells, Evaluator, Model, Placement, Scene, Tally, Truth};
+use crate::task::ground::show_pieces;
 
 /// The trail has from `low` to `high` cells of the region.
 #[derive(Clone)]
@@ -27,14 +27,12 @@ pub struct Demands {
 }
 
 impl Demands {
-    /// `None` if no path can meet them. `open` is where the piece may rest.
-    pub fn new(model: &Model, reading: &Reading, open: &CellSet) -> Option<Self> {
-        let mut usable = open.clone();
-        if reading.slides {
-            usable = model.size().everywhere().minus(model.walls());
-        }
-        let (mut required, mut length, mut quotas) = (CellSet::default(), (1, u32::MAX), vec![]);
-        for tally in &reading.tallies {
+    /// `None` if no path can meet them.
+    pub fn new(model: &Model, conditions: &Conditions) -> Option<Self> {
+        let mut usable = open_cells(model, conditions);
+        let (mut required, mut length, mut quotas) =
+            (CellSet::default(), (1, u32::MAX), Vec::<Quota>::new());
+        for tally in &conditions.tallies {
             let region = tally.region.map(|region| usable.intersection(&model.fixed[region]));
             let region = region.unwrap_or_else(|| usable.clone());
             let (size, (low, high)) = (region.count(), tally.bounds(model));
@@ -52,12 +50,11 @@ impl Demands {
                 quotas.push(Quota { region, low, high });
             }
         }
-        let resting = open.intersection(&usable);
         let starts = match model.pieces {
-            [piece] => resting.intersection(&CellSet::single(piece.anchor)),
-            _ => resting.intersection(&model.fixed[model.logic.supplies[0].within]),
+            [piece] => usable.intersection(&CellSet::single(piece.anchor)),
+            _ => usable.intersection(&model.fixed[model.logic.supplies[0].within]),
         };
-        let ends = places(model, resting, &reading.ending);
+        let ends = places(model, usable.clone(), &conditions.ending);
         let room = usable.count();
         let possible = !starts.is_empty()
             && !ends.is_empty()
@@ -66,6 +63,14 @@ impl Demands {
         if length.0 == room {
             (required, length.0) = (usable.clone(), 1);
         }
+        // A quota on cells that are all required is met, or not, whatever the path.
+        let mut settled =
+            quotas.extract_if(.., |quota| quota.region.intersection(&usable).is_subset(&required));
+        let possible = possible
+            && settled.all(|quota| {
+                (quota.low..=quota.high).contains(&quota.region.intersection(&usable).count())
+            });
+        drop(settled);
         length.1 = if length.1 >= room { u32::MAX } else { length.1 };
         possible.then_some(Self { usable, starts, ends, required, length, quotas })
     }
@@ -84,4 +89,36 @@ impl Demands {
     pub fn is_free(&self) -> bool {
         self.is_unmetered() && self.required.is_empty()
     }
+}
+
+/// Where the piece may rest.
+pub fn open_cells(model: &Model, conditions: &Conditions) -> CellSet {
+    places(model, model.size().everywhere().minus(model.walls()), &conditions.resting)
+}
+
+/// Those of `cells` on which the piece meets conditions that read nothing but its place.
+fn places(model: &Model, mut cells: CellSet, conditions: &[Truth]) -> CellSet {
+    let kind = model.mechanics.form(0).kind;
+    let is_piece = |cells: &Cells| matches!(cells, Cells::Kinds(kinds) if kinds.contains(&kind));
+    for condition in conditions {
+        let tally = Tally::of(condition).filter(|tally| is_piece(&tally.subject));
+        cells = if let Some(tally @ Tally { region: Some(region), .. }) = tally {
+            let ((low, high), region) = (tally.bounds(model), &model.fixed[region]);
+            match [0, 1].map(|inside| (low..=high).contains(&inside)) {
+                [true, true] => cells,
+                [true, false] => cells.minus(region),
+                [false, true] => cells.intersection(region),
+                [false, false] => CellSet::default(),
+            }
+        } else {
+            let (evaluator, mut scene) =
+                (Evaluator::borrowing(model.board, model.fixed), Scene::default());
+            let meets = |&anchor: &Cell| {
+                show_pieces(model, &mut scene, &[Placement { anchor, form: 0 }]);
+                evaluator.holds(condition, &scene)
+            };
+            cells.cells().filter(meets).collect()
+        };
+    }
+    cells
 }

@@ -1,53 +1,36 @@
-//! Searches the paths of a lone piece of one cell: puzzles with `trail` or `spelled`, and counts of
-//! the ways through a maze.
+//! The kernel for the simple paths of a lone piece of one cell: puzzles whose `trail` avoids
+//! itself, and counts of the ways through a maze.
 //!
-//! The rules are sorted once ([`reading`]). A depth-first [`walk`] can then answer anything; the
-//! other methods each take over where the rules leave a simpler problem.
+//! The grounder gives the [`graph`]. What it leaves open is sorted into [`conditions`] on the path.
 
+mod conditions;
 mod counts;
-mod course;
 mod demands;
-mod moves;
-mod network;
-mod reading;
-mod referee;
+mod graph;
+mod player;
+mod problem;
 mod rotation;
 mod score;
 mod spelling;
-mod stage;
 mod trails;
 mod walk;
 mod words;
 
+use self::conditions::Conditions;
+use self::demands::Demands;
+use self::problem::PathProblem;
+use self::words::Speller;
 use crate::model::Model;
 use crate::search::job::{Engine, Finding, Halt, Job};
 use crate::task::Features;
-use course::Course;
-use demands::Demands;
-use moves::Moves;
 
-use reading::Reading;
-
-use walk::Guide;
-use words::Speller;
-
-/// From one cell. They are worked out without asking the budget.
-const MOST_MOVES: u64 = 1 << 20;
+/// What holds for all boards that share their mechanics. The error is the reason for declining.
+type Kept = Result<(Conditions, Option<Box<Speller>>), &'static str>;
 
 #[derive(Default)]
 pub struct Path {
-    /// The id of the mechanics, and what holds for all boards that share them.
+    /// With the id of the mechanics.
     kept: Option<(u64, Kept)>,
-}
-
-/// The error is the reason for declining.
-type Kept = Result<(Reading, Tables), &'static str>;
-
-#[derive(Default)]
-struct Tables {
-    moves: Moves,
-    has_moves: bool,
-    speller: Option<Box<Speller>>,
 }
 
 impl Engine for Path {
@@ -76,31 +59,16 @@ impl Engine for Path {
         if model.logic.tracks.spelled.is_some() && model.board.id_of("").is_some() {
             return Err(Halt::Declined("a cell spells nothing".into()));
         }
-        if model.breadth() > MOST_MOVES {
-            return Err(Halt::Declined("a state has too many moves to hold at once".into()));
-        }
         self.kept.take_if(|kept| kept.0 != model.mechanics.id);
-        let (_, read) = self.kept.get_or_insert_with(|| {
-            (model.mechanics.id, Reading::new(&model).map(|reading| (reading, Tables::default())))
+        let (_, kept) = self.kept.get_or_insert_with(|| {
+            (model.mechanics.id, Conditions::new(&model, job.budget).map(|sorted| (sorted, None)))
         });
-        let (reading, tables) = read.as_mut().map_err(|why| Halt::Declined((*why).into()))?;
-        if !std::mem::replace(&mut tables.has_moves, reading.steady) {
-            tables.moves.reset(&model, reading);
-        }
-        let Some(demands) = Demands::new(&model, reading, &tables.moves.open) else {
-            return Ok(None);
-        };
-        let (course, moves) = (Course { model, reading, demands }, &mut tables.moves);
-        if let Some(spelling) = &reading.spelling {
-            let speller =
-                tables.speller.get_or_insert_with(|| Speller::new(spelling, model.board).into());
-            speller.solve(job, course, spelling, moves)
-        } else if reading.avoids {
-            trails::solve(job, course, moves)
-        } else {
-            let guide = Guide::new(job, &course, None, None)?;
-            walk::answer(job, &guide, moves)
-        }
+        let (conditions, speller) = kept.as_mut().map_err(|why| Halt::Declined((*why).into()))?;
+        let Some(demands) = Demands::new(&model, conditions) else { return Ok(None) };
+        let problem = PathProblem { model, conditions, demands };
+        let Some(spelling) = &conditions.spelling else { return trails::solve(job, problem) };
+        let speller = speller.get_or_insert_with(|| Speller::new(spelling, model.board).into());
+        speller.solve(job, problem, spelling)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::board::{Board, Cell};
-use crate::model::{Case, Number, Symbols, TermRef, Text, TextList, Trie, Truth};
+use crate::model::{Case, Number, Symbols, TermRef, Text, TextList, Truth};
 
 pub struct Spelling {
     /// `spelled`, perhaps in another case.
@@ -74,12 +74,6 @@ impl Spelling {
         (self.list.len() == 1).then(|| self.list.get(0))
     }
 
-    /// Whether the text of a node of the trie will do for the goal.
-    #[inline]
-    pub fn accepts(&self, node: u32) -> bool {
-        !self.whole || self.list.trie().nodes[node as usize].is_word()
-    }
-
     /// Whether the term depends on `spelled` only through the text that is followed.
     pub fn determines(&self, term: TermRef) -> bool {
         match term {
@@ -124,12 +118,5 @@ impl Glyphs {
     /// By glyph.
     pub fn all(&self) -> impl Iterator<Item = &[u8]> {
         self.symbols.iter().map(Symbols::as_slice)
-    }
-
-    /// The node that entering a cell leads to.
-    #[inline(always)]
-    pub fn follow(&self, trie: &Trie, board: &Board, node: u32, cell: Cell) -> Option<u32> {
-        let symbols = self.of(board, cell);
-        if symbols.is_empty() { None } else { trie.follow(node, symbols) }
     }
 }

@@ -1,79 +1,88 @@
-//! Chooses the method for paths that avoid themselves and spell nothing in particular.
+//! Chooses the method for paths that spell nothing in particular.
 
-use super::counts::Frontier;
-use super::course::Course;
-use super::moves::Moves;
-use super::network::Network;
-use super::walk::{self, Guide};
-use super::{counts, rotation};
+use super::counts::{self, Frontier, Meters};
+use super::graph::Graph;
+use super::problem::PathProblem;
+use super::rotation;
+use super::walk::{self, Guidance};
 use crate::board::Bits;
 use crate::search::job::{Finding, Halt, Job};
 
-/// The steps that a walk gets, beyond a few for each cell, before the heavier methods are tried.
-const TRIAL: u64 = 200;
-/// The steps that it gets before a frontier that is not narrow is searched.
-const LONG_TRIAL: u64 = 1 << 22;
-const NARROW: u32 = 10;
+/// A frontier with no more slots than this is searched at once.
+const NARROW: u32 = 12;
 
-pub fn solve(job: &mut Job, mut course: Course, moves: &mut Moves) -> Finding {
-    let network = Network::new(&course, moves, job.budget)?;
-    let is_tour = course.demands.is_tour() && !course.reading.slides;
+pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
+    let graph = Graph::new(&problem, &problem.demands.usable, job.budget)?;
+    let is_tour = problem.demands.is_tour();
     if is_tour {
-        job.using("colouring");
-        if !network.narrow_tour(&mut course.demands) {
+        let ends =
+            |problem: &PathProblem| problem.demands.starts.count() + problem.demands.ends.count();
+        let (before, is_possible) = (ends(&problem), graph.narrow_tour(&mut problem.demands));
+        let left = if is_possible { ends(&problem) } else { 0 };
+        job.acted("colouring", (before - left).into(), "starts and ends ruled out");
+        if !is_possible {
             return Ok(None);
         }
     }
-    let (course, cells) = (&course, u64::from(course.demands.usable.count()));
-    let is_graph =
-        course.reading.is_plain() && course.reading.closing.is_empty() && course.measures_nothing();
-    let lists = course.counts() && job.wants_routes();
-    if is_graph && course.counts() && course.minds_cost() && course.demands.is_free() && !lists {
-        let (count, cost) = counts::count_cheapest(job, course, &network)?;
-        return Ok(course.answer(count, cost));
+    let (problem, cells) = (&problem, u64::from(problem.demands.usable.count()));
+    let is_plain = problem.conditions.late.is_none() && problem.conditions.closing.is_empty();
+    let lists = problem.counts() && job.wants_routes();
+    if is_plain
+        && problem.counts()
+        && !lists
+        && let Some((count, cost)) = counts::acyclic(job, problem, &graph)?
+    {
+        return Ok(problem.answer(count, cost));
     }
-    let guide = Guide::new(job, course, Some(&network), None)?;
+    let guidance = Guidance::new(job, problem, &graph)?;
     // What every solution costs, as far as the query cares.
-    let tour_cost = network.uniform_cost().filter(|_| is_tour).map(|each| each * (cells - 1));
-    let cost = if course.minds_cost() { tour_cost } else { Some(0) };
-    if let Some(cost) = cost.filter(|_| is_graph && !lists) {
-        if let Some(count) = walk::attempt(job, &guide, moves, TRIAL + 4 * cells)? {
-            return Ok(course.answer(count, cost));
+    let tour_cost =
+        graph.uniform_cost().filter(|_| is_tour && is_plain).map(|each| each * (cells - 1));
+    let cost = if problem.minds_cost() { tour_cost } else { Some(0) };
+    if let Some(cost) = cost.filter(|_| problem.measures_nothing() && !lists) {
+        let trial = job.budget.tuning.trial_steps * (cells + 16);
+        if let Some(count) = walk::attempt(job, &guidance, trial)? {
+            return Ok(problem.answer(count, cost));
         }
-        if course.counts() {
-            if let Some(count) = counts::count(job, course, &network)? {
-                return Ok(course.answer(count, cost));
+        match Meters::new(problem, &graph) {
+            Err(why) => job.passed_over("merging paths", why),
+            Ok(meters) if problem.counts() => {
+                if let Some(count) = counts::merged(job, problem, &graph, &meters)? {
+                    return Ok(problem.answer(count, cost));
+                }
             }
-        } else if let Some(exists) = find(job, &guide, &network, moves)? {
-            return Ok(course.answer(exists, cost));
+            Ok(meters) => {
+                if let Some(exists) = find(job, &guidance, &meters)? {
+                    return Ok(problem.answer(exists, cost));
+                }
+            }
         }
     }
-    walk::answer(job, &guide, moves)
+    if problem.conditions.late.is_some() && !guidance.floods {
+        return Err(Halt::Declined(
+            "rules are evaluated at every move, and nothing cuts the paths".into(),
+        ));
+    }
+    walk::answer(job, &guidance)
 }
 
 /// Whether there is a solution, which is emitted; `None` if only a full walk can tell.
-fn find(
-    job: &mut Job,
-    guide: &Guide,
-    network: &Network,
-    moves: &mut Moves,
-) -> Result<Option<bool>, Halt> {
-    let course = guide.course;
-    let mut path = None;
-    if course.demands.is_tour() && network.is_reversible() && course.demands.is_unmetered() {
-        job.using("rotations");
-        path = rotation::tour(course, network, job.budget)?;
+fn find(job: &mut Job, guidance: &Guidance, meters: &Meters) -> Result<Option<bool>, Halt> {
+    let (problem, graph, mut path) = (guidance.problem, guidance.graph, None);
+    if problem.demands.is_tour() && graph.is_reversible() && meters.are_idle() {
+        path = rotation::tour(job, problem, graph)?;
     }
     if path.is_none() {
-        let frontier = Frontier::new(course, network);
-        let is_narrow = frontier.as_ref().is_some_and(|frontier| frontier.width <= NARROW);
-        if !is_narrow && let Some(count) = walk::attempt(job, guide, moves, LONG_TRIAL)? {
+        let frontier = Frontier::new(problem, graph, meters).ok();
+        let is_narrow = frontier.as_ref().is_some_and(|frontier| frontier.slots <= NARROW);
+        if !is_narrow
+            && let Some(count) = walk::attempt(job, guidance, job.budget.tuning.long_trial)?
+        {
             return Ok(Some(count > 0));
         }
         let Some(frontier) = frontier else { return Ok(None) };
-        job.using("frontier search");
-        path = frontier.find(job.budget)?;
+        path = frontier.find(job)?;
     }
-    path.iter().try_for_each(|path| job.emit(|| Course::route_through(path)))?;
+    path.iter().try_for_each(|path| job.emit(|| PathProblem::route(path)))?;
     Ok(Some(path.is_some()))
 }

@@ -1,11 +1,13 @@
-//! The cover engine against the plain one, and against published counts.
+//! The constraint engine against the plain one, and against published counts.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use fastrand::Rng;
 
+use super::acts::{Acts, Run};
 use super::*;
+use crate::search::tuning::Tuning;
 
 fn pick<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
     options[random.usize(..options.len())]
@@ -165,51 +167,115 @@ fn latin(random: &mut Rng) -> String {
     text.replace("pieces(a)", "pieces(digit[1])").replace("pieces(b)", "pieces(digit[2])")
 }
 
-/// Holds each method, run alone, and then the engine's own choice against the plain engine.
-/// Returns the methods that gave an answer.
-fn compare(puzzles: u64, cap: u64, draw: fn(&mut Rng) -> String) -> BTreeSet<&'static str> {
-    let mut used = BTreeSet::new();
+/// Tunings that turn at once to a fixed order, to a sweep and to backtracking.
+fn biases() -> [Tuning; 3] {
+    let hasty = Tuning { first_turn: 0, turn_share: 0.0, brief_work: 0.0, ..*Tuning::usual() };
+    let sweeping = Tuning { endless_work: -1.0, ..hasty };
+    [hasty, sweeping, Tuning { sweeps: false, ..sweeping }]
+}
+
+/// Holds the engine's own choice, and then each method, against the plain engine.
+fn compare(puzzles: u64, cap: u64, draw: fn(&mut Rng) -> String) -> Acts {
+    let mut acts = Acts::default();
     for seed in 0..puzzles {
         let text = draw(&mut Rng::with_seed(seed));
         let Some(engine) = assert_agrees(&text, cap) else { continue };
-        with_model(&text, |model| {
-            let lays = !crate::task::Tasks::default().of(model).model.logic.supplies.is_empty();
-            assert_eq!(engine, if lays { "cover" } else { "plain" }, "{text}");
-            let expected =
-                search(model, &mut Solver::new(Choice::Best), u64::MAX, false).unwrap().0;
-            used.extend(expected.stats.methods);
-            for (index, engine) in crate::constraint::Cover::biased().enumerate() {
-                let mut solver = Solver::with_only(engine);
-                let found = search(model, &mut solver, u64::MAX, seed % 2 == 0);
-                let found =
-                    found.unwrap_or_else(|fault| panic!("{fault} with bias {index} on\n{text}")).0;
-                assert_eq!(found.verdict, expected.verdict, "{:?} on\n{text}", found.stats.methods);
-                used.extend(found.stats.methods);
-            }
-        });
+        let lays = |model: &Model| {
+            !crate::task::Tasks::default().of(model).model.logic.supplies.is_empty()
+        };
+        assert_eq!(
+            engine,
+            if with_model(&text, lays).unwrap() { "constraint" } else { "plain" },
+            "{text}"
+        );
+        let expected = acts.run(&text, Run::quiet()).unwrap().verdict;
+        for tuning in biases() {
+            acts.assert_verdict(&text, tuning, &expected);
+        }
     }
-    used
+    acts
 }
 
-fn assert_used(used: &BTreeSet<&str>, words: &[&str]) {
-    for word in words {
-        assert!(used.iter().any(|method| method.contains(word)), "no `{word}` in {used:?}");
-    }
-}
+const BACKTRACKING: &str = "backtracking with propagation";
+const FRONTIER: &str = "frontier dynamic programming";
+const LINES: &str = "bit masks shifted from line to line";
+const EXACT_COVER: &str = "exact cover by tables";
 
 #[test]
 fn mixed_rules_agree_with_plain() {
-    assert_used(&compare(250, 1500, mixed), &["backtracking", "frontier", "classes"]);
+    compare(250, 1500, mixed).assert_acted(&[BACKTRACKING, FRONTIER, "Burnside's lemma"]);
 }
 
 #[test]
 fn exact_covers_agree_with_plain() {
-    assert_used(&compare(150, 1500, exact), &["line to line", "tables", "opening", "frontier"]);
+    let methods = [LINES, EXACT_COVER, "symmetry breaking", "relaxation", FRONTIER];
+    compare(200, 1500, exact).assert_acted(&methods);
 }
 
 #[test]
-fn units_agree_with_plain() {
-    assert_used(&compare(60, 1500, latin), &["candidate kinds", "tables"]);
+fn latin_squares_agree_with_plain() {
+    compare(60, 1500, latin).assert_acted(&["all-different in vector lanes", EXACT_COVER]);
+}
+
+/// Beyond the plain engine's reach, backtracking is the judge.
+fn assert_keeps_method(text: &str, methods: &[&str]) {
+    let [hasty, _, backtracking] = biases();
+    let expected = Acts::default().run(text, Run::tuned(backtracking)).unwrap().verdict;
+    assert!(matches!(expected, Verdict::Solved(_)), "{text}");
+    let mut acts = Acts::default();
+    acts.assert_verdict(text, hasty, &expected);
+    acts.assert_acted(methods);
+}
+
+#[test]
+fn one_more_rule_on_queens_is_checked_at_the_leaves() {
+    for rule in [
+        "goal count(queen & edge) >= 4",
+        "goal count(queen & edge) > 3 and count(queen & (row(2) | column(3))) >= 2",
+        "goal count(queen & row(0) & near((0, 1))) > count(queen & near((4, 4)))",
+        "prune queen meets shift(queen, 1, 2)",
+        "prune any box in boxes(2, 3): count(queen & box) > 1",
+    ] {
+        assert_keeps_method(&format!("{}\n{rule}", queens(9, "count")), &[LINES, "relaxation"]);
+        for query in ["all up to symmetry", "most count(queen & edge)"] {
+            assert_keeps_method(&format!("{}\n{rule}", queens(8, query)), &[]);
+        }
+    }
+}
+
+#[test]
+fn queens_keep_their_method_in_any_wording() {
+    let shifts =
+        |p| format!("shift({p}, k, 0) | shift({p}, 0, k) | shift({p}, k, k) | shift({p}, k, -k)");
+    for rule in [
+        format!("any k in 1..8: q meets {}", shifts("q")),
+        format!("any p in pieces(q), k in 1..8: q meets {}", shifts("p")),
+        "any l in rows + columns + diagonals, c in cells(l): c in q and q meets l - c".into(),
+    ] {
+        let (text, mut acts) = (
+            format!("grid 9 by 9 piece q anywhere times 9 find count prune {rule}"),
+            Acts::default(),
+        );
+        let outcome = acts.run(&text, Run::tuned(biases()[0])).unwrap();
+        assert_eq!(
+            outcome.verdict,
+            Verdict::Solved(Answer::Count { count: 352u32.into(), cost: None })
+        );
+        acts.assert_acted(&[LINES]);
+        assert!(!outcome.stats.methods.contains(&"relaxation"), "{text}");
+    }
+}
+
+#[test]
+fn one_more_rule_on_a_tiling_keeps_the_tables() {
+    let tiling = r#"grid 4 by 6 goal free == none find count
+        piece a shape "xx./.xx" anywhere flipped piece b shape "xxx/x.." anywhere flipped times 2
+        piece c shape "xx" anywhere turned times any"#;
+    for rule in ["goal a meets row(0)", "prune a meets (3, 5)", "goal count(b & edge) <= 5"] {
+        assert_keeps_method(&format!("{tiling}\n{rule}"), &[EXACT_COVER]);
+    }
+    let signed = format!("{tiling}\ngoal count(a & edge) > count(b & column(0))");
+    assert_keeps_method(&signed, &[EXACT_COVER, "relaxation"]);
 }
 
 fn count(text: &str) -> String {
@@ -256,10 +322,9 @@ fn a_cell_may_have_more_options_than_a_word_has_bits() {
     let text =
         "grid 2 by 2 piece stone[n in 1..70] anywhere times 0..1 goal free == none find count
         goal (0, 0) in stone[1]";
-    let engine = crate::constraint::Cover::biased().next().unwrap();
-    let found = with_model(text, |model| search(model, &mut Solver::with_only(engine), !0, true));
-    let found = found.unwrap().unwrap().0;
-    assert_used(&found.stats.methods.into_iter().collect(), &["tables"]);
+    let mut acts = Acts::default();
+    let found = acts.run(text, Run { parallel: true, ..Run::tuned(biases()[0]) }).unwrap();
+    acts.assert_acted(&[EXACT_COVER]);
     assert_eq!(
         found.verdict,
         Verdict::Solved(Answer::Count { count: (69 * 68 * 67u32).into(), cost: None })

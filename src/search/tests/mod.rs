@@ -1,5 +1,6 @@
 //! Solves puzzles given as text, and holds the planner's choice against the plain engine.
 
+mod acts;
 mod cover;
 mod expressions;
 mod generic;

@@ -5,8 +5,10 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use super::{Cap, assert_agrees, solve, with_model};
-use crate::search::{Answer, Budget, Choice, Outcome, Solver, Verdict};
+use super::acts::{Acts, Run};
+use super::{assert_agrees, solve};
+use crate::search::tuning::Tuning;
+use crate::search::{Answer, Choice, Verdict};
 
 fn pick<'a>(random: &mut Rng, options: &[&'a str]) -> &'a str {
     options[random.usize(..options.len())]
@@ -70,7 +72,7 @@ fn word_searches_match_a_direct_solver() {
             );
             let expected = if count > 0 { Verdict::Solved(answer) } else { Verdict::Unsolvable };
             assert_eq!(solve(&text, Choice::Plain).verdict, expected, "{text}");
-            let engine = if size == (1, 1) { "cover" } else { "path" };
+            let engine = if size == (1, 1) { "constraint" } else { "path" };
             assert_eq!(assert_agrees(&text, u64::MAX), Some(engine));
         }
     }
@@ -211,42 +213,55 @@ fn word_puzzle(random: &mut Rng) -> String {
     )
 }
 
-/// Holds the engines against each other, and asserts that these methods were among those used.
+const FRONTIER: &str = "frontier-based search";
+const SUBSETS: &str = "dynamic programming over subsets";
+const TOPOLOGICAL: &str = "counting in topological order";
+const FLAT: &str = "depth-first search in a trie";
+const LEXICON: &str = "trie against all cells at once";
+
+/// Sets up each heavier method at once, and takes no board for a small one.
+fn hasty() -> Tuning {
+    Tuning { trial_steps: 0, long_trial: 0, unshared_steps: 3, word_cells: 0, ..*Tuning::usual() }
+}
+
+/// Holds the engines against each other, and asserts that these methods did something.
 fn assert_reaches(puzzles: impl Iterator<Item = String>, methods: &[&str]) {
-    let mut used = BTreeSet::new();
+    let mut acts = Acts::default();
     for text in puzzles.filter(|text| crate::check::check(text, None).rules.is_some()) {
         if assert_agrees(&text, 1500) == Some("path") {
-            used.extend(quietly(&text, u64::MAX, false).unwrap().stats.methods);
+            let expected = acts.run(&text, Run::quiet()).unwrap().verdict;
+            acts.assert_verdict(&text, hasty(), &expected);
         }
     }
-    let missed: Vec<_> = methods.iter().filter(|method| !used.contains(**method)).collect();
-    assert!(missed.is_empty(), "never used: {missed:?}");
+    acts.assert_acted(methods);
 }
 
 #[test]
 fn random_trails_agree_with_plain() {
     let mut random = Rng::with_seed(3);
     let methods = [
-        "symmetric starts",
-        "score bound",
-        "distances to the goal",
-        "fewest onward moves first",
-        "reachability cut",
+        "symmetry breaking",
+        "branch and bound",
+        "distance heuristic",
+        "degree pruning",
+        "reachability pruning",
         "colouring",
+        "parallel subtrees",
+        FRONTIER,
+        SUBSETS,
     ];
-    assert_reaches((0..300).map(|_| trail_puzzle(&mut random)), &methods);
+    assert_reaches((0..400).map(|_| trail_puzzle(&mut random)), &methods);
 }
 
 #[test]
 fn random_spellings_agree_with_plain() {
     let mut random = Rng::with_seed(4);
     let methods = [
-        "trie",
-        "remembered dead ends",
         "growth from both ends",
-        "trie against all cells at once",
+        "arc consistency along the word",
+        LEXICON,
+        FLAT,
         "sieve of starts",
-        "count by cell and prefix",
     ];
     let reusing = ["step orthogonal", "jump board", "step (1, 1), left"].map(|action| {
         format!(
@@ -258,7 +273,7 @@ fn random_spellings_agree_with_plain() {
     assert_reaches((0..400).map(|_| word_puzzle(&mut random)).chain(reusing), &methods);
 }
 
-/// Long words on narrow boards, where a dead end takes enough steps to be worth remembering.
+/// Long words on narrow boards, where a path may run into its own start.
 #[test]
 fn long_spellings_round_a_ring_agree_with_plain() {
     let mut random = Rng::with_seed(7);
@@ -284,23 +299,33 @@ fn long_spellings_round_a_ring_agree_with_plain() {
              goal spelled in words and p in {end} find {query}"
         )
     };
-    assert_reaches((0..200).map(puzzle), &["remembered dead ends"]);
+    assert_reaches((0..200).map(puzzle), &[FLAT]);
 }
 
-/// A rule that never cuts, but that only the walk can evaluate.
-const EVALUATED: &str = "prune count(trail) * count(p) > 9999";
+/// A rule that never cuts, but that has to be evaluated along each path.
+const EVALUATED: &str = "prune count(near(trail) & trail) == 1";
 
-fn quietly(text: &str, cap: u64, parallel: bool) -> Option<Outcome> {
-    let watch = Cap(cap);
-    let budget = Budget::new(&watch, parallel);
-    with_model(text, |model| Solver::new(Choice::Best).solve(model, &budget, None).unwrap())
-}
+/// One more rule: a clause for the move, and some statements.
+const EXTRAS: &[(&str, &str)] = &[
+    ("", ""),
+    ("", ""),
+    ("", "prune count(trail) > 17"),
+    ("", "goal count(trail & row(1)) <= 3"),
+    ("", "goal count(trail & edge) >= 5 and count(trail & column(1)) == 2"),
+    ("when not (from == (1, 1) and to meets row(0))", ""),
+    ("", "move p jump (0, 0) when from == (1, 2)"),
+    ("set v = v + count(to & row(1))", "var v in 0..3 = 0"),
+    ("set v = min(3, v + count(ahead & edge))", "var v in 0..3 = 0 goal v >= 2"),
+    ("set v = (v + value(to)) % 3, w = not w", "var w = false var v in 0..2 = 1 goal v == 1 or w"),
+    ("when v < 2 set v = if to meets edge then 0 else v + 1", "var v in 0..2 = 0"),
+];
 
-/// Beyond the plain engine's reach, the walk is the judge.
+/// Beyond the plain engine's reach, a search that merges nothing is the judge.
 #[test]
 fn counts_agree_with_the_walk() {
-    let (mut random, mut used) = (Rng::with_seed(5), BTreeSet::new());
+    let (mut random, mut acts, mut walks) = (Rng::with_seed(5), Acts::default(), Acts::default());
     let actions = [
+        "step orthogonal",
         "step orthogonal",
         "step (2, 1) symmetric",
         "step right, down, (1, 1)",
@@ -308,70 +333,82 @@ fn counts_agree_with_the_walk() {
         "step orthogonal, diagonal",
         "jump board",
     ];
-    for _ in 0..150 {
+    let patient = Tuning { trial_steps: 1 << 40, ..*Tuning::usual() };
+    for _ in 0..200 {
         let action = pick(&mut random, &actions);
         let most = if action.ends_with("board") || action.ends_with("diagonal") { 3 } else { 5 };
         let size = (random.usize(most - 1..=most), random.usize(most - 1..=most));
         let glyphs = ["0", "1", "1", "1", "1", "2", "2", "2", "2", "2"];
-        let first = random.usize(..2);
-        let rows = rows(&mut random, size, &glyphs[first..]);
+        let kept = [0..10, 1..10, 1..2][random.usize(..3)].clone();
+        let rows = rows(&mut random, size, &glyphs[kept]);
         let place = pick(&mut random, &["anywhere", "anywhere in '1'", "at first(board)"]);
-        let goal = pick(&mut random, &GOALS[..10]);
-        let bound = pick(&mut random, &["", "", "", "prune count(trail) > 17"]);
+        let (goal, (clause, extra)) =
+            (pick(&mut random, &GOALS[..11]), random.choice(EXTRAS).unwrap());
         let query = pick(&mut random, &["count", "count", "count", "count shortest", "any"]);
         let text = format!(
-            "grid {rows:?} wall '0' piece p {place} move p {action} prune revisit {bound}
+            "grid {rows:?} wall '0' piece p {place} move p {action} {clause} prune revisit {extra}
              goal {goal} find {query}"
         );
-        let forced = format!("{text} {EVALUATED}");
-        let Some(walked) = quietly(&forced, 30_000, false) else { continue };
+        let Some(walked) = walks.run(&text, Run { cap: 20_000, ..Run::tuned(patient) }) else {
+            continue;
+        };
         if !matches!(walked.verdict, Verdict::Stopped(..)) {
-            let counted = quietly(&text, u64::MAX, false).unwrap();
-            assert_eq!(counted.verdict, walked.verdict, "{text}");
-            used.extend(counted.stats.methods);
+            acts.assert_verdict(&text, hasty(), &walked.verdict);
         }
     }
-    let methods = [
-        "frontier count",
-        "count by cells left",
-        "count without cycles",
-        "count along cheapest moves",
-    ];
-    assert!(methods.iter().all(|method| used.contains(method)), "only {used:?}");
+    acts.assert_acted(&[FRONTIER, SUBSETS, TOPOLOGICAL]);
+}
+
+#[test]
+fn counts_without_cycles_agree_with_evaluated_paths() {
+    for (action, query) in [("right, down, (1, 1)", "count"), ("orthogonal", "count shortest")] {
+        let text = format!(
+            "grid 4 by 5 wall (1, 2) piece p anywhere in row(0) move p step {action} prune revisit
+             goal p meets row(3) find {query}"
+        );
+        let walked = Acts::default().run(&format!("{text} {EVALUATED}"), Run::quiet()).unwrap();
+        let mut acts = Acts::default();
+        acts.assert_verdict(&text, hasty(), &walked.verdict);
+        acts.assert_acted(&[TOPOLOGICAL]);
+    }
+}
+
+#[test]
+fn a_walk_remembers_what_it_has_exhausted() {
+    let text = "grid 6 by 6 piece p at (0, 0) move p step orthogonal prune revisit
+        goal p == (5, 5) and count(trail) == 16 find any";
+    let mut acts = Acts::default();
+    acts.assert_verdict(text, *Tuning::usual(), &Verdict::Unsolvable);
+    acts.assert_acted(&["transposition table"]);
 }
 
 fn assert_counts(text: &str, count: &str, method: &str) {
-    for parallel in [false, true] {
-        let outcome = quietly(&format!("{text} find count"), u64::MAX, parallel).unwrap();
-        let expected = Answer::Count { count: count.parse().unwrap(), cost: None };
-        assert_eq!(outcome.verdict, Verdict::Solved(expected), "{text}");
-        assert!(!parallel || outcome.stats.methods.contains(&method), "{:?}", outcome.stats);
-    }
+    let (text, mut acts) = (format!("{text} find count"), Acts::default());
+    let expected = Answer::Count { count: count.parse().unwrap(), cost: None };
+    acts.assert_verdict(&text, *Tuning::usual(), &Verdict::Solved(expected));
+    acts.assert_acted(&[method]);
 }
 
 #[test]
 fn published_counts() {
     let corners = "piece p at (0, 0) goal p == (height - 1, width - 1)";
     let rook = format!("{corners} move p step orthogonal");
-    assert_counts(&format!("grid 7 by 7 {rook}"), "575780564", "frontier count");
+    assert_counts(&format!("grid 7 by 7 {rook}"), "575780564", FRONTIER);
+    let quota = "prune revisit goal count(trail & row(3)) <= 5";
+    assert_counts(&format!("grid 7 by 7 {rook} {quota}"), "272001030", FRONTIER);
     let lattice = format!("grid 51 by 51 {corners} move p step right, down");
-    assert_counts(&lattice, "100891344545564193334812497256", "count without cycles");
+    assert_counts(&lattice, "100891344545564193334812497256", TOPOLOGICAL);
     let tours = "piece p anywhere prune revisit goal trail == board";
-    let knight = format!("grid 5 by 5 {tours} move p step (2, 1) symmetric");
-    assert_counts(&knight, "1728", "count by cells left");
-    assert_counts(
-        &format!("grid 2 by 5 {tours} move p jump board"),
-        "3628800",
-        "count by cells left",
-    );
+    assert_counts(&format!("grid 5 by 5 {tours} move p step (2, 1) symmetric"), "1728", SUBSETS);
+    assert_counts(&format!("grid 2 by 5 {tours} move p jump board"), "3628800", SUBSETS);
     let walks = "grid 23 by 23 piece p at (11, 11) move p step orthogonal prune revisit
                  prune count(trail) > 12 goal count(trail) == 12";
-    assert_counts(walks, "120292", "subtrees shared between threads");
+    assert_counts(walks, "120292", "parallel subtrees");
 }
 
 #[test]
 fn large_tours_are_found_and_impossible_ones_refuted() {
-    let mut used = BTreeSet::new();
+    let mut acts = Acts::default();
     for (size, place, end, exists) in [
         ("50 by 50", "anywhere", "board", true),
         ("20 by 20", "at (0, 0)", "(1, 2)", true),
@@ -385,17 +422,16 @@ fn large_tours_are_found_and_impossible_ones_refuted() {
             "grid {size} piece p {place} move p step (2, 1) symmetric prune revisit
              goal trail == board and p in {end} find any"
         );
-        let outcome = solve(&text, Choice::Best);
+        let outcome = acts.run(&text, Run { shows: true, ..Run::quiet() }).unwrap();
         assert_eq!(outcome.verdict != Verdict::Unsolvable, exists, "{text}");
-        used.extend(outcome.stats.methods);
     }
-    assert!(used.contains("rotations"));
+    acts.assert_acted(&["Pósa rotations"]);
 }
 
 /// Each range of sizes has its own method.
 #[test]
-fn lists_on_boards_of_every_size_agree_with_the_walk() {
-    let (mut random, mut used) = (Rng::with_seed(6), BTreeSet::new());
+fn lists_on_boards_of_every_size_agree_with_plain() {
+    let (mut random, mut acts) = (Rng::with_seed(6), Acts::default());
     for size in [(8, 8), (5, 13), (12, 12), (4, 70), (23, 23), (1, 600), (9, 65)] {
         for action in ["step orthogonal, diagonal", "step (1, 2), left, down", "step orthogonal"] {
             let rows = rows(&mut random, size, &["a", "b", "c", "D", "é", "Ab", "0"]);
@@ -406,16 +442,13 @@ fn lists_on_boards_of_every_size_agree_with_the_walk() {
                 (pick(&mut random, &ends), pick(&mut random, &["count", "count by w", "any"]));
             let text = format!(
                 "grid {rows:?} wall '0' let w = lower(spelled) piece p anywhere move p {action}
-                 prune revisit goal w in {words:?} and {goal} find {query}"
+                 let words = {words:?} prune not prefix(w, words)
+                 prune revisit goal w in words and {goal} find {query}"
             );
-            let walked = quietly(&format!("{text} {EVALUATED}"), u64::MAX, false).unwrap();
-            let outcome = solve(&text, Choice::Best);
-            let quiet = quietly(&text, u64::MAX, false).unwrap();
-            assert_eq!([&outcome.verdict, &quiet.verdict], [&walked.verdict; 2], "{text}");
-            used.extend(quiet.stats.methods);
+            acts.assert_verdict(&text, *Tuning::usual(), &solve(&text, Choice::Plain).verdict);
         }
     }
-    assert!(used.contains("flat board") && used.contains("trie against all cells at once"));
+    acts.assert_acted(&[FLAT, LEXICON]);
 }
 
 /// Each step changes colour, so a path between the corners has an odd number of cells.
@@ -428,7 +461,7 @@ fn a_frontier_search_refutes_lengths_of_the_wrong_parity() {
         );
         let outcome = solve(&text, Choice::Best);
         assert_eq!(outcome.verdict == Verdict::Unsolvable, length % 2 == 0, "{text}");
-        assert!(length % 2 == 1 || outcome.stats.methods.contains(&"frontier search"));
+        assert!(length % 2 == 1 || outcome.stats.methods.contains(&FRONTIER));
     }
 }
 
@@ -438,5 +471,5 @@ fn a_frontier_search_gives_a_route_that_replays() {
                 goal count(trail) == 29 and p == (1, 1) find any";
     let outcome = solve(text, Choice::Best);
     assert_eq!(outcome.verdict, Verdict::Solved(Answer::Exists));
-    assert!(outcome.stats.methods.contains(&"frontier search"));
+    assert!(outcome.stats.methods.contains(&FRONTIER));
 }

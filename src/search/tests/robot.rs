@@ -53,7 +53,7 @@ fn assert_costs(text: &str, cost: Option<u64>) {
     let best = if super::with_model(text, |model| model.size().area()) == Some(2) {
         "plain"
     } else {
-        "sweep"
+        "bit planes"
     };
     for (choice, engine) in [(Choice::Plain, "plain"), (Choice::Best, best)] {
         let outcome = solve(text, choice);

@@ -1,13 +1,13 @@
-//! The sweep engine against the plain one, on random puzzles with one piece.
-
-use std::collections::BTreeMap;
+//! The bit planes against the plain one, on random puzzles with one piece.
 
 use fastrand::Rng;
 
+use super::acts::{Acts, Run};
 use super::{assert_agrees, rules, search, solve};
 use crate::board::{Board, Size};
 use crate::model::Compiler;
-use crate::search::{Choice, Solver};
+use crate::search::tuning::Tuning;
+use crate::search::{Answer, Choice, Solver, Verdict};
 
 const SHAPES: &[&str] = &["#", "#", "#", "##", "##", "#/#", "##/#.", ".#/##", "###", "#.#"];
 
@@ -148,39 +148,83 @@ fn puzzle(random: &mut Rng, size: Size, start: (u32, u32), extras: f32) -> Strin
     lines.join("\n")
 }
 
-/// How many of the puzzles each method was used on.
-fn methods_tried(
-    seed: u64,
-    puzzles: u32,
-    longest: (u32, u32),
-    extras: f32,
-) -> BTreeMap<&'static str, u32> {
-    let (mut random, mut tried) = (Rng::with_seed(seed), BTreeMap::new());
+/// A few long moves that few cells allow.
+fn portals(random: &mut Rng, size: Size, text: &str) -> String {
+    let portal = |_| {
+        let [a, b] =
+            [(); 2].map(|()| (random.i32(0..size.height as i32), random.i32(0..size.width as i32)));
+        let by = (b.0 - a.0, b.1 - a.1 + i32::from(a == b));
+        let moves = [
+            format!("step {by:?} when from meets {a:?}"),
+            format!("step {by:?} when to meets {b:?} | 'T'"),
+            format!("jump {b:?} when from == {a:?}"),
+            format!("jump 'T' | {a:?} when from in 'T' | {b:?} and not to meets edge"),
+            format!("jump (if from meets {a:?} then around({b:?}) else none)"),
+        ];
+        let kind = random.usize(..if text.contains("shape \"#\"") { 5 } else { 2 });
+        let clause = pick(random, &["", "", "cost 0", "cost 2", "cost 90", "set lit = not lit"]);
+        format!("\nmove p {} {clause}", moves[kind])
+    };
+    (0..3).map(portal).collect()
+}
+
+/// Holds the kernel against the plain engine, with no board too small for it.
+fn compare(seed: u64, puzzles: u32, longest: (u32, u32), extras: f32, has_portals: bool) -> Acts {
+    let (mut random, mut acts) = (Rng::with_seed(seed), Acts::default());
     for _ in 0..puzzles {
         let size = Size { height: random.u32(3..longest.0), width: random.u32(4..longest.1) };
         let start = (random.u32(..size.height - 1), random.u32(..size.width - 2));
-        let text = puzzle(&mut random, size, start, extras);
-        if crate::check::check(&text, None).rules.is_some()
-            && assert_agrees(&text, 3000) == Some("sweep")
+        let mut text = puzzle(&mut random, size, start, extras);
+        let mut tuning = Tuning { large_board: 0, ..*Tuning::usual() };
+        if has_portals {
+            text += &portals(&mut random, size, &text);
+            tuning.cells_per_portal = 4;
+        }
+        if crate::check::check(&text, None).rules.is_some() && assert_agrees(&text, 3000).is_some()
         {
-            for method in solve(&text, Choice::Best).stats.methods {
-                *tried.entry(method).or_default() += 1;
-            }
+            acts.assert_verdict(&text, tuning, &solve(&text, Choice::Best).verdict);
         }
     }
-    tried
+    acts
 }
+
+const METHODS: [&str; 3] = ["breadth-first", "Dijkstra by tiles", "potential towards the goals"];
 
 #[test]
 fn agrees_on_small_boards_with_many_clauses() {
-    let tried = methods_tried(1, 300, (8, 9), 0.5);
-    assert!(tried.values().filter(|&&times| times >= 10).count() >= 3, "{tried:?}");
+    compare(1, 200, (8, 9), 0.5, false).assert_acted(&METHODS);
 }
 
 #[test]
 fn agrees_on_boards_of_several_tiles() {
-    let tried = methods_tried(2, 60, (34, 70), 0.15);
-    assert!(tried.values().filter(|&&times| times >= 5).count() >= 3, "{tried:?}");
+    compare(2, 60, (34, 70), 0.15, false).assert_acted(&METHODS);
+}
+
+#[test]
+fn agrees_with_portals() {
+    for acts in [compare(4, 100, (9, 12), 0.3, true), compare(5, 20, (30, 50), 0.1, true)] {
+        acts.assert_acted(&METHODS);
+        acts.assert_acted(&["portals"]);
+    }
+}
+
+#[test]
+fn the_potential_is_dropped_only_for_a_short_cut() {
+    for (portal, cost, keeps_potential) in [
+        ("jump (2, 2) when from == (0, 1)", 396, false),
+        ("jump (198, 198) when from == (199, 0) cost 0", 201, false),
+        ("jump (2, 2) when from == (0, 1) cost 3", 398, true),
+        ("jump (0, 9) when from in (50, 50) | (9, 0)", 398, true),
+    ] {
+        let text = format!(
+            "grid 200 by 200 piece p at (0, 0) move p step orthogonal move p {portal} goal p == (199, 199)"
+        );
+        let mut acts = Acts::default();
+        let outcome = acts.run(&text, Run { shows: true, ..Run::quiet() }).unwrap();
+        assert_eq!(outcome.verdict, Verdict::Solved(Answer::Cost(cost)), "{text}");
+        acts.assert_acted(&["portals"]);
+        assert_eq!(outcome.stats.methods.contains(&METHODS[2]), keeps_potential, "{text}");
+    }
 }
 
 #[test]

@@ -1,61 +1,55 @@
-//! How the fragments of a path end on a frontier, in two words.
+//! How the fragments of a path end on a frontier, in a few words.
 
-pub const SLOTS: u8 = 22;
-/// What a slot holds: a cell with no link, with two, or the end of a fragment that leads to the
-/// start, to the end, or to the slot `code - MATE`.
+pub const SLOTS: u8 = 24;
+/// What a slot holds: a cell with no link, with two, or the end of a fragment whose other end is in
+/// the slot `code - MATE`, with the way that the path must go on from it.
 pub const BARE: u8 = 0;
 pub const FULL: u8 = 1;
-pub const START: u8 = 2;
-pub const END: u8 = 3;
-pub const MATE: u8 = 4;
+const MATE: u8 = 2;
 
-/// Five bits for each slot; whether the start and the end have been linked; the number of links.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Profile([u64; 2]);
+/// Which way a path runs along a link, seen from one end. The union of the two is impossible.
+pub type Sense = u8;
+pub const EITHER: Sense = 0;
+pub const OUT: Sense = 1;
+pub const IN: Sense = 2;
+
+#[inline(always)]
+pub fn opposite(sense: Sense) -> Sense {
+    (sense << 1 | sense >> 1) & (OUT | IN)
+}
+
+/// A byte for each slot, and then the word of the meters, wherever the slots in use end.
+#[derive(Clone, Copy, Default)]
+pub struct Profile(pub [u64; 4]);
 
 impl Profile {
-    const FLAGS: u8 = 55;
-    const LINKS: u8 = 56;
-
     #[inline(always)]
-    pub fn get(self, slot: u8) -> u8 {
-        (self.0[usize::from(slot & 1)] >> (slot / 2 * 5)) as u8 & 31
+    pub fn get(&self, slot: u8) -> u8 {
+        (self.0[usize::from(slot / 8 % 4)] >> (slot % 8 * 8)) as u8
     }
 
     #[inline(always)]
     pub fn set(&mut self, slot: u8, code: u8) {
-        let change = u64::from(self.get(slot) ^ code) << (slot / 2 * 5);
-        self.0 = [
-            self.0[0] ^ (change * u64::from(!slot & 1)),
-            self.0[1] ^ (change * u64::from(slot & 1)),
-        ];
+        self.0[usize::from(slot / 8 % 4)] ^= u64::from(self.get(slot) ^ code) << (slot % 8 * 8);
     }
 
-    pub fn has(self, terminal: u8) -> bool {
-        self.0[usize::from(terminal & 1)] >> Self::FLAGS & 1 == 1
-    }
-
-    /// Counts one more link, and gives the total.
+    /// Makes two slots the ends of a fragment. The path goes on from the second in this sense.
     #[inline(always)]
-    pub fn count_link(&mut self) -> u32 {
-        self.0[0] += 1 << Self::LINKS;
-        (self.0[0] >> Self::LINKS) as u32
+    pub fn join(&mut self, [a, b]: [u8; 2], sense: Sense) {
+        self.set(a, (MATE + b) | opposite(sense) << 5);
+        self.set(b, (MATE + a) | sense << 5);
     }
 
-    /// The code of the far end of the fragment that a slot would extend, once it has a new link.
+    /// Gives a slot one more link. Returns the far end of the fragment that this extends, which is
+    /// the slot itself if it was bare, and the sense that the link must have.
     #[inline(always)]
-    pub fn attach(&mut self, end: u8) -> Option<u8> {
-        let Some(slot) = end.checked_sub(MATE) else {
-            let is_new = !self.has(end);
-            self.0[usize::from(end & 1)] |= 1 << Self::FLAGS;
-            return is_new.then_some(end);
-        };
+    pub fn attach(&mut self, slot: u8) -> Option<(u8, Sense)> {
         match self.get(slot) {
             FULL => None,
-            BARE => Some(end),
-            far => {
+            BARE => Some((slot, EITHER)),
+            code => {
                 self.set(slot, FULL);
-                Some(far)
+                Some((code % 32 - MATE, code >> 5))
             }
         }
     }

@@ -3,13 +3,13 @@
 //! Each cut looks only at moves that exist whatever the path, and at demands that every solution
 //! meets. Rules that it does not know can only remove more paths, so it is sound with any of them.
 
-use super::super::moves::Moves;
-use super::guide::Guide;
+use super::guidance::Guidance;
 use crate::board::{Bits, Cell};
 
 /// Roles. The usual one is 0, so that a huge board need not be touched.
 const NOT_END: u8 = 1;
 const REQUIRED: u8 = 2;
+const ENTERED: u8 = 4;
 pub const NOWHERE: Cell = Cell::MAX;
 
 /// Sums over some cells.
@@ -19,15 +19,12 @@ pub struct Totals {
     ends: u32,
     required: u32,
     /// Of the required cells.
-    tolls: u64,
+    entry_costs: u64,
     pub score: i64,
 }
 
 pub struct Trail<'a> {
-    guide: &'a Guide<'a>,
-    /// For each cell, how many frames the path had once it was entered; 0 if it has not been,
-    /// and `u32::MAX` if it may never be.
-    pub entered_at: Vec<u32>,
+    guidance: &'a Guidance<'a>,
     roles: Vec<u8>,
     /// For each cell, its neighbours that are not on the trail.
     pub links: Vec<u32>,
@@ -37,44 +34,50 @@ pub struct Trail<'a> {
     /// The totals of the whole board, but for the score.
     all: Totals,
     quotas: Vec<u32>,
-    /// Each cell's last flood, doubled, plus 1 if it was landed on.
+    /// Each cell's last flood.
     flooded: Vec<u64>,
     floods: u64,
     queue: Vec<Cell>,
 }
 
 impl<'a> Trail<'a> {
-    pub fn new(guide: &'a Guide<'a>) -> Self {
-        let (demands, area) = (&guide.course.demands, guide.course.model.size().area());
+    pub fn new(guidance: &'a Guidance<'a>) -> Self {
+        let (demands, area) = (&guidance.problem.demands, guidance.problem.model.size().area());
         let mut roles = vec![0; area as usize];
-        let ground = guide.course.model.size().everywhere().minus(guide.course.model.walls());
-        let mut entered_at = vec![0; area as usize];
-        ground.minus(&demands.usable).cells().for_each(|cell| entered_at[cell as usize] = u32::MAX);
-        ground.minus(&demands.ends).cells().for_each(|cell| roles[cell as usize] |= NOT_END);
+        demands
+            .usable
+            .minus(&demands.ends)
+            .cells()
+            .for_each(|cell| roles[cell as usize] |= NOT_END);
         demands.required.cells().for_each(|cell| roles[cell as usize] |= REQUIRED);
-        let tolls = demands.required.cells().filter_map(|cell| guide.tolls.get(cell as usize));
-        let degrees = guide.links.iter().flat_map(|net| (0..area).map(|cell| net.neighbours(cell)));
+        let entry_costs =
+            demands.required.cells().filter_map(|cell| guidance.entry_costs.get(cell as usize));
+        let counted = 0..if guidance.counts_links { area } else { 0 };
         Self {
-            guide,
-            entered_at,
+            guidance,
             roles,
-            links: degrees.map(|neighbours| neighbours.len() as u32).collect(),
+            links: counted.map(|cell| guidance.graph.neighbours[cell].len() as u32).collect(),
             totals: Totals {
-                score: guide.score.as_ref().map_or(0, |s| s.base),
+                score: guidance.score.as_ref().map_or(0, |s| s.base),
                 ..Totals::default()
             },
             all: Totals {
                 ends: demands.ends.count(),
                 required: demands.required.count(),
-                tolls: tolls.sum(),
+                entry_costs: entry_costs.sum(),
                 ..Totals::default()
             },
             quotas: vec![0; demands.quotas.len()],
-            flooded: vec![0; if guide.floods { area as usize } else { 0 }],
+            flooded: vec![0; if guidance.floods { area as usize } else { 0 }],
             floods: 0,
             bits: 0,
             queue: Vec::new(),
         }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, cell: Cell) -> bool {
+        self.roles[cell as usize] & ENTERED != 0
     }
 
     #[inline(always)]
@@ -89,38 +92,38 @@ impl<'a> Trail<'a> {
         totals.cells += 1;
         totals.ends += u32::from(self.is_end(cell));
         totals.required += u32::from(is_required);
-        if let Some(toll) = self.guide.tolls.get(cell as usize) {
-            totals.tolls += toll * u64::from(is_required);
+        if let Some(entry_cost) = self.guidance.entry_costs.get(cell as usize) {
+            totals.entry_costs += entry_cost * u64::from(is_required);
         }
-        if let Some(score) = &self.guide.score {
+        if let Some(score) = &self.guidance.score {
             let weight = score.weights[cell as usize];
             totals.score += if losses || is_required { weight } else { weight.max(0) };
         }
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, cell: Cell, frames: usize) {
+    pub fn enter(&mut self, cell: Cell) {
         let mut totals = self.totals;
         self.add(&mut totals, cell, true);
         self.totals = totals;
-        self.mark(cell, frames as u32, 1);
+        self.mark(cell, 1);
     }
 
     /// The caller restores the `totals`.
     #[inline(always)]
     pub fn leave(&mut self, cell: Cell) {
-        self.mark(cell, 0, -1);
+        self.mark(cell, -1);
     }
 
     #[inline(always)]
-    fn mark(&mut self, cell: Cell, frames: u32, by: i32) {
-        self.entered_at[cell as usize] = frames;
-        self.bits ^= self.guide.bits.get(cell as usize).unwrap_or(&0);
-        for (held, quota) in self.quotas.iter_mut().zip(&self.guide.course.demands.quotas) {
+    fn mark(&mut self, cell: Cell, by: i32) {
+        self.roles[cell as usize] ^= ENTERED;
+        self.bits ^= self.guidance.bits.get(cell as usize).unwrap_or(&0);
+        for (held, quota) in self.quotas.iter_mut().zip(&self.guidance.problem.demands.quotas) {
             *held = held.wrapping_add_signed(by * i32::from(quota.region.contains(cell)));
         }
-        if let Some(network) = self.guide.links {
-            for &near in network.neighbours(cell) {
+        if self.guidance.counts_links {
+            for &near in &self.guidance.graph.neighbours[cell] {
                 self.links[near as usize] = self.links[near as usize].wrapping_add_signed(-by);
             }
         }
@@ -129,14 +132,14 @@ impl<'a> Trail<'a> {
     /// Whether it has more than some demand allows.
     #[inline(always)]
     pub fn is_excessive(&self) -> bool {
-        let demands = &self.guide.course.demands;
+        let demands = &self.guidance.problem.demands;
         self.totals.cells + (self.all.required - self.totals.required) > demands.length.1
             || self.quotas.iter().zip(&demands.quotas).any(|(&held, quota)| held > quota.high)
     }
 
     #[inline(always)]
     pub fn is_sufficient(&self) -> bool {
-        let demands = &self.guide.course.demands;
+        let demands = &self.guidance.problem.demands;
         self.totals.required == self.all.required
             && self.totals.cells >= demands.length.0
             && self.quotas.iter().zip(&demands.quotas).all(|(&held, quota)| held >= quota.low)
@@ -150,15 +153,16 @@ impl<'a> Trail<'a> {
     /// The least that the cells still needed will cost.
     #[inline(always)]
     pub fn owed(&self) -> u64 {
-        let short = self.guide.course.demands.length.0.saturating_sub(self.totals.cells);
-        (self.all.tolls - self.totals.tolls).max(u64::from(short) * self.guide.least_toll)
+        let short = self.guidance.problem.demands.length.0.saturating_sub(self.totals.cells);
+        (self.all.entry_costs - self.totals.entry_costs)
+            .max(u64::from(short) * self.guidance.least_entry_cost)
     }
 
     /// Whether the cell is required, and could be passed through only by coming from the piece.
     #[inline(always)]
     pub fn is_weak(&self, cell: Cell) -> bool {
         let index = cell as usize;
-        self.links[index] < 2 && self.entered_at[index] == 0 && self.roles[index] & REQUIRED != 0
+        self.links[index] < 2 && self.roles[index] & (ENTERED | REQUIRED) == REQUIRED
     }
 
     /// The cell where the path must end, if it was to end on `last` and now passes up the `weak`
@@ -173,39 +177,28 @@ impl<'a> Trail<'a> {
 
     /// The best score that a longer path could have, or `None` if no longer path can meet the
     /// demands; and the work that it took to tell.
-    pub fn flood(&mut self, moves: &mut Moves, head: Cell) -> (Option<i64>, u32) {
-        let course = self.guide.course;
+    pub fn flood(&mut self, head: Cell) -> (Option<i64>, u32) {
+        let problem = self.guidance.problem;
         let (mut reached, mut work) = (self.totals, 0);
-        let (crossed, landed) = (2 * self.floods + 2, 2 * self.floods + 3);
         let mut waste = Waste::default();
         self.floods += 1;
         self.queue.push(head);
         while let Some(from) = self.queue.pop() {
-            for edge in moves.leaving(&course.model, course.reading, from) {
+            for arc in &self.guidance.graph.onward[from] {
                 work += 1;
-                let is_open = |cell| self.entered_at[cell as usize] == 0;
-                if edge.steps == 1 && self.flooded[edge.to as usize] == landed
-                    || !edge.entered().all(is_open)
-                {
-                    continue;
-                }
-                for cell in edge.entered() {
-                    if self.flooded[cell as usize] < crossed {
-                        self.flooded[cell as usize] = crossed;
-                        let before = reached.score;
-                        self.add(&mut reached, cell, false);
-                        waste.note(self, cell, from == head, reached.score - before);
-                    }
-                }
-                if std::mem::replace(&mut self.flooded[edge.to as usize], landed) != landed {
-                    self.queue.push(edge.to);
+                if self.flooded[arc.to as usize] != self.floods && !self.has(arc.to) {
+                    self.flooded[arc.to as usize] = self.floods;
+                    let before = reached.score;
+                    self.add(&mut reached, arc.to, false);
+                    waste.note(self, arc.to, from == head, reached.score - before);
+                    self.queue.push(arc.to);
                 }
             }
         }
         let suffices = reached.ends > self.totals.ends
             && reached.required == self.all.required
-            && reached.cells >= course.demands.length.0;
-        (suffices.then(|| reached.score - waste.least(self.guide, head)), work)
+            && reached.cells >= problem.demands.length.0;
+        (suffices.then(|| reached.score - waste.least(self.guidance, head)), work)
     }
 }
 
@@ -225,7 +218,7 @@ impl Waste {
         {
             self.dead_ends = (self.dead_ends.0 + gain, self.dead_ends.1.max(gain));
         }
-        if let Some(light) = &trail.guide.light {
+        if let Some(light) = &trail.guidance.light {
             let colour = &mut self.colours[usize::from(light.contains(cell))];
             *colour = (colour.0 + 1, colour.1 | trail.is_end(cell));
         }
@@ -233,9 +226,9 @@ impl Waste {
 
     /// A path takes one dead end at most. It also takes as many cells of the other colour as of the
     /// piece's own, or one more if it ends on the other.
-    fn least(&self, guide: &Guide, head: Cell) -> i64 {
+    fn least(&self, guidance: &Guidance, head: Cell) -> i64 {
         let by_colour =
-            guide.light.as_ref().zip(guide.score.as_ref()).map_or(0, |(light, score)| {
+            guidance.light.as_ref().zip(guidance.score.as_ref()).map_or(0, |(light, score)| {
                 let own = usize::from(light.contains(head));
                 let (own, other) = (self.colours[own], self.colours[1 - own]);
                 let surplus = other.0 - own.0;

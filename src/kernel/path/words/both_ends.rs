@@ -1,15 +1,15 @@
 //! Spells one word on a small board by growing a path outwards from one of its letters.
 //!
-//! First, passes along the word leave for each position the cells that a walk could have there if it
-//! only had to avoid stepping straight back. Then each path grows at whichever end has fewer ways on,
-//! so a dead end on either side shows at once. The choice of end depends on the path alone, so each
-//! solution is reached exactly once.
+//! First, passes along the word leave for each position the cells that a walk could have there if
+//! it only had to avoid stepping straight back. Then each path grows at whichever end has fewer
+//! ways on, so a dead end on either side shows at once. The choice of end depends on the path
+//! alone, so each solution is reached exactly once.
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
-use super::super::course::Course;
+use super::super::problem::PathProblem;
 use super::super::spelling::Spelling;
 use super::masks::{Masks, Shift, lowest, only};
 use super::pile::Pile;
@@ -28,7 +28,6 @@ struct Slot<const N: usize> {
     cells: Words<N>,
     /// Which half of `Masks::near` leads to it.
     side: u32,
-
     /// Breaks ties in favour of the side that has further to go.
     rank: u32,
 }
@@ -62,26 +61,25 @@ impl<const N: usize> BothEnds<N> {
     pub fn count(
         &mut self,
         job: &mut Job,
-        (course, spelling, word): (&Course, &Spelling, &Word),
+        (problem, spelling, word): (&PathProblem, &Spelling, &Word),
         masks: &Masks<N>,
     ) -> Result<u64, Halt> {
-        job.using("letter planes");
-        if !self.lay_out(course, spelling, word) || !masks.shifts.iter().all(|all| self.narrow(all))
+        if !self.lay_out(problem, spelling, word)
+            || !masks.shifts.iter().all(|all| self.narrow(all))
         {
+            job.acted("arc consistency along the word", 1, "boards refuted");
             return Ok(0);
         }
-        job.using("growth from both ends");
         let length = self.planes.len();
         let badness = |&at: &usize| {
             self.planes[at].count() as usize * (length + 2 * (2 * at).abs_diff(length))
         };
         let pivot = (0..length).min_by_key(badness).unwrap_or(0);
         let trials = [(pivot, TRIAL), (0, TRIAL), (pivot, u64::MAX)];
-        for &(pivot, allowance) in &trials[if course.counts() { 2 } else { 0 }..] {
+        for &(pivot, allowance) in &trials[if problem.counts() { 2 } else { 0 }..] {
             self.begin(pivot);
-            let (all, near) = (course.counts(), &masks.near);
-            if let Some(count) =
-                dispatch!(Level::new(), _ => self.grow(job, near, pivot, all, allowance))?
+            let (all, near) = (problem.counts(), &masks.near);
+            if let Some(count) = dispatch!(job.budget.tuning.level, _ => self.grow(job, near, pivot, all, allowance))?
             {
                 return Ok(count);
             }
@@ -90,13 +88,13 @@ impl<const N: usize> BothEnds<N> {
     }
 
     /// Says whether the board has enough of each letter.
-    fn lay_out(&mut self, course: &Course, spelling: &Spelling, word: &Word) -> bool {
-        let (demands, letters) = (&course.demands, &mut self.arrivals[0]);
+    fn lay_out(&mut self, problem: &PathProblem, spelling: &Spelling, word: &Word) -> bool {
+        let (demands, letters) = (&problem.demands, &mut self.arrivals[0]);
         let (usable, length) = (Words::from_set(&demands.usable), word.letters.len());
         letters.clear();
         for (index, (needed, _)) in word.alphabet.values().enumerate() {
             letters
-                .push(usable & Words::from_set(&word.cells(spelling, course.model.board, index)));
+                .push(usable & Words::from_set(&word.cells(spelling, problem.model.board, index)));
             if letters[index].count() < *needed {
                 return false;
             }
@@ -137,7 +135,6 @@ impl<const N: usize> BothEnds<N> {
         let slot = |side: usize, position: usize, left: usize| Slot {
             cells: self.planes[position],
             side: (side * Masks::<N>::CELLS) as u32,
-
             rank: (length - left) as u32,
         };
         let spare = Slot { rank: Self::SPARE, ..Slot::default() };
@@ -161,7 +158,8 @@ impl<const N: usize> BothEnds<N> {
         all: bool,
         allowance: u64,
     ) -> Result<Option<u64>, Halt> {
-        // With one known length for all three tables, a remainder takes the place of a bounds check.
+        // With one known length for all three tables, a remainder takes the place of a bounds
+        // check.
         let (cells, length) = (Masks::<N>::CELLS, self.planes.len());
         let (slots, path) = (&self.slots[..2 * cells], &mut self.path[..2 * cells]);
         let (near, index) = (&near[..2 * cells], |at: u16| usize::from(at) % (2 * cells));
@@ -205,9 +203,10 @@ impl<const N: usize> BothEnds<N> {
                 job.known.count_at_least = job.known.count_at_least.max(count);
                 let (onward, back) = path[..=length].split_at(length - pivot);
                 let in_order = back[1..].iter().rev().chain(onward).copied();
-                job.emit(|| Course::route_through(&in_order.collect::<Vec<_>>()))?;
+                job.emit(|| PathProblem::route(&in_order.collect::<Vec<_>>()))?;
             }
             if worked == 0 || count > 0 && !all {
+                job.acted("growth from both ends", steps + worked as u64, "steps");
                 return Ok(Some(count));
             }
             steps += worked as u64;

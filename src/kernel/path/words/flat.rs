@@ -1,20 +1,25 @@
 //! Spells on a board of any size whose moves are the same steps everywhere.
 //!
 //! The board is copied as a byte for each cell, with a border that no step can cross. A cell on the
-//! path is blanked, so one test tells whether a step is on the board, unused and a letter that fits.
+//! path is blanked, so one test tells whether a step is on the board, unused and a letter that
+//! fits.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
-use super::super::course::Course;
-use super::super::spelling::Glyphs;
+use super::super::problem::PathProblem;
+use super::super::spelling::{Glyphs, Spelling};
 use crate::board::{Bits, Cell, GlyphIds, Offset};
-use crate::model::{Trie, TrieNode};
+use crate::model::TrieNode;
+use crate::search::job::Halt;
 use crate::search::{Budget, Limit};
 
 /// A cell holds its first symbol, plus `LONG` if it has more. No node has a child for `BLANK`.
 const BLANK: u8 = 31;
 const LONG: u8 = 32;
 const WIDEST_BORDER: u32 = 4;
+
+/// Hears of a path's node in the trie, may ask for its cells, and says whether to go on.
+type Visitor<'a> = dyn FnMut(u32, &dyn Fn() -> Vec<Cell>) -> Result<bool, Halt> + 'a;
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -26,8 +31,8 @@ struct Frame {
 }
 
 pub struct Flat<'a> {
-    course: &'a Course<'a>,
-    trie: &'a Trie,
+    problem: &'a PathProblem<'a>,
+    spelling: &'a Spelling,
     glyphs: &'a Glyphs,
     cells: Vec<u8>,
     border: usize,
@@ -35,24 +40,22 @@ pub struct Flat<'a> {
     /// Filled up with 0, which leads to a blanked cell.
     strides: Vec<[isize; 4]>,
     frames: Vec<Frame>,
+    pub steps: u64,
 }
 
 impl<'a> Flat<'a> {
-    /// `None` if the steps are too many or too long.
+    pub fn suits(steps: &[Offset]) -> bool {
+        steps.len() <= 32 && border(steps) <= WIDEST_BORDER
+    }
+
     pub fn new(
-        course: &'a Course<'a>,
-        (trie, glyphs): (&'a Trie, &'a Glyphs),
+        problem: &'a PathProblem<'a>,
+        (spelling, glyphs): (&'a Spelling, &'a Glyphs),
         steps: &[Offset],
         budget: &Budget,
-    ) -> Result<Option<Self>, Limit> {
-        let (size, board) = (course.model.size(), course.model.board);
-        let border =
-            steps.iter().map(|by| by.row.unsigned_abs().max(by.column.unsigned_abs())).max();
-        let Some(border) = border.filter(|&border| border <= WIDEST_BORDER && steps.len() <= 32)
-        else {
-            return Ok(None);
-        };
-        let (border, columns) = (border as usize, size.width as usize);
+    ) -> Result<Self, Limit> {
+        let (size, board) = (problem.model.size(), problem.model.board);
+        let (border, columns) = (border(steps) as usize, size.width as usize);
         let width = columns + border;
         let length = (size.height as usize + 2 * border + 1) * width + border;
         budget.reserve(length)?;
@@ -70,50 +73,45 @@ impl<'a> Flat<'a> {
         let stride = |by: &Offset| by.row as isize * width as isize + by.column as isize;
         let four = |some: &[Offset]| std::array::from_fn(|at| some.get(at).map_or(0, stride));
         let strides = steps.chunks(4).map(four).collect();
-        let mut flat =
-            Self { course, trie, glyphs, cells, border, width, strides, frames: Vec::new() };
-        for cell in size.everywhere().minus(&course.demands.usable).cells() {
+        let mut flat = Self {
+            problem,
+            spelling,
+            glyphs,
+            cells,
+            border,
+            width,
+            strides,
+            frames: Vec::new(),
+            steps: 0,
+        };
+        for cell in size.everywhere().minus(&problem.demands.usable).cells() {
             let at = flat.place(cell);
             flat.cells[at] = BLANK;
         }
-        Ok(Some(flat))
+        Ok(flat)
     }
 
     fn place(&self, cell: Cell) -> usize {
-        let at = self.course.model.size().position(cell);
+        let at = self.problem.model.size().position(cell);
         (at.row as usize + self.border) * self.width + at.column as usize + self.border
     }
 
     fn cell(&self, place: usize) -> Cell {
         let place = place - self.border * self.width - self.border;
-        (place / self.width) as Cell * self.course.model.size().width + (place % self.width) as Cell
+        (place / self.width) as Cell * self.problem.model.size().width
+            + (place % self.width) as Cell
     }
 
-    /// The path at which `search` was told to stop.
-    pub fn path(&self) -> Vec<Cell> {
-        self.frames[1..].iter().map(|frame| self.cell(frame.at)).collect()
-    }
-
-    /// Passes the node of each path that spells a whole text and meets the demands to `goes_on`.
-    /// Says whether that stopped the search; `None` if the allowance of steps did.
-    pub fn search(
-        &mut self,
-        budget: &Budget,
-        allowance: u64,
-        goes_on: &mut dyn FnMut(u32) -> bool,
-    ) -> Result<Option<bool>, Limit> {
-        dispatch!(Level::new(), _ => self.search_inlined(budget, allowance, goes_on))
+    /// Visits each path that spells a text that will do, and has the length and the end demanded.
+    pub fn search(&mut self, budget: &Budget, visit: &mut Visitor) -> Result<(), Halt> {
+        dispatch!(budget.tuning.level, _ => self.search_inlined(budget, visit))
     }
 
     #[inline(always)]
-    fn search_inlined(
-        &mut self,
-        budget: &Budget,
-        mut allowance: u64,
-        goes_on: &mut dyn FnMut(u32) -> bool,
-    ) -> Result<Option<bool>, Limit> {
-        let (demands, nodes, mut meter) =
-            (&self.course.demands, &self.trie.nodes[..], budget.meter(1 << 16));
+    fn search_inlined(&mut self, budget: &Budget, visit: &mut Visitor) -> Result<(), Halt> {
+        let (demands, trie, whole) =
+            (&self.problem.demands, self.spelling.list.trie(), self.spelling.whole);
+        let (nodes, mut meter) = (&trie.nodes[..], budget.meter(1 << 16));
         let ends_anywhere = demands.ends == demands.usable;
         for start in demands.starts.cells() {
             // The first frame stands before the start, on a corner of the border.
@@ -124,13 +122,12 @@ impl<'a> Flat<'a> {
             }
             'steps: loop {
                 meter.tick()?;
-                let Some(left) = allowance.checked_sub(1) else { return Ok(None) };
-                allowance = left;
+                self.steps += 1;
                 let held = std::mem::replace(&mut self.cells[at], BLANK);
                 let mut index = Some(frame.node.child(1 << (held % LONG)));
                 if held >= LONG {
-                    let symbols = &self.glyphs.of(self.course.model.board, self.cell(at))[1..];
-                    index = index.and_then(|index| self.trie.follow(index, symbols));
+                    let symbols = &self.glyphs.of(self.problem.model.board, self.cell(at))[1..];
+                    index = index.and_then(|index| trie.follow(index, symbols));
                 }
                 let node = index.map(|index| nodes[index as usize]).unwrap_or_default();
                 let mut options = 0;
@@ -141,13 +138,15 @@ impl<'a> Flat<'a> {
                     }
                 }
                 self.frames.push(std::mem::replace(&mut frame, Frame { at, held, node, options }));
-                if node.is_word()
+                if (node.is_word() || !whole)
                     && (demands.length.0..=demands.length.1).contains(&(self.frames.len() as u32))
                     && (ends_anywhere || demands.ends.contains(self.cell(at)))
-                    && index.is_some_and(|index| !goes_on(index))
+                    && let Some(index) = index
                 {
-                    self.frames.push(frame);
-                    return Ok(Some(true));
+                    let places = || self.frames[1..].iter().map(|frame| frame.at).chain([at]);
+                    if !visit(index, &|| places().map(|at| self.cell(at)).collect())? {
+                        return Ok(());
+                    }
                 }
                 while frame.options == 0 {
                     self.cells[frame.at] = frame.held;
@@ -159,8 +158,12 @@ impl<'a> Flat<'a> {
                 at = frame.at.wrapping_add_signed(stride);
             }
         }
-        Ok(Some(false))
+        Ok(())
     }
+}
+
+fn border(steps: &[Offset]) -> u32 {
+    steps.iter().map(|by| by.row.unsigned_abs().max(by.column.unsigned_abs())).max().unwrap_or(0)
 }
 
 /// 1 if the node has a child for the cell.

@@ -5,11 +5,10 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64, u32x16};
+use fearless_simd::{dispatch, u8x64, u32x16};
 
-use super::super::course::Course;
+use super::super::problem::PathProblem;
 use super::super::spelling::{Glyphs, Spelling};
-
 use super::marks::Marks;
 use super::masks::{Masks, lowest, only};
 use super::pile::{HANDFUL, Pile};
@@ -37,11 +36,11 @@ struct Initials<const N: usize> {
 
 impl<const N: usize> Initials<N> {
     #[inline(always)]
-    fn new(course: &Course, glyphs: &Glyphs) -> Self {
+    fn new(problem: &PathProblem, glyphs: &Glyphs) -> Self {
         let (symbols, bytes, long) = ([[0; 64]; N], [[0; 64]; N], Words::default());
         let mut initials = Self { symbols, bytes, bits: bytes, long };
-        for cell in 0..course.model.size().area() {
-            if let [first, rest @ ..] = glyphs.of(course.model.board, cell) {
+        for cell in 0..problem.model.size().area() {
+            if let [first, rest @ ..] = glyphs.of(problem.model.board, cell) {
                 let (word, at) = (cell as usize / 64 % N, cell as usize % 64);
                 initials.symbols[word][at] = 1 << first;
                 initials.bytes[word][at] = first / 8;
@@ -61,27 +60,27 @@ pub struct Lexicon<const N: usize> {
 impl<const N: usize> Lexicon<N> {
     pub fn count(
         &mut self,
-        (course, spelling, glyphs): (&Course, &Spelling, &Glyphs),
+        (problem, spelling, glyphs): (&PathProblem, &Spelling, &Glyphs),
         masks: &Masks<N>,
         seen: &mut Marks,
         budget: &Budget,
     ) -> Result<u64, Limit> {
         seen.next_board(spelling.list.trie().nodes.len());
-        let board = (course, spelling, glyphs);
-        dispatch!(Level::new(), simd => self.count_with(simd, board, masks, seen, budget))
+        let board = (problem, spelling, glyphs);
+        dispatch!(budget.tuning.level, simd => self.count_with(simd, board, masks, seen, budget))
     }
 
     #[inline(always)]
     fn count_with<S: Simd>(
         &mut self,
         simd: S,
-        (course, spelling, glyphs): (&Course, &Spelling, &Glyphs),
+        (problem, spelling, glyphs): (&PathProblem, &Spelling, &Glyphs),
         masks: &Masks<N>,
         seen: &mut Marks,
         budget: &Budget,
     ) -> Result<u64, Limit> {
-        let (trie, demands) = (spelling.list.trie(), &course.demands);
-        let initials = Initials::<N>::new(course, glyphs);
+        let (trie, demands) = (spelling.list.trie(), &problem.demands);
+        let initials = Initials::<N>::new(problem, glyphs);
         let (nodes, near) = (&trie.nodes[..], &masks.near[..Masks::<N>::CELLS]);
         let (free, ends) =
             (Words::<N>::from_set(&demands.usable), Words::<N>::from_set(&demands.ends));
@@ -104,7 +103,7 @@ impl<const N: usize> Lexicon<N> {
                     let mut node = nodes[index as usize];
                     if initials.long.meets(&only(cell)) {
                         std::hint::cold_path();
-                        let symbols = &glyphs.of(course.model.board, cell as Cell)[1..];
+                        let symbols = &glyphs.of(problem.model.board, cell as Cell)[1..];
                         let end = trie.follow(index, symbols);
                         (index, node) =
                             end.map(|end| (end, nodes[end as usize])).unwrap_or_default();
@@ -125,7 +124,7 @@ impl<const N: usize> Lexicon<N> {
                 },
             );
             if worked == 0 || found > 7 * HANDFUL {
-                count += seen.tally(course, spelling, &words[..std::mem::take(&mut found)]);
+                count += seen.tally(problem, spelling, &words[..std::mem::take(&mut found)]);
             }
             if worked == 0 {
                 return Ok(count);

@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::super::course::Course;
+use super::super::problem::PathProblem;
 use super::super::spelling::Spelling;
 use crate::board::CellSet;
 use crate::model::{Evaluator, Number, Scene, Text, Truth};
@@ -35,15 +35,15 @@ impl Marks {
 
     /// How many of the nodes count.
     #[inline(always)]
-    pub fn tally(&mut self, course: &Course, spelling: &Spelling, nodes: &[u32]) -> u64 {
-        let (mut count, repeats) = (0, course.counts());
+    pub fn tally(&mut self, problem: &PathProblem, spelling: &Spelling, nodes: &[u32]) -> u64 {
+        let (mut count, repeats) = (0, problem.counts());
         for &node in nodes {
             prefetch(&self.nodes, node as usize);
         }
         for &node in nodes {
             let mark = &mut self.nodes[node as usize];
             if *mark == UNJUDGED {
-                *mark = judge(course, spelling, node, &mut self.scene);
+                *mark = judge(problem, spelling, node, &mut self.scene);
             }
             let is_accepted = *mark != REFUSED;
             let is_new = *mark != self.board;
@@ -55,7 +55,7 @@ impl Marks {
 }
 
 #[cold]
-fn judge(course: &Course, spelling: &Spelling, node: u32, scene: &mut Scene<CellSet>) -> u8 {
+fn judge(problem: &PathProblem, spelling: &Spelling, node: u32, scene: &mut Scene<CellSet>) -> u8 {
     let (list, trie) = (&spelling.list, spelling.list.trie());
     // Fetching the word takes far longer than telling its length.
     let holds = |part: &Truth| match (part, trie.length(node)) {
@@ -66,8 +66,8 @@ fn judge(course: &Course, spelling: &Spelling, node: u32, scene: &mut Scene<Cell
         }
         _ => {
             list.get(trie.words[node as usize] as usize).clone_into(&mut scene.spelled);
-            Evaluator::borrowing(course.model.board, course.model.fixed).holds(part, scene)
+            Evaluator::borrowing(problem.model.board, problem.model.fixed).holds(part, scene)
         }
     };
-    if course.reading.closing.iter().all(holds) { ACCEPTED } else { REFUSED }
+    if problem.conditions.closing.iter().all(holds) { ACCEPTED } else { REFUSED }
 }

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::super::course::Course;
-use super::super::moves::Moves;
+use super::super::demands::open_cells;
+use super::super::graph::Graph;
+use super::super::problem::PathProblem;
 use crate::board::{Bits, Words};
+use crate::search::Budget;
+use crate::search::job::Halt;
 
 /// The moves that add one stride to a cell's number.
 pub struct Shift<const N: usize> {
@@ -20,24 +23,19 @@ pub struct Masks<const N: usize> {
     pub near: Vec<Words<N>>,
     /// The moves, and the moves reversed.
     pub shifts: [Vec<Shift<N>>; 2],
-    pub uniform_cost: Option<u64>,
 }
 
 impl<const N: usize> Masks<N> {
     pub const CELLS: usize = 64 * N;
 
-    pub fn new(course: &Course, moves: &mut Moves) -> Self {
+    pub fn new(problem: &PathProblem, budget: &Budget) -> Result<Self, Halt> {
+        let graph = Graph::new(problem, &open_cells(&problem.model, problem.conditions), budget)?;
         let mut near = vec![Words::default(); 2 * Self::CELLS];
         let mut strides: [BTreeMap<isize, Words<N>>; 2] = Default::default();
-        let (mut least, mut most) = (u64::MAX, 0);
-        for from in Words::<N>::from_set(&moves.open).cells() {
-            for edge in moves.leaving(&course.model, course.reading, from) {
-                for (side, (from, to)) in [(from, edge.to), (edge.to, from)].into_iter().enumerate()
-                {
-                    near[side * Self::CELLS + from as usize].insert(to);
-                    strides[side].entry(to as isize - from as isize).or_default().insert(to);
-                }
-                (least, most) = (least.min(edge.cost), most.max(edge.cost));
+        for (from, arc) in graph.onward.pairs() {
+            for (side, (from, to)) in [(from, arc.to), (arc.to, from)].into_iter().enumerate() {
+                near[side * Self::CELLS + from as usize].insert(to);
+                strides[side].entry(to as isize - from as isize).or_default().insert(to);
             }
         }
         let shifts = strides.map(|all| {
@@ -49,7 +47,7 @@ impl<const N: usize> Masks<N> {
             };
             all.iter().map(shift).collect()
         });
-        Self { near, shifts, uniform_cost: (least >= most).then_some(most) }
+        Ok(Self { near, shifts })
     }
 }
 

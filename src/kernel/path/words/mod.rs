@@ -6,26 +6,22 @@ mod lexicon;
 mod marks;
 mod masks;
 mod pile;
-mod reuse;
 mod sieve;
 mod word;
 
-use super::course::Course;
-use super::moves::Moves;
+use super::problem::PathProblem;
 use super::spelling::{Glyphs, Spelling};
-use super::walk::{self, Guide};
 use crate::board::{Bits, Board};
 use crate::model::{Among, Query};
 use crate::search::job::{Finding, Halt, Job, counted};
+use crate::search::plain::Chooser;
+use crate::search::replay::replay;
 use both_ends::BothEnds;
 use flat::Flat;
 use lexicon::Lexicon;
 use marks::Marks;
 use masks::Masks;
 use word::Word;
-
-/// For each cell, the steps that a search of the flat board for any solution gets.
-const FLAT_STEPS: u64 = 1000;
 
 /// What is kept for all the boards of one logic.
 pub struct Speller {
@@ -58,125 +54,116 @@ impl Speller {
     pub fn solve(
         &mut self,
         job: &mut Job,
-        mut course: Course,
+        mut problem: PathProblem,
         spelling: &Spelling,
-        moves: &mut Moves,
     ) -> Finding {
-        let (model, reading, demands) = (course.model, course.reading, &course.demands);
+        let (model, conditions, demands) = (problem.model, problem.conditions, &problem.demands);
         let is_needed =
             |word: &&Word| spelling.whole || demands.length.0 as usize >= word.letters.len();
         let word =
             self.word.as_ref().filter(|word| is_needed(word) && word.suits(spelling, model.board));
-        let query = &model.logic.query;
-        let counts_all = matches!(query, Query::Every { among: Among::All, .. });
         self.glyphs.read(spelling, model.board);
         let is_plain =
-            reading.is_plain() && demands.required.is_empty() && demands.quotas.is_empty();
+            conditions.late.is_none() && demands.required.is_empty() && demands.quotas.is_empty();
+        let counts_all = matches!(model.logic.query, Query::Every { among: Among::All, .. });
         let counts_words =
-            (counts_all || course.is_by_word()) && !job.wants_routes() && reading.judges_words;
-        let method = match word {
-            _ if !is_plain => None,
-            Some(word) if reading.closing.is_empty() && course.measures_nothing() => {
-                Some(Method::BothEnds(word))
+            is_plain && conditions.judges_words && (counts_all || problem.is_by_word());
+        let needs_no_more = is_plain && conditions.closing.is_empty() && problem.measures_nothing();
+        let cost = match word.filter(|_| problem.minds_cost()) {
+            None if problem.minds_cost() => None,
+            None => Some(0),
+            Some(word) => {
+                let costs = || model.logic.moves.iter().map(|rule| rule.cost_range);
+                let each = costs()
+                    .map(|range| range.0)
+                    .min()
+                    .filter(|&least| costs().all(|range| range.1 == least));
+                each.map(|each| each * (word.letters.len() as u64 - 1))
             }
-            _ if counts_words => Some(Method::Lexicon(&self.glyphs, &mut self.marks)),
+        };
+        let Some(cost) = cost else {
+            return Err(Halt::Declined("spellings may differ in cost".into()));
+        };
+        let method = match word {
+            _ if model.size().area() > job.budget.tuning.word_cells.min(512) => None,
+            Some(word) if needs_no_more => Some(Method::BothEnds(word)),
+            _ if counts_words && !job.wants_routes() => {
+                Some(Method::Lexicon(&self.glyphs, &mut self.marks))
+            }
             _ => None,
         };
-        let finding = method.and_then(|method| match model.size().area() {
-            ..=64 => self.small.0.solve(job, &course, spelling, moves, method),
-            65..=128 => self.small.1.solve(job, &course, spelling, moves, method),
-            129..=256 => self.small.2.solve(job, &course, spelling, moves, method),
-            257..=512 => self.small.3.solve(job, &course, spelling, moves, method),
-            _ => None,
+        if let Some(method) = method {
+            let count = match model.size().area() {
+                ..=64 => self.small.0.count(job, &problem, spelling, method),
+                65..=128 => self.small.1.count(job, &problem, spelling, method),
+                129..=256 => self.small.2.count(job, &problem, spelling, method),
+                _ => self.small.3.count(job, &problem, spelling, method),
+            }?;
+            return Ok(if counts_words {
+                counted(count, None)
+            } else {
+                problem.answer(count, cost)
+            });
+        }
+        let Some((steps, are_bare)) =
+            conditions.steps.as_ref().filter(|steps| Flat::suits(&steps.0))
+        else {
+            return Err(Halt::Declined("the piece spells by more than a few short steps".into()));
+        };
+        if let Some(word) = word {
+            problem.demands.starts = sieve::sieve(job, &problem, (spelling, word), steps)?;
+        }
+        // Paths by any of the steps include the solutions. If they may be more, each is replayed.
+        let (problem, tallies) = (&problem, counts_words && *are_bare);
+        let (mut chooser, mut count, is_exact) =
+            (Chooser::default(), 0, needs_no_more && *are_bare);
+        self.marks.next_board(spelling.list.trie().nodes.len());
+        let (mut flat, budget) =
+            (Flat::new(problem, (spelling, &self.glyphs), steps, job.budget)?, job.budget);
+        let searched = flat.search(budget, &mut |node, path| {
+            let (route, mut values) = (|| PathProblem::route(&path()), Vec::new());
+            if tallies && self.marks.tally(problem, spelling, &[node]) == 0 {
+                return Ok(true);
+            } else if !tallies && !is_exact {
+                let Ok(solution) = replay(&model, route()) else {
+                    return Ok(budget.spend(0).map(|()| true)?);
+                };
+                values = solution.values;
+            }
+            if !tallies && !problem.counts() {
+                return chooser.offer(job, values, cost, &route);
+            }
+            count += 1;
+            job.known.count_at_least = job.known.count_at_least.max(count);
+            job.emit(route).map(|()| true)
         });
-        if let Some(finding) = finding {
-            return finding;
-        }
-        let strides = reading.strides(model.size()).filter(|all| all.len() <= sieve::MOST_STRIDES);
-        if let (Some(word), Some(strides)) = (word, strides) {
-            job.using("sieve of starts");
-            course.demands.starts = sieve::sieve(&course, spelling, word, &strides, job.budget)?;
-            if course.demands.starts.is_empty() {
-                return Ok(None);
-            }
-        }
-        let seeks_one = matches!(query, Query::Any) && spelling.whole && reading.closing.is_empty();
-        if is_plain
-            && (counts_words || seeks_one)
-            && let Some(count) = self.search_flat(job, &course, spelling)?
-        {
-            return Ok(if counts_words { counted(count, None) } else { course.answer(count, 0) });
-        }
-        let is_pairs =
-            !(reading.avoids || reading.late || reading.slides) && reading.closing.is_empty();
-        if is_pairs && counts_all && !job.wants_routes() {
-            job.using("count by cell and prefix");
-            return Ok(counted(
-                reuse::count((&course, spelling, &self.glyphs), moves, job.budget)?,
-                None,
-            ));
-        }
-        let guide = Guide::new(job, &course, None, Some(&self.glyphs))?;
-        walk::answer(job, &guide, moves)
-    }
-
-    /// The count, or for `any` whether it is 0. `None` if the moves do not suit, or if `any` is taking
-    /// so long that remembering dead ends may pay.
-    fn search_flat(
-        &mut self,
-        job: &mut Job,
-        course: &Course,
-        spelling: &Spelling,
-    ) -> Result<Option<u64>, Halt> {
-        let (trie, budget) = (spelling.list.trie(), job.budget);
-        let flat = course
-            .reading
-            .bare_steps()
-            .map(|steps| Flat::new(course, (trie, &self.glyphs), &steps, budget));
-        let Some(mut flat) = flat.transpose()?.flatten() else { return Ok(None) };
-        job.using("flat board");
-        if matches!(course.model.logic.query, Query::Any) {
-            let allowance = FLAT_STEPS * u64::from(course.model.size().area());
-            let found = flat.search(budget, allowance, &mut |_| false)?;
-            if found == Some(true) {
-                job.emit(|| Course::route_through(&flat.path()))?;
-            }
-            return Ok(found.map(u64::from));
-        }
-        let mut count = 0;
-        self.marks.next_board(trie.nodes.len());
-        flat.search(budget, u64::MAX, &mut |node| {
-            count += self.marks.tally(course, spelling, &[node]);
-            true
-        })?;
-        Ok(Some(count))
+        job.acted("depth-first search in a trie", flat.steps, "steps");
+        let chosen = chooser.finish(job, searched)?;
+        Ok(chosen.or_else(|| counted(count, problem.minds_cost().then_some(cost))))
     }
 }
 
 impl<const N: usize> Small<N> {
-    /// `None` if the costs of the moves need a more general method.
-    fn solve(
+    /// The number of solutions; if the query does not count, only whether that is 0.
+    fn count(
         &mut self,
         job: &mut Job,
-        course: &Course,
+        problem: &PathProblem,
         spelling: &Spelling,
-        moves: &mut Moves,
         method: Method,
-    ) -> Option<Finding> {
-        self.masks.take_if(|_| !course.reading.steady);
-        let masks = self.masks.get_or_insert_with(|| Masks::new(course, moves));
-        Some(match method {
-            Method::BothEnds(word) => {
-                let each = if course.minds_cost() { masks.uniform_cost? } else { 0 };
-                let cost = each * (word.letters.len() as u64 - 1);
-                let count = self.both_ends.count(job, (course, spelling, word), masks);
-                count.map(|count| course.answer(count, cost))
-            }
+    ) -> Result<u64, Halt> {
+        let masks = match &mut self.masks {
+            Some(masks) if problem.conditions.steady => masks,
+            stale => stale.insert(Masks::new(problem, job.budget)?),
+        };
+        match method {
+            Method::BothEnds(word) => self.both_ends.count(job, (problem, spelling, word), masks),
             Method::Lexicon(glyphs, seen) => {
-                job.using("trie against all cells at once");
-                let count = self.lexicon.count((course, spelling, glyphs), masks, seen, job.budget);
-                count.map(|count| counted(count, None)).map_err(Into::into)
+                let count =
+                    self.lexicon.count((problem, spelling, glyphs), masks, seen, job.budget)?;
+                job.acted("trie against all cells at once", count, "spellings");
+                Ok(count)
             }
-        })
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! A depth-first stack that is worked a handful of entries at a time.
 //!
 //! One path at a time, a search waits for each step before it can begin the next, and guesses wrong
-//! at most of its branches. The entries of a handful do not depend on each other, and what they give
-//! is stored whether or not it is wanted, so the processor overlaps them and has nothing to guess.
+//! at most of its branches. The entries of a handful do not depend on each other, and what they
+//! give is stored whether or not it is wanted, so the processor overlaps them and has nothing to
+//! guess.
 
 pub const HANDFUL: usize = 64;
 

@@ -1,15 +1,16 @@
 //! Rules out starts for a word on a board of any size, 64 cells or a vector at a time.
 //!
-//! Working back from a later letter, each pass leaves the cells from which the rest could be spelled
-//! if every step were allowed, rows wrapped round, and a path only had to avoid stepping straight
-//! back. That only adds ways, so no start of a solution is lost.
+//! Working back from a later letter, each pass leaves the cells from which the rest could be
+//! spelled if every step were allowed, rows wrapped round, and a path only had to avoid stepping
+//! straight back. That only adds ways, so no start of a solution is lost.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
-use super::super::course::Course;
+use super::super::problem::PathProblem;
 use super::super::spelling::Spelling;
 use super::word::Word;
-use crate::board::{Bits, CellSet};
+use crate::board::{Bits, CellSet, Offset};
+use crate::search::job::Job;
 use crate::search::{Budget, Limit};
 
 /// Beyond so many letters, or distinct letters, the passes cost more than walking the starts left.
@@ -18,17 +19,35 @@ const ALPHABET: usize = 16;
 /// Words that are worked on together, so that they stay in the nearest cache.
 const BLOCK: usize = 256;
 /// Each direction takes two planes.
-pub const MOST_STRIDES: usize = 16;
+const MOST_STEPS: usize = 16;
 
-/// The starts that are left. `strides`, all different, are what the steps add to a cell's number.
+/// The starts that are left for paths by these steps.
 pub fn sieve(
-    course: &Course,
-    spelling: &Spelling,
-    word: &Word,
+    job: &mut Job,
+    problem: &PathProblem,
+    word: (&Spelling, &Word),
+    steps: &[Offset],
+) -> Result<CellSet, Limit> {
+    let (size, starts) = (problem.model.size(), &problem.demands.starts);
+    if steps.len() > MOST_STEPS {
+        return Ok(starts.clone());
+    }
+    let mut strides: Vec<isize> = steps.iter().map(|&by| size.stride(by)).collect();
+    strides.sort_unstable();
+    strides.dedup();
+    let left = survivors(problem, word, &strides, job.budget)?;
+    job.acted("sieve of starts", (starts.count() - left.count()).into(), "starts ruled out");
+    Ok(left)
+}
+
+/// `strides`, all different, are what the steps add to a cell's number.
+fn survivors(
+    problem: &PathProblem,
+    (spelling, word): (&Spelling, &Word),
     strides: &[isize],
     budget: &Budget,
 ) -> Result<CellSet, Limit> {
-    let (demands, board) = (&course.demands, course.model.board);
+    let (demands, board) = (&problem.demands, problem.model.board);
     let words = board.size().area().div_ceil(64) as usize;
     let margin = strides.iter().map(|stride| stride.unsigned_abs() / 64).max().unwrap_or(0) + 2;
     let dense = |cells: &CellSet, margin: usize| {
@@ -43,7 +62,7 @@ pub fn sieve(
     for (index, (needed, _)) in word.alphabet.values().enumerate().take(ALPHABET) {
         budget.reserve(4 * 8 * words)?;
         let cells = word.cells(spelling, board, index).intersection(&demands.usable);
-        if cells.count() < if course.reading.avoids { *needed } else { 1 } {
+        if cells.count() < *needed {
             return Ok(CellSet::default());
         }
         planes.push(dense(&cells, 0));
@@ -57,7 +76,7 @@ pub fn sieve(
     let opposite = |stride: &isize| strides.iter().position(|&other| other == -stride);
     let mut passes = Passes {
         strides,
-        opposites: strides.iter().map(|s| opposite(s).filter(|_| course.reading.avoids)).collect(),
+        opposites: strides.iter().map(opposite).collect(),
         margin,
         later: vec![last.clone(); strides.len()],
         earlier: vec![vec![0; last.len()]; strides.len()],
@@ -65,7 +84,7 @@ pub fn sieve(
         leaving: vec![[0; BLOCK]; strides.len() + 1],
     };
     for &letter in letters.iter().rev() {
-        if !dispatch!(Level::new(), _ => passes.step_back(&planes[letter])) {
+        if !dispatch!(budget.tuning.level, _ => passes.step_back(&planes[letter])) {
             return Ok(CellSet::default());
         } else if words > BLOCK {
             budget.spend(0)?;

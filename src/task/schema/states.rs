@@ -1,0 +1,86 @@
+//! Goes between the nodes of the schemas and the states of the model.
+
+use indexmap::IndexSet;
+
+use super::{Node, Plane, Schemas, middle};
+use crate::board::Bits;
+use crate::model::{Model, Placement, Position, State, Transition, Vars};
+use crate::search::replay::{Effects, Hop, Route};
+use crate::search::{Budget, Limit};
+
+pub type Planes = IndexSet<Plane, foldhash::fast::FixedState>;
+
+/// Why the model has no schemas, as far as a glance can tell. It has no `trail`, `spelled`, `pick`
+/// or var of cells.
+pub fn obstacle(model: &Model) -> Option<&'static str> {
+    let Model { logic, mechanics, .. } = model;
+    let is_alone = match (model.pieces, &logic.supplies[..]) {
+        ([], [supply]) => (supply.least, supply.most) == (1, 1),
+        (pieces, supplies) => pieces.len() == 1 && supplies.is_empty(),
+    };
+    let keeps_one = |step: &Transition| {
+        step.removes.len() > 1 || (step.removes.len(), step.adds.len()) == (1, 1)
+    };
+    if logic.moves.is_empty() {
+        Some("there are no moves")
+    } else if !is_alone || !mechanics.transitions.iter().all(keeps_one) {
+        Some("there is not always exactly one piece")
+    } else {
+        None
+    }
+}
+
+/// The starts, and their planes.
+pub fn starts(model: &Model, budget: &Budget) -> Result<(Planes, Vec<Node>), Limit> {
+    let laid = model.logic.supplies.iter().flat_map(|supply| {
+        let within = &model.fixed[supply.within];
+        let forms = &model.mechanics.supplied[0];
+        let each = move |anchor| forms.iter().map(move |&form| Placement { anchor, form });
+        within.cells().flat_map(each).filter(|&piece| model.lies_within(piece, within))
+    });
+    let (mut planes, mut nodes) = (Planes::default(), Vec::new());
+    let (mut position, mut meter) = (Position::new(model), budget.meter(1024));
+    for piece in model.pieces.iter().copied().chain(laid) {
+        meter.pause()?;
+        if position.start(&[piece]).is_ok() {
+            nodes.push(node(model, &mut planes, piece, position.vars()));
+        }
+    }
+    Ok((planes, nodes))
+}
+
+/// The node of a state, whose plane is added if it is new.
+pub(super) fn node(model: &Model, planes: &mut Planes, piece: Placement, vars: Vars) -> Node {
+    let plane = Plane { form: piece.form, numbers: vars.numbers, under_way: None };
+    let at = model.size().position(piece.anchor) + middle(model, piece.form);
+    Node { plane: planes.insert_full(plane).0, at }
+}
+
+impl Schemas {
+    fn placement(&self, model: &Model, node: Node) -> Placement {
+        let form = self.planes[node.plane].form;
+        let anchor = model.size().cell(node.at - middle(model, form));
+        Placement { anchor: anchor.expect("a state's piece is on the grid"), form }
+    }
+
+    fn vars(&self, node: Node) -> Vars {
+        Vars { numbers: self.planes[node.plane].numbers.clone(), sets: Vec::new() }
+    }
+
+    pub fn state(&self, model: &Model, node: Node) -> State {
+        let pieces = [self.placement(model, node)][..].into();
+        State { pieces, vars: self.vars(node), ..State::default() }
+    }
+
+    /// The route along some nodes, which are given from the last to the first.
+    pub fn route(&self, model: &Model, mut way: Vec<Node>) -> Route {
+        way.retain(|node| self.planes[node.plane].under_way.is_none());
+        let hops = way.windows(2).rev().map(|pair| {
+            let [after, before] = [pair[0], pair[1]].map(|node| self.placement(model, node));
+            let effects = (!model.logic.vars.is_empty())
+                .then(|| Effects { vars: Some(self.vars(pair[0])), entered: None }.into());
+            Hop { effects, ..Hop::between(&[before], &[after]) }
+        });
+        Route { hops: hops.collect(), start: vec![self.placement(model, way[way.len() - 1])] }
+    }
+}
