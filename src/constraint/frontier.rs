@@ -62,11 +62,19 @@ pub trait Semiring {
 }
 
 /// Keeps their number.
-pub struct Ways<'a>(LayeredCount<'a, ()>, Layer);
+pub struct Ways<'a> {
+    count: LayeredCount<'a, ()>,
+    layer: Layer,
+    width: usize,
+}
 
 impl<'a> Ways<'a> {
-    pub fn new(budget: &'a Budget<'a>) -> Self {
-        Self(LayeredCount::new(WORDS, (), budget), Layer::new(vec![0; WORDS], WORDS))
+    pub fn new(width: usize, budget: &'a Budget<'a>) -> Self {
+        Self {
+            count: LayeredCount::new(width, (), budget),
+            layer: Layer::new(vec![0; width], width),
+            width,
+        }
     }
 }
 
@@ -75,22 +83,24 @@ impl Semiring for Ways<'_> {
     const MOST_FAVOUR: f32 = 16.0;
 
     fn keys(&self) -> usize {
-        self.1.len()
+        self.layer.len()
     }
 
     fn advance(&mut self, choices: &Choices, _: &Budget) -> Result<u64, Limit> {
+        let width = self.width;
         let expand = |(): &mut (), keys: &[u64], next: &mut Successors, _: &mut Vec<u32>| {
-            for (parent, &key) in keys.as_chunks().0.iter().enumerate() {
-                choices.each(Words(key), |key, _| next.push(parent, &key.0));
+            for (parent, key) in keys.chunks_exact(width).enumerate() {
+                let key = Words(std::array::from_fn(|at| key.get(at).copied().unwrap_or(0)));
+                choices.each(key, |key, _| next.push(parent, &key.0[..width]));
             }
             Ok(())
         };
-        self.1 = self.0.advance(&self.1, &expand)?;
-        Ok(std::mem::take(&mut self.0.merged))
+        self.layer = self.count.advance(&self.layer, &expand)?;
+        Ok(std::mem::take(&mut self.count.merged))
     }
 
     fn total(&self) -> BigUint {
-        self.1.sum()
+        self.layer.sum()
     }
 }
 
@@ -166,14 +176,16 @@ pub struct Frontier<S> {
 }
 
 impl<S: Semiring> Frontier<S> {
-    /// `None` if the frontier is too wide for a key.
-    pub fn new(problem: &Problem, semiring: S) -> Option<Self> {
+    /// `None` if the frontier is too wide for a key. `semiring` is told how many words are used.
+    pub fn new(problem: &Problem, semiring: impl FnOnce(usize) -> S) -> Option<Self> {
         let mut options: Vec<u32> = problem.option_ids().collect();
         let rank = |option: &u32| problem.options[*option as usize].rank;
         options.sort_by_key(rank);
         let mut steps = Lists::new();
         options.chunk_by(|a, b| rank(a) == rank(b)).for_each(|step| steps.push(step));
         let fields = Fields::new(problem, &steps, |_| true, true)?;
+        let is_used = |&word: &usize| fields.steps.iter().any(|stage| stage.closes.0[word] != 0);
+        let semiring = semiring((0..WORDS).rfind(is_used).map_or(1, |last| last + 1));
         Some(Self { semiring, steps, fields, step: 0, work: 0, merged: 0, crowding: 1.0 })
     }
 

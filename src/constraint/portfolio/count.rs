@@ -30,7 +30,8 @@ impl Portfolio<'_> {
             let work = fixed.as_ref().map(|fixed| fixed.work);
             turns = Turns::Undecided;
             if work.is_none_or(|work| work > tuning.brief_work) {
-                turns = self.take_turns(work, Some(Ways::new(budget)), &mut backtrack)?;
+                turns =
+                    self.take_turns(work, Some(|width| Ways::new(width, budget)), &mut backtrack)?;
             }
             let alone = if budget.parallel { tuning.brief_work as u64 } else { u64::MAX };
             if matches!(turns, Turns::Undecided) && work.is_none() && backtrack(alone)? {

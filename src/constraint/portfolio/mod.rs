@@ -49,7 +49,7 @@ impl<'a> Portfolio<'a> {
     fn take_turns<S: Semiring>(
         &self,
         rival: Option<f64>,
-        semiring: Option<S>,
+        semiring: Option<impl FnOnce(usize) -> S>,
         backtrack: &mut Turn,
     ) -> Result<Turns<S::Total>, Halt> {
         let tuning = self.budget.tuning;

@@ -43,7 +43,7 @@ impl Portfolio<'_> {
             } else {
                 self.fixed_order(group, !(wants_one && self.residual.is_empty()), endless)
             };
-            let best = (wants_one || problem.score().is_some()).then(|| Best::new(problem));
+            let best = (wants_one || problem.score().is_some()).then_some(|_| Best::new(problem));
             turns =
                 self.take_turns(fixed.as_ref().map(|fixed| fixed.work), best, &mut backtrack)?;
         }
