@@ -119,7 +119,7 @@ fn a_solution_shows_what_was_dropped() {
 
 #[test]
 fn the_explanation_names_the_statements() {
-    let text = format!("{WALK} var v = false move warp: p jump (1, 1)");
+    let text = format!("{WALK} var v = false move warp: p wander diagonal");
     let mut stats = solve(&text, Choice::Best).stats;
     stats.methods.push("dead cells");
     stats.counts.push(("dead cells", 12, "moves dropped"));
@@ -130,8 +130,8 @@ fn the_explanation_names_the_statements() {
         "simplified: folded, as it never changes: `var v`",
         "  using dead cells: 12 moves dropped",
         "  not using parity, because it jumps (`move warp`)",
-        "  cover declined, because it does not support steps (`move walk`)",
-        "  sweep declined, because it does not support jumps (`move warp`)",
+        "  constraint declined, because it does not support steps (`move walk`)",
+        "  path declined, because it does not support wanders (`move warp`)",
     ] {
         assert!(explanation.lines().any(|shown| shown == line), "{line}\n{explanation}");
     }
