@@ -26,7 +26,7 @@ pub struct Conditions {
     /// If a move's being allowed, its cost or its effect must be evaluated along the path, what
     /// that reads beyond the move.
     pub late: Option<Reads>,
-    /// If all moves are single steps, their offsets, and whether each is a move wherever it lands
+    /// If no move jumps, the offsets of the steps, and whether each is a move wherever it lands
     /// on a cell where the piece may rest.
     pub steps: Option<(Vec<Offset>, bool)>,
     /// Whether all boards with this logic have the same graph.
@@ -43,6 +43,9 @@ impl Conditions {
         let counts = matches!(logic.query, Query::Every { among: Among::All, .. });
         if !(marks || counts && logic.vars.is_empty()) {
             return Err("the state holds no path");
+        }
+        if marks && logic.moves.iter().any(|rule| rule.gait() != Gait::Step) {
+            return Err("a move marks several cells");
         }
         check_moves(model, &clauses)?;
         let (mut sorted, mut kept, mut is_bare) = (Self::default(), Vec::new(), true);
@@ -140,9 +143,7 @@ fn steps(model: &Model) -> Option<(Vec<Offset>, bool)> {
     let are_bare = transitions.iter().all(|step| step.needs == [step.adds[0].at])
         && rules.iter().all(|rule| rule.when.conjuncts().iter().all(is_freshness));
     // With vars, two moves to one cell might be two solutions.
-    let are_single = rules
-        .iter()
-        .all(|rule| rule.gait() == Gait::Step && !matches!(rule.action, Action::Jump { .. }))
+    let are_single = rules.iter().all(|rule| !matches!(rule.action, Action::Jump { .. }))
         && (model.logic.vars.is_empty() || steps.len() == transitions.len());
     are_single.then_some((steps, are_bare))
 }

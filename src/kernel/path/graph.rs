@@ -67,9 +67,6 @@ impl Graph {
             // No other piece can be in the way, so every step is open.
             let ends = steps.all.drain(..).filter(|step| !step.must_stop || step.next.is_empty());
             for operator in ends.filter_map(|step| step.operator) {
-                if operator.entered.len() > 1 && model.logic.tracks.trail {
-                    return Err(Halt::Declined("a move marks several cells".into()));
-                }
                 let way = ways.insert_full((operator.rule, operator.heading)).0 as u32;
                 let cost = if problem.minds_cost() { operator.cost } else { 0 };
                 let to = operator.added[0].anchor;

@@ -37,3 +37,10 @@ fn a_prune_rule_with_its_move_folded_away_still_judges_each_move() {
         goal all n in 1..5: tile[n] == ((n - 1) / 3, (n - 1) % 3)";
     assert_cost(tiles, None);
 }
+
+#[test]
+fn a_slide_marks_a_cell_on_which_the_piece_may_not_rest() {
+    let text = r#"grid [[7, 3, 1]] piece p at (0, 0) move p slide right prune revisit
+        prune glyph(p) == "3" goal trail == board"#;
+    assert_cost(text, Some(1));
+}
