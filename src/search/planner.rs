@@ -44,6 +44,11 @@ impl Solver {
         Self { engines, tasks: (choice == Choice::Best).then(Tasks::default) }
     }
 
+    #[cfg(test)]
+    pub fn with_only(engine: impl Engine + 'static) -> Self {
+        Self { engines: vec![Box::new(engine)], tasks: None }
+    }
+
     /// Answers the model's query. Without a sink, no solution is built.
     ///
     /// The error is a fault of the engine's: a solution of its that broke the rules.
