@@ -157,11 +157,12 @@ fn portals(random: &mut Rng, size: Size, text: &str) -> String {
         let moves = [
             format!("step {by:?} when from meets {a:?}"),
             format!("step {by:?} when to meets {b:?} | 'T'"),
+            format!("step (1, 2) symmetric when to in 'T' | around({b:?})"),
             format!("jump {b:?} when from == {a:?}"),
             format!("jump 'T' | {a:?} when from in 'T' | {b:?} and not to meets edge"),
             format!("jump (if from meets {a:?} then around({b:?}) else none)"),
         ];
-        let kind = random.usize(..if text.contains("shape \"#\"") { 5 } else { 2 });
+        let kind = random.usize(..if text.contains("shape \"#\"") { 6 } else { 3 });
         let clause = pick(random, &["", "", "cost 0", "cost 2", "cost 90", "set lit = not lit"]);
         format!("\nmove p {} {clause}", moves[kind])
     };

@@ -30,17 +30,6 @@ pub fn random(text: &str) -> Tuning {
         )*};
     }
     lower! {
-        first_turn: one in 2 to 0,
-        turn_share: one in 2 to 0.0,
-        brief_work: one in 2 to 0.0,
-        endless_work: one in 3 to -1.0,
-        sweeps: one in 3 to false,
-        cells_per_portal: one in 2 to random.u32(1..5),
-        large_board: one in 2 to 0,
-        trial_steps: one in 2 to 0,
-        long_trial: one in 2 to 0,
-        unshared_steps: one in 2 to random.u64(..20),
-        word_cells: one in 2 to 0,
         batch: one in 2 to [random.usize(1..5), random.usize(1..5)],
         unsharded_states: one in 2 to random.usize(..30),
         unforgotten_states: one in 2 to 0,
@@ -58,6 +47,17 @@ pub fn random(text: &str) -> Tuning {
         blind_states: one in 2 to random.u64(..20),
         patience: one in 2 to random.u64(1..3),
         unconfirmed_states: one in 2 to 0,
+        first_turn: one in 2 to 0,
+        turn_share: one in 2 to 0.0,
+        brief_work: one in 2 to 0.0,
+        endless_work: one in 3 to -1.0,
+        sweeps: one in 3 to false,
+        cells_per_portal: one in 2 to random.u32(1..5),
+        large_board: one in 2 to 0,
+        trial_steps: one in 2 to 0,
+        long_trial: one in 2 to 0,
+        unshared_steps: one in 2 to random.u64(..20),
+        word_cells: one in 2 to 0,
     }
     tuning
 }

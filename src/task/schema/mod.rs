@@ -91,8 +91,9 @@ impl Schemas {
         let Builder { splitter, planes, edges, sites, .. } = builder;
         let (Splitter { mut masks, assumptions, .. }, mut watched) = (splitter, goals.clone());
         for site in &sites {
-            let has = masks.has(Layer::Fixed(site.witness.cells), site.witness.at);
-            let here = if site.witness.lacks { masks.not(has) } else { has };
+            let Witness { cells, lacks, at } = site.witness;
+            let (has, on_grid) = (masks.has(Layer::Fixed(cells), at), masks.has(Layer::Grid, at));
+            let here = if lacks { masks.and_not(on_grid, has) } else { has };
             watched[site.plane] = masks.or(watched[site.plane], here);
         }
         let schemas = Self { planes, edges, exists, goals, watched, masks, assumptions, sites };
