@@ -24,9 +24,6 @@ pub struct Tuning {
 
     /// A long move is a portal if fewer than one cell in so many allows it.
     pub cells_per_portal: u32,
-    /// On a smaller board, bit planes take only so many planes times different costs.
-    pub large_board: u32,
-    pub small_board_planes: usize,
     /// The steps for each cell that a walk of paths gets before a count is set up; and the steps
     /// that it gets before a frontier that is not narrow is searched for one path.
     pub trial_steps: u64,
@@ -82,8 +79,6 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     sweeps: true,
     unlearning_states: 1 << 17,
     cells_per_portal: 1 << 10,
-    large_board: 100_000,
-    small_board_planes: 32,
     trial_steps: 8,
     long_trial: 1 << 22,
     unshared_steps: 1 << 16,

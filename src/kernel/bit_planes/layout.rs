@@ -27,7 +27,6 @@ pub struct Layout {
     pub goals: Stencil,
     /// For each direction of a potential, once a board has called for it.
     buckets: [OnceCell<Buckets>; 9],
-    costs: usize,
 }
 
 /// The edges by their reduced costs on one potential.
@@ -59,13 +58,7 @@ impl Layout {
         let terrain: Vec<Mask> = schemas.exists.iter().chain(&masks).copied().collect();
         let [terrain, goals] =
             [&terrain, &schemas.watched].map(|wanted| Stencil::new(&schemas.masks, wanted));
-        let costs = schemas.edges.keys().map(|edge| edge.cost).collect::<BTreeSet<_>>().len();
-        Some(Self { schemas, tiling, masks, terrain, goals, buckets: Default::default(), costs })
-    }
-
-    /// The more planes and different costs, the fewer states of one window share a level.
-    pub fn breadth(&self) -> usize {
-        self.planes() * self.costs
+        Some(Self { schemas, tiling, masks, terrain, goals, buckets: Default::default() })
     }
 
     #[inline(always)]

@@ -58,8 +58,7 @@ impl Engine for BitPlanes {
         // Other queries ignore costs, but a solution that is shown should not ramble.
         let is_shortest = matches!(model.logic.query, Query::Shortest);
         let flat_cost = (!is_shortest).then_some(job.wants_routes().into());
-        let area = model.size().area();
-        let rare = area / tuning.cells_per_portal;
+        let rare = model.size().area() / tuning.cells_per_portal;
         loop {
             let purpose = (model.mechanics.id, flat_cost, rare, planes.iter().cloned().collect());
             self.kept.take_if(|(kept, layout)| {
@@ -74,11 +73,6 @@ impl Engine for BitPlanes {
                     "the rules are not a small pattern round the piece".into(),
                 ));
             };
-            if area < tuning.large_board && layout.breadth() > tuning.small_board_planes {
-                return Err(Halt::Declined(
-                    "the board is small for so many var values or costs".into(),
-                ));
-            }
             let (schemas, mut more) = (&layout.schemas, Planes::default());
             let Some(portals) = Portals::new(&model, schemas, &mut more, flat_cost, 64 * rare)
             else {

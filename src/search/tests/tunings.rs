@@ -53,7 +53,6 @@ pub fn random(text: &str) -> Tuning {
         endless_work: one in 3 to -1.0,
         sweeps: one in 3 to false,
         cells_per_portal: one in 2 to random.u32(1..5),
-        large_board: one in 2 to 0,
         trial_steps: one in 2 to 0,
         long_trial: one in 2 to 0,
         unshared_steps: one in 2 to random.u64(..20),
