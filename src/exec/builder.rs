@@ -183,7 +183,9 @@ impl Builder {
         let mut nodes: Vec<Instruction> = self.nodes.into_iter().collect();
         // For each node that is needed, the last instruction that needs it.
         let mut last_use = vec![None; nodes.len()];
-        outputs.iter().for_each(|&output| last_use[output as usize] = Some(usize::MAX));
+        for &output in outputs {
+            last_use[output as usize] = Some(usize::MAX);
+        }
         let mut enclosing = (0, 0);
         for index in (0..nodes.len()).rev() {
             if let Instruction::Repeat(first, pairs) = &nodes[index]

@@ -104,7 +104,7 @@ impl<'a> Effects<'a> {
     ) -> Result<(), Limit> {
         let Compiled { layout, budget, fired, .. } = self.compiled;
         let (width, count) = (layout.width, successors.len());
-        successors.reserve(count, width, budget)?;
+        Successors::reserve(count, width, budget)?;
         let Successors { keys, canonical, parents, operators: matched, costs } = successors;
         canonical.clear();
         gather(costs, if self.compiled.has_costs { &operators.costs } else { &[] }, matched, 1);
@@ -258,7 +258,7 @@ impl<'a> Effects<'a> {
                 .iter()
                 .zip(cuts)
                 .for_each(|(&lane, &cut)| self.is_allowed[lane as usize] = cut == 0);
-            for fired in fired.iter() {
+            for fired in fired {
                 cuts.iter()
                     .filter(|&&cut| cut > 0)
                     .for_each(|&cut| fired.prunes[cut as usize - 1].store(true, Relaxed));
@@ -274,11 +274,11 @@ impl<'a> Effects<'a> {
             let lanes = register.iter_mut().zip(lanes.iter().map(|&lane| lane as usize));
             match input {
                 Input::After(word) => {
-                    lanes.for_each(|(out, lane)| *out = after[lane * width + word])
+                    lanes.for_each(|(out, lane)| *out = after[lane * width + word]);
                 }
                 Input::Before(word) => {
                     lanes.for_each(|(out, lane)| {
-                        *out = before[successors.parents[lane] as usize * width + word]
+                        *out = before[successors.parents[lane] as usize * width + word];
                     });
                 }
                 Input::Operand(index) => lanes.for_each(|(out, lane)| {

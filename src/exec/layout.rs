@@ -175,7 +175,7 @@ impl Layout {
                 }
             }
             Encoding::Pooled(_) => {
-                self.read(set, key).cells().for_each(|cell| visit(set.domain.rank(cell)))
+                self.read(set, key).cells().for_each(|cell| visit(set.domain.rank(cell)));
             }
         }
     }
@@ -201,7 +201,9 @@ impl Layout {
             }
             Encoding::List { slots, base } => {
                 let mut codes = cells.map(|cell| set.domain.rank(cell) as u64 + base);
-                slots.iter().for_each(|slot| slot.set(key, codes.next().unwrap_or(0)));
+                for slot in slots {
+                    slot.set(key, codes.next().unwrap_or(0));
+                }
             }
             Encoding::Pooled(field) => self.intern(*field, key, Value::Cells(cells.collect())),
         }
@@ -323,7 +325,7 @@ pub fn toggle(set: &SetLayout, key: &mut [u64], cell: Cell) {
     match &set.encoding {
         Encoding::Plane(first) => key[(first + rank) / 64] ^= 1 << ((first + rank) % 64),
         Encoding::List { slots, base } => {
-            key[slots[0].word] ^= (rank as u64 + base) << slots[0].shift
+            key[slots[0].word] ^= (rank as u64 + base) << slots[0].shift;
         }
         Encoding::Pooled(_) => unreachable!("a pooled set has no bit for a cell"),
     }

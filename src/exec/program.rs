@@ -171,7 +171,7 @@ fn run(
             Instruction::Input(input) => load(*input, &mut out[..lanes]),
             Instruction::Binary(operation, [a, b]) => binary(*operation, out, read(a).zip(read(b))),
             Instruction::Immediate(operation, a, b) => {
-                binary(*operation, out, read(a).map(|a| (a, *b)))
+                binary(*operation, out, read(a).map(|a| (a, *b)));
             }
             Instruction::CountOnes(a) => fill(out, read(a), |a| a.count_ones().into()),
             Instruction::Select([a, test, b]) => {

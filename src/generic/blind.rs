@@ -33,7 +33,9 @@ pub fn solve(job: &mut Job, problem: Problem) -> Finding {
     if ends.is_some() || !problem.compiled.has_costs || !task.is_some_and(is_informed) {
         let mut history = History { task, budget, estimate: None, states: Vec::new() };
         let is_two_sided = ends.is_some();
-        match search(job, problem, group, ends, &mut |bound| history.note(bound, is_two_sided)) {
+        match search(job, problem, group, ends.as_ref(), &mut |bound| {
+            history.note(bound, is_two_sided)
+        }) {
             Err(Halt::Declined(_)) => {}
             finding => return finding,
         }
@@ -85,17 +87,17 @@ fn search(
     job: &mut Job,
     problem: Problem,
     group: Option<&Group>,
-    ends: Option<(Ground, Vec<u64>)>,
+    ends: Option<&(Ground, Vec<u64>)>,
     oversee: &mut Overseer,
 ) -> Finding {
     let (query, budget) = (&job.model.logic.query, job.budget);
     let matcher = problem.ordering_matcher(job, group)?;
-    let backwards = ends.as_ref().map(|ends| problem.matcher_of(&ends.0)).transpose()?;
+    let backwards = ends.map(|ends| problem.matcher_of(&ends.0)).transpose()?;
     let space = problem.space(matcher.as_deref(), group);
     let blind = |space, starts, order| {
         BestFirst::new(Guided::new(space, Estimator::default()), starts, order, budget)
     };
-    if let (Some((reversed, goals)), Some(Ok(backwards))) = (&ends, &backwards) {
+    if let (Some((reversed, goals)), Some(Ok(backwards))) = (ends, &backwards) {
         let sides = [
             blind(space, problem.starts, Order::Balanced)?,
             blind(problem.space(Some(backwards), group), goals, Order::Balanced)?,

@@ -20,7 +20,7 @@ pub fn list(task: GroundTask) -> Option<Vec<u64>> {
     (is_few && !logic.tracks.trail && logic.tracks.spelled.is_none()).then_some(())?;
     let mut states = vec![(State::default(), CellSet::default())];
     for (bounds, form) in goal.forms.iter().zip(0..) {
-        states = product(states, &bounds.sets(), |(state, covered), anchors| {
+        states = product(&states, &bounds.sets(), |(state, covered), anchors| {
             anchors.cells().map(|anchor| Placement { anchor, form }).all(|piece| {
                 state.pieces.push(piece);
                 model.cells(piece).all(|cell| (!covered.contains(cell), covered.insert(cell)).0)
@@ -29,13 +29,14 @@ pub fn list(task: GroundTask) -> Option<Vec<u64>> {
     }
     let mut states: Vec<State> = states.into_iter().map(|state| state.0).collect();
     for bounds in &goal.sets {
-        states = product(states, &bounds.sets(), |state, set| {
+        states = product(&states, &bounds.sets(), |state, set| {
             (state.vars.sets.push(set.clone()), true).1
         });
     }
     for range in &goal.numbers {
         let values: Vec<i64> = range.clone().collect();
-        states = product(states, &values, |state, &value| (state.vars.numbers.push(value), true).1);
+        states =
+            product(&states, &values, |state, &value| (state.vars.numbers.push(value), true).1);
     }
     let (mut keys, mut position, system) = (Vec::new(), Position::new(model), system(task, None));
     for mut state in states {
@@ -60,7 +61,7 @@ pub fn list(task: GroundTask) -> Option<Vec<u64>> {
 }
 
 /// Each of some wholes with each of some parts, where `add` says that it fits.
-fn product<W: Clone, P>(wholes: Vec<W>, parts: &[P], add: impl Fn(&mut W, &P) -> bool) -> Vec<W> {
+fn product<W: Clone, P>(wholes: &[W], parts: &[P], add: impl Fn(&mut W, &P) -> bool) -> Vec<W> {
     let with = |whole: &W, part| {
         let mut whole = whole.clone();
         add(&mut whole, part).then_some(whole)

@@ -198,9 +198,10 @@ fn push(
     let (budget, is_any, mut matchers) =
         (job.budget, purpose.seeks_one == Some(false), (None, None));
     let Pushing { estimators, spaces, step } = pushing;
-    let (forwards, backwards): (AnySpace, Option<AnySpace>) = match spaces {
-        Ok((forwards, backwards)) => (forwards, backwards),
-        Err(_) => {
+    let (forwards, backwards): (AnySpace, Option<AnySpace>) =
+        if let Ok((forwards, backwards)) = spaces {
+            (forwards, backwards)
+        } else {
             matchers.0 = problem.matcher(job)?;
             matchers.1 = purpose
                 .reversed
@@ -210,8 +211,7 @@ fn push(
             let backwards =
                 matchers.1.as_ref().map(|matcher| problem.space(Some(matcher), purpose.group));
             (problem.space(matchers.0.as_deref(), purpose.group), backwards)
-        }
-    };
+        };
     match (estimators, backwards.zip(goals)) {
         (Ok([forth, back]), Some((backwards, goals))) => {
             let order = if is_any { Order::Greedy(GREED_WITH_DEADLOCKS) } else { Order::Balanced };

@@ -117,7 +117,7 @@ fn count(
             next.merge_twins(width);
         }
         inverted.inspect(|all| {
-            next.keys.iter_mut().zip(all.iter().cycle()).for_each(|(word, all)| *word ^= all)
+            next.keys.iter_mut().zip(all.iter().cycle()).for_each(|(word, all)| *word ^= all);
         });
         group.inspect(|group| group.canonical(&next.keys, &mut next.canonical));
         Ok::<_, Limit>(())

@@ -35,11 +35,13 @@ impl Problem<'_> {
         solve: impl FnOnce(Problem) -> Result<T, Halt>,
     ) -> Result<T, Halt> {
         let (logic, is_whole) = (model.logic, purpose != Purpose::Answer);
-        let grounder = Grounder::new(model, is_whole, budget);
-        let grounded = Grounded::among(kept, &grounder, purpose, budget)?;
+        let rules = Grounder::new(model, is_whole, budget);
+        let grounded = Grounded::among(kept, &rules, purpose, budget)?;
         let Grounded { listed, possible, unit, .. } = grounded;
-        let mut compiled = Compiled::new(&grounder, possible, unit.is_none(), budget);
-        listed.iter().for_each(|(_, goal)| compiled.learn(goal));
+        let mut compiled = Compiled::new(&rules, possible, unit.is_none(), budget);
+        for (_, goal) in listed {
+            compiled.learn(goal);
+        }
         let none = |rules| (0..rules).map(|_| AtomicBool::new(false)).collect();
         compiled.fired = is_whole
             .then(|| Fired { moves: none(logic.moves.len()), prunes: none(logic.prunes.len()) });

@@ -12,7 +12,7 @@ pub struct ByTheRules<'a>(pub &'a Compiled<'a>);
 
 impl Space for ByTheRules<'_> {
     fn nature(&self) -> Nature {
-        let Compiled { layout, model, has_costs, .. } = *&self.0;
+        let Compiled { layout, model, has_costs, .. } = self.0;
         // A state takes far longer than a compiled one, so batches are kept small.
         let breadth = 256 * model.breadth() as usize;
         Nature {
@@ -41,7 +41,7 @@ impl Space for ByTheRules<'_> {
         let mut position = Position::new(model);
         successors.clear();
         for (parent, key) in keys.chunks_exact(layout.width).enumerate() {
-            successors.reserve(model.breadth() as usize, layout.width, budget)?;
+            Successors::reserve(model.breadth() as usize, layout.width, budget)?;
             position.load(&layout.unpack(key));
             for mut candidate in position.candidates() {
                 match position.play(&mut candidate) {
@@ -50,12 +50,14 @@ impl Space for ByTheRules<'_> {
                         successors.operators.push(candidate.rule as u32);
                         successors.costs.extend(has_costs.then_some(candidate.cost));
                         position.take_back(&candidate, undo);
-                        fired
-                            .iter()
-                            .for_each(|fired| fired.moves[candidate.rule].store(true, Relaxed));
+                        for fired in fired {
+                            fired.moves[candidate.rule].store(true, Relaxed);
+                        }
                     }
                     Err(Refusal::Pruned(rule)) => {
-                        fired.iter().for_each(|fired| fired.prunes[rule].store(true, Relaxed))
+                        for fired in fired {
+                            fired.prunes[rule].store(true, Relaxed);
+                        }
                     }
                     Err(_) => {}
                 }

@@ -108,8 +108,8 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
         drop(outward);
         let inward = flood(space, &keys, budget)?.0;
         solvable = inward.tree().len();
-        let last = solvable as Node - 1;
-        reach.hardest = Some((inward.cost(last), layout.unpack(inward.tree().key(last))));
+        let farthest = solvable as Node - 1;
+        reach.hardest = Some((inward.cost(farthest), layout.unpack(inward.tree().key(farthest))));
     } else {
         let mut nodes = StateTable::<Node>::new(layout.width);
         nodes.update(&tree.keys, budget, |node, value, _| *value = node as Node)?;
@@ -171,7 +171,9 @@ fn left_to_pay(
     }
     let (mut left, mut queue, mut nearest) =
         (vec![u64::MAX; tree.len()], BucketQueue::default(), goals);
-    nearest.iter().for_each(|&goal| left[goal as usize] = 0);
+    for &goal in &nearest {
+        left[goal as usize] = 0;
+    }
     let (mut cost, mut meter) = (Some(0), budget.meter(1 << 14));
     while let Some(paid) = cost {
         for &node in &nearest {

@@ -48,7 +48,9 @@ pub fn toggled_bits(task: GroundTask) -> Vec<u64> {
             Encoding::List { slots, .. } => slots.clone(),
             Encoding::Pooled(_) => Vec::new(),
         };
-        fields.into_iter().for_each(|field| field.set(&mut bits, field.mask));
+        for field in fields {
+            field.set(&mut bits, field.mask);
+        }
     }
     bits
 }

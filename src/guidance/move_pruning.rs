@@ -140,7 +140,9 @@ pub fn skip_commuting(task: GroundTask, matcher: &mut Matcher, maps: &[Automorph
             skipped += swappable.count() as usize;
             *matcher.table.sequels.row(index, page) -= swappable;
         }
-        equals.iter().for_each(|&(_, index)| lower.insert(0, index));
+        for &(_, index) in equals {
+            lower.insert(0, index);
+        }
     }
     skipped
 }

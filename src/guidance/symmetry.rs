@@ -216,7 +216,7 @@ impl<'a> Group<'a> {
         let turned = pairs.map(|(key, least)| {
             self.for_each_image(key, |_, image| {
                 if image < least {
-                    least.copy_from_slice(image)
+                    least.copy_from_slice(image);
                 }
             });
             usize::from(least != key)

@@ -106,7 +106,7 @@ impl Round<Guided<'_>, Notes, u64> for Expand<'_> {
         is_new: bool,
     ) -> bool {
         let cost = batch.successors.costs[at];
-        let is_better = is_new | (self.order.minds_cost() & (cost < *known));
+        let is_better = is_new | (self.order.minds_cost() && cost < *known);
         *known = std::hint::select_unpredictable(is_better, cost, *known);
         is_better
     }
@@ -183,7 +183,7 @@ impl<'a> BestFirst<'a> {
             nodes.clear();
             // One whose state has since been reached more cheaply is passed over.
             self.closed.find(keys, |at, least| {
-                nodes.extend((self.costs[popped[at] as usize] == least).then_some(popped[at]))
+                nodes.extend((self.costs[popped[at] as usize] == least).then_some(popped[at]));
             });
             gather(keys, &self.tree.keys, nodes, width);
             gather(lasts, &self.tree.lasts, nodes, 1);

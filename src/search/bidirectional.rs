@@ -57,7 +57,9 @@ impl<'a> Bidirectional<'a> {
             if terms.any || cost < bound + terms.step {
                 return Ok(None);
             }
-            sides.iter_mut().for_each(|side| side.limit = cost + 1 - terms.step);
+            for side in sides.iter_mut() {
+                side.limit = cost + 1 - terms.step;
+            }
         }
         // The states of the least priority may breed many more, so the work done counts too.
         let burden = |least: (u64, usize), side: &BestFirst| least.1 as u64 + side.expanded / 8;

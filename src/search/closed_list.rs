@@ -199,7 +199,9 @@ fn deal(keys: &[u64], width: usize, parcels: &mut [(Vec<u64>, Vec<u32>); SHARDS]
     let mut deal = |keys: std::slice::ChunksExact<u64>| {
         for (key, index) in keys.zip(0..) {
             let parcel = &mut parcels[shard_of(key)];
-            key.iter().for_each(|&word| parcel.0.push(word));
+            for &word in key {
+                parcel.0.push(word);
+            }
             parcel.1.push(index);
         }
     };

@@ -30,6 +30,8 @@ struct Frame {
     ran_into: u32,
 }
 
+pub type Listener<'a> = dyn FnMut(&[u64]) -> Result<(), Halt> + 'a;
+
 pub struct DepthFirst<'a> {
     pub space: &'a mut dyn Space,
     pub budget: &'a Budget<'a>,
@@ -37,7 +39,7 @@ pub struct DepthFirst<'a> {
     /// cost only, or at all.
     pub is_wanted: &'a dyn Fn(&[u64], u64) -> bool,
     /// Hears of each solution, as its states.
-    pub listener: Option<&'a mut dyn FnMut(&[u64]) -> Result<(), Halt>>,
+    pub listener: Option<&'a mut Listener<'a>>,
     /// There are at least this many solutions.
     pub found: u64,
     /// How often a count was not worked out again.

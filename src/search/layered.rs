@@ -47,9 +47,9 @@ impl Layer {
 
     fn add_to(&self, total: &mut BigUint, ways: u64) {
         if ways < LARGE {
-            *total += ways
+            *total += ways;
         } else {
-            *total += &self.large[place(ways).0][place(ways).1]
+            *total += &self.large[place(ways).0][place(ways).1];
         }
     }
 }

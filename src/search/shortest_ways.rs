@@ -61,7 +61,7 @@ impl ShortestWays {
                     ways.total += &count;
                 }
                 ways.states.update(tree.key(node), budget, |_, state, _| {
-                    *state = (cost, ways.counts.len())
+                    *state = (cost, ways.counts.len());
                 })?;
                 budget.grow(&mut ways.counts, 1)?;
                 ways.counts.push(count);
@@ -96,7 +96,7 @@ impl ShortestWays {
         for (key, &parent) in successors.keys.chunks_exact(width).zip(&successors.parents) {
             let onward = &self.counts[self.states.get(key).map_or(0, |state| state.1)];
             match found.last_mut() {
-                Some((last, count)) if *last == parent => *count += onward,
+                Some((previous, count)) if *previous == parent => *count += onward,
                 _ => found.push((parent, onward.clone())),
             }
         }

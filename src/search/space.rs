@@ -94,7 +94,9 @@ impl<'a> Estimator<'a> {
         estimates.resize(successors.len(), 0);
         for heuristic in &mut self.0 {
             heuristic.estimate(parents, successors, estimates);
-            estimates.iter_mut().for_each(|estimate| *estimate = DEAD.min(*estimate));
+            for estimate in estimates.iter_mut() {
+                *estimate = DEAD.min(*estimate);
+            }
         }
     }
 

@@ -63,7 +63,7 @@ impl Successors {
     }
 
     /// Asks for the room that so many more take.
-    pub fn reserve(&mut self, more: usize, width: usize, budget: &Budget) -> Result<(), Limit> {
+    pub fn reserve(more: usize, width: usize, budget: &Budget) -> Result<(), Limit> {
         budget.reserve(more.saturating_mul(8 * width + 16))
     }
 }

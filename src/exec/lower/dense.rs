@@ -189,7 +189,7 @@ impl Lowering<'_> {
             Encoding::List { slots, base } => {
                 let mut tables = vec![vec![0; set.domain.len() + 1]; words];
                 bits.for_each(|(rank, bit)| {
-                    tables[bit / 64][rank + *base as usize] |= 1 << (bit % 64)
+                    tables[bit / 64][rank + *base as usize] |= 1 << (bit % 64);
                 });
                 let codes: Vec<Node> = slots.iter().map(|&slot| self.field(slot)).collect();
                 let word = |table: Vec<u64>| {

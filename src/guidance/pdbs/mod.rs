@@ -28,6 +28,9 @@ use crate::search::{Budget, Limit};
 /// The places of the entries of four groups, and then of the same groups in the mirror.
 type Block = [u32; 8];
 
+/// The field of a tile, and its first row.
+type Owner = (Field, usize);
+
 /// How to work out a state's places in the tables from its key.
 struct Indexing {
     patterns: Arc<Patterns>,
@@ -38,7 +41,7 @@ struct Indexing {
     forms: Vec<(usize, usize)>,
     /// If a key is one word and every tile has a field: the bits of those fields, and for each bit
     /// its field. The last entry is a field of no bits.
-    owners: Option<(u64, Box<[(Field, usize); 65]>)>,
+    owners: Option<(u64, Box<[Owner; 65]>)>,
 }
 
 impl Indexing {
@@ -51,13 +54,13 @@ impl Indexing {
             match &set.encoding {
                 Encoding::List { slots, .. } if slots.len() == 1 => fields.push((slots[0], first)),
                 _ if tile == 0 || tiles.forms[tile - 1] != form => {
-                    forms.push((form as usize, first))
+                    forms.push((form as usize, first));
                 }
                 _ => {}
             }
-            rows.iter_mut().for_each(|rows| {
-                rows.resize(first + set.domain.len().next_power_of_two(), Block::default())
-            });
+            for rows in &mut rows {
+                rows.resize(first + set.domain.len().next_power_of_two(), Block::default());
+            }
             for (rank, spot) in set.domain.cells().map(|cell| tiles.spot(cell)).enumerate() {
                 let mirrored = patterns
                     .mirror

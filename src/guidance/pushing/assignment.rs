@@ -33,7 +33,7 @@ impl Sides {
         for_each(live, |spot| {
             for region in floor.regions(floor.all, single(spot)) {
                 for_each(region, |agent| {
-                    rows[spot as usize * spots + agent as usize] = count as u32
+                    rows[spot as usize * spots + agent as usize] = count as u32;
                 });
                 count += 1;
             }

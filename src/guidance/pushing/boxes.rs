@@ -75,7 +75,7 @@ impl<'a, const W: usize> BoxTask<'a, W> {
             match is_box.then(|| task.ground.operators.iter().find(clashes)) {
                 None => {}
                 Some(Some(listed)) => {
-                    reason = task.blame(&listed.operator, "it moves several boxes at once")
+                    reason = task.blame(&listed.operator, "it moves several boxes at once");
                 }
                 Some(None) => all.push(Self::new(scene, form, count as usize, group).into()),
             }
@@ -121,8 +121,8 @@ impl<'a, const W: usize> BoxTask<'a, W> {
         let mut exits = single(agent.1[agent.0.get(start) as usize]);
         group.inspect(|group| {
             group.for_each_image(start, |_, image| {
-                exits.insert(agent.1[agent.0.get(image) as usize])
-            })
+                exits.insert(agent.1[agent.0.get(image) as usize]);
+            });
         });
         let start = End {
             targets: scene.set(layout.read(&layout.forms[form as usize], start).cells()),
@@ -151,7 +151,7 @@ impl<'a, const W: usize> BoxTask<'a, W> {
     fn read(&self, key: &[u64]) -> (Words<W>, Spot) {
         let (layout, mut boxes) = (&self.task.compiled.layout, Words::default());
         layout.for_each_rank(&layout.forms[self.form as usize], key, |rank| {
-            boxes |= single(self.box_spots[rank])
+            boxes |= single(self.box_spots[rank]);
         });
         (boxes, self.agent.1[self.agent.0.get(key) as usize])
     }

@@ -21,7 +21,7 @@ impl<const W: usize> Push<W> {
 
     pub fn reversed(&self) -> Self {
         let [agent, moved] = [self.agent, self.moved].map(|[from, to]| [to, from]);
-        Self { agent, moved, clear: self.clear - single(moved[0]) | single(moved[1]), ..*self }
+        Self { agent, moved, clear: (self.clear - single(moved[0])) | single(moved[1]), ..*self }
     }
 }
 

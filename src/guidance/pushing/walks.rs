@@ -221,7 +221,9 @@ impl<'a, const W: usize> Walks<'a, W> {
     fn push_canonical(&self, key: &[u64], region: Words<W>, canonical: &mut Vec<u64>) {
         let (start, first) =
             (canonical.len(), |region: Words<W>| self.codes[region.first().unwrap_or(0) as usize]);
-        key.iter().for_each(|&word| canonical.push(word));
+        for &word in key {
+            canonical.push(word);
+        }
         self.agent.1.set(&mut canonical[start..], first(region));
         let Some((group, turned)) = &self.group else { return };
         let mut is_turned = false;
@@ -330,7 +332,9 @@ impl<'a, const W: usize> Walker<'a, W> {
             |operator, spots| {
                 for_each(spots, |spot| {
                     let start = self.before.len();
-                    key.iter().for_each(|&word| self.before.push(word));
+                    for &word in key {
+                        self.before.push(word);
+                    }
                     walks.agent.1.set(&mut self.before[start..], walks.codes[spot as usize]);
                     let steps = self.rings.iter().take_while(|ring| !ring.contains(spot)).count();
                     self.origins.push((parent, walks.step_cost * steps as u64));

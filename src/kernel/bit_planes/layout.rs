@@ -1,7 +1,7 @@
 //! Schemas laid out for tiles: all that the boards of one puzzle share.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 

@@ -159,14 +159,15 @@ thread_local!(static ACTED: std::cell::RefCell<BTreeSet<&'static str>> = BTreeSe
 fn note_acts(Outcome { stats, .. }: &Outcome) {
     let is_idle = |method| stats.counts.iter().any(|count| (count.0, count.1) == (method, 0));
     ACTED.with_borrow_mut(|all| {
-        all.extend(stats.methods.iter().filter(|&&method| !is_idle(method)))
+        all.extend(stats.methods.iter().filter(|&&method| !is_idle(method)));
     });
 }
 
 /// Asserts that each of these methods has done something during this test.
 pub fn assert_acted(methods: &[&str]) {
-    let idle = ACTED
-        .with_borrow(|all| Vec::from_iter(methods.iter().filter(|method| !all.contains(**method))));
+    let idle = ACTED.with_borrow(|all| {
+        methods.iter().filter(|method| !all.contains(**method)).collect::<Vec<_>>()
+    });
     assert!(idle.is_empty(), "these never acted: {idle:?}");
 }
 

@@ -45,7 +45,9 @@ impl Ground {
                 sites.push(Site::Piece(piece));
             }
         };
-        seeds.iter().for_each(|&piece| reach(piece, &mut sites));
+        for &piece in &seeds {
+            reach(piece, &mut sites);
+        }
         let (mut meter, mut listed_at) = (budget.meter(256), Vec::new());
         while let Some(site) = sites.pop() {
             meter.pause()?;
@@ -84,7 +86,9 @@ impl Ground {
 
     fn reached_from(&self, seeds: &[Placement]) -> Vec<CellSet> {
         let mut anchors = vec![CellSet::default(); self.anchors.len()];
-        seeds.iter().for_each(|piece| anchors[piece.form as usize].insert(piece.anchor));
+        for piece in seeds {
+            anchors[piece.form as usize].insert(piece.anchor);
+        }
         let mut waiting: Vec<_> = self.operators.iter().map(|listed| &listed.operator).collect();
         let mut waited = usize::MAX;
         while waiting.len() < std::mem::replace(&mut waited, waiting.len()) {

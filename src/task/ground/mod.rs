@@ -206,7 +206,7 @@ impl Grounding<'_> {
                 Gait::Wander => self.wander(&steps, piece)?,
                 Gait::Slide => steps.try_for_each(|step| self.slide(step, piece, false))?,
                 Gait::SlideUntilBlocked => {
-                    steps.try_for_each(|step| self.slide(step, piece, true))?
+                    steps.try_for_each(|step| self.slide(step, piece, true))?;
                 }
             }
         }
@@ -237,7 +237,7 @@ impl Grounding<'_> {
             let fits = cells.all(|cell| {
                 cell.inspect(|&cell| {
                     if !own.contains(cell) {
-                        needs.push(cell)
+                        needs.push(cell);
                     }
                 })
                 .is_some()
