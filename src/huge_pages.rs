@@ -16,6 +16,17 @@ const SMALL_PAGE: usize = 4 << 10;
 
 pub struct HugePages;
 
+/// Keeps the system from giving back the small blocks of each board, only to fault them in for the
+/// next. That was a tenth of the time of a batch.
+pub fn keep_small_blocks() {
+    // SAFETY: these only change when the allocator asks the kernel for memory.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, HUGE_PAGE as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * HUGE_PAGE as i32);
+    }
+}
+
 /// The length of the block's own mapping, if it fills at least half a huge page.
 #[inline]
 fn mapped_length(size: usize, align: usize) -> Option<usize> {

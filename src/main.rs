@@ -14,5 +14,7 @@ static ALLOCATOR: Limited<huge_pages::HugePages> = Limited(huge_pages::HugePages
 static ALLOCATOR: Limited<std::alloc::System> = Limited(std::alloc::System);
 
 fn main() -> std::process::ExitCode {
+    #[cfg(target_os = "linux")]
+    huge_pages::keep_small_blocks();
     puzzle_lang::command_line()
 }

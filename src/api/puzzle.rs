@@ -170,6 +170,16 @@ impl Puzzle {
     /// # Errors
     /// The board or a param does not suit the rules, or fails a `require`.
     pub fn solve(&self, watch: &dyn Watch, keep: usize) -> Result<Outcome, Error> {
+        self.solve_by(Choice::Best, watch, keep)
+    }
+
+    /// For the fuzzer, to compare with.
+    #[doc(hidden)]
+    pub fn solve_plainly(&self, watch: &dyn Watch) -> Result<Outcome, Error> {
+        self.solve_by(Choice::Plain, watch, 0)
+    }
+
+    fn solve_by(&self, choice: Choice, watch: &dyn Watch, keep: usize) -> Result<Outcome, Error> {
         self.with_model(|model| {
             let mut solutions = Vec::new();
             let mut take = |solution: search::Solution| {
@@ -181,8 +191,7 @@ impl Puzzle {
                 }
             };
             let sink = (keep > 0).then_some(&mut take as _);
-            let outcome =
-                Solver::new(Choice::Best).solve(model, &Budget::new(watch, false), sink)?;
+            let outcome = Solver::new(choice).solve(model, &Budget::new(watch, false), sink)?;
             Ok(Outcome { verdict: outcome.verdict, solutions, states: outcome.stats.states })
         })
     }

@@ -258,7 +258,7 @@ impl<'a> Effects<'a> {
                 .iter()
                 .zip(cuts)
                 .for_each(|(&lane, &cut)| self.is_allowed[lane as usize] = cut == 0);
-            for fired in fired {
+            if let Some(fired) = fired {
                 cuts.iter()
                     .filter(|&&cut| cut > 0)
                     .for_each(|&cut| fired.prunes[cut as usize - 1].store(true, Relaxed));

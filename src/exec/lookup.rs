@@ -2,8 +2,6 @@
 //!
 //! A few states are looked up together, so that a field is read and its bounds checked once for all.
 
-use std::array::from_fn;
-
 use super::layout::Field;
 
 pub const TOGETHER: usize = 4;
@@ -18,8 +16,11 @@ pub fn for_each_few(
 ) {
     let count = keys.len() / width;
     for first in (0..count).step_by(TOGETHER) {
-        let key = |lane: usize| &keys[(first + lane).min(count - 1) * width..][..width];
-        visit(first, TOGETHER.min(count - first), from_fn(key));
+        let mut few = [keys; TOGETHER];
+        for (index, key) in (first..).zip(&mut few) {
+            *key = &keys[index.min(count - 1) * width..][..width];
+        }
+        visit(first, TOGETHER.min(count - first), few);
     }
 }
 
@@ -31,10 +32,13 @@ pub fn fold_rows<R, T: Copy>(
     mut totals: [T; TOGETHER],
     add: impl Fn(T, &R) -> T,
 ) -> [T; TOGETHER] {
-    let (mut word, mut words) = (0, keys.map(|key| key[0]));
+    let (mut word, mut words) = (usize::MAX, [0; TOGETHER]);
     for &(field, first) in fields {
         if field.word != word {
-            (word, words) = (field.word, keys.map(|key| key[field.word]));
+            word = field.word;
+            for lane in 0..TOGETHER {
+                words[lane] = keys[lane][word];
+            }
         }
         let (rows, mask) = (&rows[first..], field.mask as usize);
         assert!(mask < rows.len());

@@ -145,7 +145,7 @@ impl History<'_> {
         }
         let left = bound.saturating_sub(self.estimate.unwrap_or(0));
         let left = if is_two_sided { 4 * left } else { left };
-        let then = self.states.iter().find(|earlier| earlier.0 >= left);
+        let then = self.states.get(self.states.partition_point(|earlier| earlier.0 < left));
         if then.is_some_and(|then| left < bound && then.1 * SHARE_WORTH_A_RESTART <= states) {
             return Err(Halt::Declined("a guided search is better".into()));
         }

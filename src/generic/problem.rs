@@ -39,7 +39,7 @@ impl Problem<'_> {
         let grounded = Grounded::among(kept, &rules, purpose, budget)?;
         let Grounded { listed, possible, unit, .. } = grounded;
         let mut compiled = Compiled::new(&rules, possible, unit.is_none(), budget);
-        for (_, goal) in listed {
+        if let Ok((_, goal)) = listed {
             compiled.learn(goal);
         }
         let none = |rules| (0..rules).map(|_| AtomicBool::new(false)).collect();

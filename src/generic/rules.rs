@@ -50,12 +50,12 @@ impl Space for ByTheRules<'_> {
                         successors.operators.push(candidate.rule as u32);
                         successors.costs.extend(has_costs.then_some(candidate.cost));
                         position.take_back(&candidate, undo);
-                        for fired in fired {
+                        if let Some(fired) = fired {
                             fired.moves[candidate.rule].store(true, Relaxed);
                         }
                     }
                     Err(Refusal::Pruned(rule)) => {
-                        for fired in fired {
+                        if let Some(fired) = fired {
                             fired.prunes[rule].store(true, Relaxed);
                         }
                     }

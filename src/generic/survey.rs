@@ -96,14 +96,15 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
         (outward.tree(), outward.levels.windows(2).map(|ends| (ends[1] - ends[0]) as u64));
     let mut reach =
         Reach { depths: sizes.collect(), goals: goals.len() as u64, ..Reach::default() };
+    let can_be_free = model.logic.moves.iter().any(|rule| rule.cost_range.0 == 0);
     let (mut solvable, mut keys) = (0, Vec::new());
     if goals.is_empty() {
         reach.shortest_solutions = Some(BigUint::ZERO);
     } else if nature.is_reversible && !nature.has_costs {
         let least = outward.cost(goals[0]);
         reach.cost = Some(least);
-        reach.shortest_solutions =
-            Some(ShortestWays::new(&outward, space.fork(), least, budget)?.total);
+        let ways = (!can_be_free).then(|| ShortestWays::new(&outward, space.fork(), least, budget));
+        reach.shortest_solutions = ways.transpose()?.map(|ways| ways.total);
         gather(&mut keys, &tree.keys, &goals, layout.width);
         drop(outward);
         let inward = flood(space, &keys, budget)?.0;
@@ -131,7 +132,6 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
             found: 0,
             recalled: 0,
         };
-        let can_be_free = model.logic.moves.iter().any(|rule| rule.cost_range.0 == 0);
         reach.shortest_solutions =
             (!can_be_free).then(|| ways.count(problem.starts)).transpose()?;
     }

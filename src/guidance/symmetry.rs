@@ -175,8 +175,10 @@ impl<'a> Group<'a> {
             #[inline(always)]
             |first, few, keys| {
                 // Word by word, the image under each of the maps.
-                let unmoved: [[[u64; L]; W]; TOGETHER] =
-                    from_fn(|at| from_fn(|word| [keys[at][word] & still[word]; L]));
+                let mut unmoved = [[[0; L]; W]; TOGETHER];
+                for (at, word) in (0..TOGETHER * W).map(|index| (index / W, index % W)) {
+                    unmoved[at][word] = [keys[at][word] & still[word]; L];
+                }
                 let images = fold_rows(
                     (&self.fields, rows),
                     keys,

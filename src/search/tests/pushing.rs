@@ -134,7 +134,6 @@ fn agrees_with_plain_on_small_boards() {
         "dead placements",
         "frozen pieces",
         "corrals",
-        "deadlock tables",
         "symmetry",
     ]);
 }
@@ -163,4 +162,16 @@ fn too_many_targets_to_match_still_give_the_least_cost() {
     rows.extend(["-$----------", "--$---------", "@-----------"].map(String::from));
     let text = puzzle(&rows, &format!("move agent step orthogonal {PUSH} goal load in targets"));
     assert_eq!(assert_agrees(&text, 20_000), Some("generic"));
+}
+
+#[test]
+fn deadlock_tables_survive_a_lever_and_keep_the_least_cost() {
+    let rows = ["--#---", "-$--$-", ".#$#.-", "-.$-.-", "---@--"].map(String::from);
+    let rules = format!("move agent step orthogonal {PUSH} goal load in targets");
+    let lever = "var on = false move stay when agent meets (4, 3) set on = true goal on";
+    for (more, cost) in [("", 34), (lever, 35)] {
+        let outcome = solve(&puzzle(&rows, &format!("{rules} {more}")), Choice::Best);
+        assert_eq!(outcome.verdict, Verdict::Solved(Answer::Cost(cost)));
+        assert!(outcome.stats.methods.contains(&"deadlock tables"), "{:?}", outcome.stats);
+    }
 }

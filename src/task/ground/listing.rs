@@ -140,7 +140,8 @@ fn applies(operator: &Operator, anchors: &[CellSet]) -> bool {
 
 fn seeds(model: &Model) -> Vec<Placement> {
     let mut seeds = model.pieces.to_vec();
-    for (supply, forms) in model.logic.supplies.iter().zip(&model.mechanics.supplied) {
+    let supplies = model.logic.supplies.iter().zip(&model.mechanics.supplied);
+    for (supply, forms) in supplies.filter(|supply| supply.0.most > 0) {
         let within = &model.fixed[supply.within];
         let laid = within
             .cells()
