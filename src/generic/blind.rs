@@ -24,7 +24,7 @@ pub fn solve(job: &mut Job, problem: Problem) -> Finding {
     let (query, budget) = (&job.model.logic.query, job.budget);
     let (is_any, task) = (matches!(query, Query::Any), problem.task.ok());
     if is_any && uses_something_up(&job.model) {
-        return deepest_first(job, problem);
+        return dive(job, problem);
     }
     let counts = matches!(query, Query::Every { among: Among::Shortest, .. });
     let group = if counts { None } else { problem.symmetries(job, |_| true) };
@@ -46,19 +46,21 @@ pub fn solve(job: &mut Job, problem: Problem) -> Finding {
 }
 
 /// Where moves use something up, solutions tend to be long and all of one length.
-fn uses_something_up(Model { logic, mechanics, .. }: &Model) -> bool {
+pub fn uses_something_up(Model { logic, mechanics, .. }: &Model) -> bool {
     logic.tracks.trail
         || mechanics.transitions.iter().any(|change| change.removes.len() != change.adds.len())
 }
 
 /// Finds some solution. Of equally deep states, it takes that whose pieces are nearest their goals.
-pub fn deepest_first(job: &mut Job, problem: Problem) -> Finding {
+pub fn dive(job: &mut Job, problem: Problem) -> Finding {
     let (matcher, group) = (problem.matcher(job)?, problem.symmetries(job, |_| true));
-    let guess = problem.task.ok().map(|task| distances(task, true)).transpose()?;
+    let goal = problem.task.ok().map(goal_states::narrowed);
+    let task = problem.task.ok().zip(goal.as_ref()).map(|(task, goal)| GroundTask { goal, ..task });
+    let guess = task.map(|task| distances(task, true)).transpose()?;
     let space = problem.space(matcher.as_deref(), group.as_ref());
     let guided = Guided::new(space.fork(), guess.map(Estimator::of).unwrap_or_default());
-    job.using("depth-first search");
-    let mut search = BestFirst::new(guided, problem.starts, Order::Deepest, job.budget)?;
+    job.using("cyclic best-first search");
+    let mut search = BestFirst::new(guided, problem.starts, Order::Cyclic, job.budget)?;
     explore(job, problem, (&mut search, space), &mut |_| Ok(()))
 }
 

@@ -6,7 +6,7 @@ use crate::guidance::GroundTask;
 use crate::guidance::linear::{LinearSystem, toggled_bits};
 use crate::model::{Placement, Position, State};
 use crate::search::job::Job;
-use crate::task::goal::Bounds;
+use crate::task::goal::{Bounds, GoalFacts};
 use crate::task::ground::Listed;
 
 /// Every goal state that a start could lead to, and perhaps some more, unless they are too many.
@@ -58,6 +58,18 @@ pub fn list(task: GroundTask) -> Option<Vec<u64>> {
         }
     }
     Some(keys)
+}
+
+/// What is known of the goal, with only those anchors allowed that some listed goal state has.
+pub fn narrowed(task: GroundTask) -> GoalFacts {
+    let (layout, mut goal) = (&task.compiled.layout, task.goal.clone());
+    if let Some(keys) = list(task) {
+        for (bounds, set) in goal.forms.iter_mut().zip(&layout.forms) {
+            let each = keys.chunks_exact(layout.width).map(|key| layout.read(set, key));
+            bounds.allowed = each.fold(CellSet::default(), |all, anchors| all.union(&anchors));
+        }
+    }
+    goal
 }
 
 /// Each of some wholes with each of some parts, where `add` says that it fits.

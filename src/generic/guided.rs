@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::blind::{both_ends, distances};
+use super::blind::{both_ends, distances, uses_something_up};
 use super::goal_states;
 use super::problem::Problem;
 use super::queries::{self, explore, found};
@@ -43,7 +43,8 @@ pub fn solve(
     if let Some(finding) = by_pushing(job, problem, task) {
         return Some(finding);
     }
-    let fixed = &task.compiled.goal_bits[0];
+    // Where moves use something up, the bound is far below what is left to do.
+    let fixed = Some(&task.compiled.goal_bits[0]).filter(|_| !uses_something_up(&job.model))?;
     let system = goal_states::system(task, Some(fixed))?;
     let bound = system.heuristic(task)?;
     job.using("linear algebra over GF(2)");

@@ -6,7 +6,7 @@
 
 use num_bigint::BigUint;
 
-use super::blind::{both_ends, deepest_first};
+use super::blind::{both_ends, dive};
 use super::problem::Problem;
 use crate::board::{Bits, CellSet};
 use crate::guidance::GroundTask;
@@ -49,7 +49,7 @@ pub fn solve(job: &mut Job, problem: Problem, task: GroundTask) -> Option<Findin
         }
         Length::Exactly(moves) if matches!(query, Query::Shortest) => {
             job.acted("layers", moves.into(), "moves in every solution");
-            Some(deepest_first(job, problem))
+            Some(dive(job, problem))
         }
         _ => None,
     }

@@ -1,4 +1,4 @@
-//! Best-first search: Dijkstra's, A*, greedy or depth-first, by the order in which it takes states.
+//! Best-first search: Dijkstra's, A*, greedy or cyclic, by the order in which it takes states.
 //!
 //! Where costs matter, a state that is reached more cheaply is taken up again, so a lower bound
 //! need not be consistent. The more states have been expanded, the more of one priority are taken
@@ -20,8 +20,8 @@ pub enum Order {
     Balanced,
     /// By cost and so many times the estimate.
     Greedy(u64),
-    /// The most moves first, then by the estimate.
-    Deepest,
+    /// The best by the estimate at each depth in turn, so that it dives, but never for long.
+    Cyclic,
 }
 
 impl Order {
@@ -35,7 +35,7 @@ impl Order {
             Self::Cheapest => cost + ahead,
             Self::Balanced => (2 * cost + ahead).saturating_sub(behind),
             Self::Greedy(weight) => cost.saturating_add(weight.saturating_mul(ahead)),
-            Self::Deepest => (!cost << 32) | ahead.min(u32::MAX.into()),
+            Self::Cyclic => (cost << 32) | ahead.min(u32::MAX.into()),
         }
     }
 }
@@ -71,6 +71,9 @@ pub struct BestFirst<'a> {
     /// Successors whose cost and estimate come to this or more are dropped.
     pub limit: u64,
     pub expanded: u64,
+    /// The priority that was taken last, and the states expanded before a higher one last was.
+    latest: u64,
+    highest: (u64, u64),
 }
 
 struct Expand<'a> {
@@ -148,6 +151,8 @@ impl<'a> BestFirst<'a> {
             popped: Vec::new(),
             limit: DEAD,
             expanded: 0,
+            latest: 0,
+            highest: (0, 0),
         };
         search.run(Some(&starts))?;
         search.tree.parents = (0..search.tree.len() as Node).collect();
@@ -168,9 +173,14 @@ impl<'a> BestFirst<'a> {
     pub fn select(&mut self, goals: &mut Vec<Node>) -> Result<Option<u64>, Limit> {
         let (width, budget) = (self.nature.width, self.budget);
         let (batch, round) = self.closed.pace(self.nature.breadth.saturating_mul(width), budget)?;
-        let share = if self.order == Order::Deepest { 1024 } else { 32 };
-        let priority =
-            self.queue.pop((self.expanded as usize / share).clamp(1, round), &mut self.popped);
+        // On a plateau that leads straight to a goal, a share of all the work would compound.
+        let most = (self.highest.1 / 32).max(self.expanded.isqrt() / 4) as usize;
+        let first = if self.order == Order::Cyclic { ((self.latest >> 32) + 1) << 32 } else { 0 };
+        let priority = self.queue.pop_from(first, most.clamp(1, round), &mut self.popped);
+        self.latest = priority.unwrap_or(0);
+        if self.latest > self.highest.0 && self.order.minds_cost() {
+            self.highest = (self.latest, self.expanded);
+        }
         let (mut batches, count) =
             (std::mem::take(&mut self.batches.0), self.popped.len().div_ceil(batch));
         batches.resize_with(count.max(batches.len()), Batch::default);

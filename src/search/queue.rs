@@ -1,6 +1,6 @@
 //! A priority queue with a bucket for each priority. Of equals, the latest come first.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::{Budget, Limit};
 
@@ -33,8 +33,17 @@ impl<T> BucketQueue<T> {
 
     /// Replaces `items` by up to `most` of those of the least priority, which it returns.
     pub fn pop(&mut self, most: usize, items: &mut Vec<T>) -> Option<u64> {
+        self.pop_from(0, most, items)
+    }
+
+    /// The same, of the priorities from `first` up, if there are any.
+    pub fn pop_from(&mut self, first: u64, most: usize, items: &mut Vec<T>) -> Option<u64> {
         items.clear();
-        let mut least = self.buckets.first_entry()?;
+        let later = (first > 0).then(|| Some(*self.buckets.range(first..).next()?.0)).flatten();
+        let mut least = match later.map(|priority| self.buckets.entry(priority)) {
+            Some(Entry::Occupied(bucket)) => bucket,
+            _ => self.buckets.first_entry()?,
+        };
         let (priority, left) = (*least.key(), least.get().len().saturating_sub(most));
         items.extend(least.get_mut().drain(left..));
         if left == 0 {

@@ -58,7 +58,7 @@ fn layers_agree_with_the_plain_engine() {
         "search from both ends",
         "meeting its own reverse",
         "linear invariants",
-        "depth-first search",
+        "cyclic best-first search",
         "layers",
         "symmetry",
     ]);
