@@ -44,8 +44,9 @@ pub struct Tuning {
     /// The states whose counts a depth-first count remembers, if each is one word.
     pub remembered_counts: usize,
 
-    /// The largest board, and the most operators, that are grounded before the search.
-    pub listed_cells: u32,
+    /// The largest board that is grounded before the search, if it has several pieces and if it
+    /// has one, whose search takes little longer than that; and the most operators.
+    pub listed_cells: [u32; 2],
     pub listed_operators: usize,
     /// The most operators that are all tested at once by table.
     pub tabled_operators: usize,
@@ -88,7 +89,7 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     unforgotten_states: 1 << 11,
     unshared_iteration: 1 << 16,
     remembered_counts: 1 << 23,
-    listed_cells: 1 << 12,
+    listed_cells: [1 << 16, 1 << 12],
     listed_operators: 1 << 17,
     tabled_operators: 1 << 12,
     cached_steps: 1 << 22,

@@ -50,6 +50,9 @@ impl Tiles {
         let (model, population) = (&compiled.model, &compiled.grounder.population);
         let covered: CellSet = ground.placements().flat_map(|piece| model.cells(piece)).collect();
         let cells: Vec<Cell> = covered.cells().collect();
+        if cells.len() > MAX_SPOTS {
+            return Err("the pieces have too many places".into());
+        }
         let spot = |cell: Cell| cells.partition_point(|&other| other < cell) as u8;
         let is_tile = |form| {
             population.constant(form).is_some() && model.mechanics.form(form).shape.area() == 1
@@ -72,9 +75,7 @@ impl Tiles {
         let homes: Vec<Spots> = forms.iter().map(home).collect();
         let placed = homes.iter().filter(|home| home.count() as usize * 2 <= cells.len()).count();
         let is_crowded = 2 * cells.len() <= 3 * forms.len();
-        if cells.len() > MAX_SPOTS || forms.len() >= MAX_SPOTS {
-            return Err("the pieces have too many places".into());
-        } else if placed < 2
+        if placed < 2
             || 2 * placed < forms.len()
             || !is_crowded && forms.windows(2).any(|pair| pair[0] == pair[1])
         {

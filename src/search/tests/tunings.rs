@@ -35,7 +35,7 @@ pub fn random(text: &str) -> Tuning {
         unforgotten_states: one in 2 to 0,
         unshared_iteration: one in 2 to 0,
         remembered_counts: one in 4 to 40,
-        listed_cells: one in 6 to 0,
+        listed_cells: one in 6 to [0; 2],
         listed_operators: one in 12 to 10,
         tabled_operators: one in 5 to 0,
         cached_steps: one in 2 to random.usize(..20),

@@ -32,7 +32,8 @@ impl Ground {
     /// The error completes "because ...".
     pub fn list(grounder: &Grounder, budget: &Budget) -> Result<Result<Self, &'static str>, Limit> {
         let (model, tuning) = (&grounder.model, budget.tuning);
-        if model.size().area() > tuning.listed_cells || !grounder.aimed.is_empty() {
+        let most_cells = tuning.listed_cells[usize::from(grounder.population.is_lone())];
+        if model.size().area() > most_cells || !grounder.aimed.is_empty() {
             return Ok(Err("the board is too large"));
         }
         let (mut operators, mut anchors) = (Vec::new(), Vec::new());
