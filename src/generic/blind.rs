@@ -5,17 +5,19 @@ use std::sync::Arc;
 use super::problem::Problem;
 use super::queries::{self, Overseer, explore, minds_cost};
 use super::{goal_states, guided};
+use crate::exec::Compiled;
+use crate::exec::layout::Encoding;
 use crate::guidance::GroundTask;
 use crate::guidance::distances::{Distances, PieceDistances};
 use crate::guidance::symmetry::Group;
-use crate::model::{Among, Model, Query};
+use crate::model::{Among, Model, Placement, Query};
 use crate::search::best_first::{BestFirst, Order};
 use crate::search::bidirectional::{Bidirectional, Terms};
 use crate::search::breadth_first::BreadthFirst;
 use crate::search::job::{Finding, Halt, Job};
 use crate::search::space::{Estimator, Guided};
 use crate::search::{Budget, Limit};
-use crate::task::ground::Ground;
+use crate::task::ground::{Ground, Operator};
 
 /// A search begins again with the pieces' distances if they would spare it all but this share.
 const SHARE_WORTH_A_RESTART: u64 = 8;
@@ -78,11 +80,26 @@ pub fn distances(task: GroundTask, is_guess: bool) -> Result<PieceDistances, Lim
 /// The reversed task and the goal states, if a search can come back from them.
 pub fn both_ends(job: &mut Job, task: GroundTask) -> Option<(Ground, Vec<u64>)> {
     let ends = goal_states::list(task).ok_or("there are too many goal states".into());
-    let ends = ends.and_then(|goals| match task.ground.reversed(&task.compiled.model) {
-        Ok(reversed) => Ok((reversed, goals)),
-        Err(operator) => Err(task.blame(operator, "it cannot be played backwards")),
+    let ends = ends.and_then(|goals| {
+        let mut operators = task.ground.operators.iter().map(|listed| &listed.operator);
+        let overflowing = operators.find(|operator| overflows_backwards(task, operator));
+        match overflowing.map_or_else(|| task.ground.reversed(&task.compiled.model), Err) {
+            Ok(reversed) => Ok((reversed, goals)),
+            Err(operator) => Err(task.blame(operator, "it cannot be played backwards")),
+        }
     });
     ends.map_err(|reason| job.passed_over("search from both ends", reason)).ok()
+}
+
+/// Whether undoing an operator could make more pieces of a form than a state has slots for.
+fn overflows_backwards(task: GroundTask, Operator { removed, added, .. }: &Operator) -> bool {
+    let Compiled { layout, model, grounder, .. } = task.compiled;
+    removed.iter().any(|&piece| {
+        let count = |pieces: &[Placement]| pieces.iter().filter(|own| own.form == piece.form).count();
+        let of_kind = &grounder.population.kinds[model.kind(piece)];
+        matches!(&layout.forms[piece.form as usize].encoding, Encoding::List { slots, .. }
+            if count(removed) > count(added) && *of_kind != (slots.len() as u32..=slots.len() as u32))
+    })
 }
 
 fn search(

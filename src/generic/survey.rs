@@ -7,7 +7,8 @@ use num_bigint::BigUint;
 use super::grounded::Purpose;
 use super::problem::Problem;
 use super::rules::ByTheRules;
-use crate::guidance::move_pruning::skip_undoing;
+use crate::exec::Compiled;
+use crate::guidance::move_pruning::{skip_commuting, skip_undoing};
 use crate::model::{Laying, Model, Position, Refusal, Starts, State};
 use crate::search::breadth_first::BreadthFirst;
 use crate::search::depth_first::DepthFirst;
@@ -52,10 +53,11 @@ impl Reach {
             if let Ok(task) = problem.task
                 && let Ok(mut made) = problem.matcher_of(task.ground)?
             {
-                // A rule may have no other use than to undo moves, and must still be seen to fire.
-                let sequels = made.table.sequels.clone();
                 skip_undoing(task, &mut made, true);
-                (made.table.sequels, made.skips_undoing) = (sequels, false);
+                // Here an operator does not say whether a prune rule watches it.
+                if model.logic.prunes.is_empty() {
+                    skip_commuting(task, &mut made, &[]);
+                }
                 matcher = Some(made);
             }
             let mut reach = match choice {
@@ -96,6 +98,7 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
         (outward.tree(), outward.levels.windows(2).map(|ends| (ends[1] - ends[0]) as u64));
     let mut reach =
         Reach { depths: sizes.collect(), goals: goals.len() as u64, ..Reach::default() };
+    try_skipped_moves(problem, tree, &mut space)?;
     let can_be_free = model.logic.moves.iter().any(|rule| rule.cost_range.0 == 0);
     let (mut solvable, mut keys) = (0, Vec::new());
     if goals.is_empty() {
@@ -141,6 +144,24 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
     Ok(reach)
 }
 
+/// A rule may fire only on moves that the search has skipped as leading to no new state.
+fn try_skipped_moves(problem: Problem, tree: &Tree, space: &mut AnySpace) -> Result<(), Limit> {
+    let (Compiled { fired, budget, .. }, mut successors) =
+        (problem.compiled, Successors::default());
+    let rules = fired.iter().flat_map(|fired| fired.moves.iter().chain(&fired.prunes));
+    let is_open =
+        |_: &&[u64]| problem.task.is_ok() && !rules.clone().all(|rule| rule.load(Relaxed));
+    for keys in tree.keys.chunks(batch_of(space) * tree.width).take_while(is_open) {
+        space.expand(keys, None, &mut successors)?;
+        budget.spend(0)?;
+    }
+    Ok(())
+}
+
+fn batch_of(space: &AnySpace) -> usize {
+    ((1 << 16) / space.nature().breadth.max(1)).max(1)
+}
+
 /// The least cost from each node to a goal, or `u64::MAX`, by following every move backwards.
 fn left_to_pay(
     tree: &Tree,
@@ -154,8 +175,7 @@ fn left_to_pay(
     // For each node the last move to it, and for each move its source and the move before it.
     let (mut latest, mut moves, mut costs) =
         (vec![NONE; tree.len()], Vec::<(Node, u32)>::new(), Vec::new());
-    let (batch, mut successors) =
-        (((1 << 16) / space.nature().breadth.max(1)).max(1), Successors::default());
+    let (batch, mut successors) = (batch_of(space), Successors::default());
     for (keys, first) in tree.keys.chunks(batch * tree.width).zip((0..).step_by(batch)) {
         space.expand(keys, None, &mut successors)?;
         u32::try_from(moves.len() + successors.len() + 1).map_err(|_| Limit::Memory)?;

@@ -173,14 +173,18 @@ impl<'a> BestFirst<'a> {
     pub fn select(&mut self, goals: &mut Vec<Node>) -> Result<Option<u64>, Limit> {
         let (width, budget) = (self.nature.width, self.budget);
         let (batch, round) = self.closed.pace(self.nature.breadth.saturating_mul(width), budget)?;
-        // On a plateau that leads straight to a goal, a share of all the work would compound.
-        let most = (self.highest.1 / 32).max(self.expanded.isqrt() / 4) as usize;
+        // Of equals the latest is taken first, which soon crosses a plateau of the estimate to the
+        // goal. All that is taken with it on the way is wasted.
+        let is_blind = self.order.minds_cost() && self.pool.first().ahead.0.is_empty();
+        let guided = (self.highest.1 / 1024).max(self.expanded.isqrt() / 8);
+        let most = if is_blind { self.expanded / 8 } else { guided } as usize;
         let first = if self.order == Order::Cyclic { ((self.latest >> 32) + 1) << 32 } else { 0 };
         let priority = self.queue.pop_from(first, most.clamp(1, round), &mut self.popped);
         self.latest = priority.unwrap_or(0);
         if self.latest > self.highest.0 && self.order.minds_cost() {
             self.highest = (self.latest, self.expanded);
         }
+        let batch = batch.min(self.popped.len().div_ceil(8).max(64));
         let (mut batches, count) =
             (std::mem::take(&mut self.batches.0), self.popped.len().div_ceil(batch));
         batches.resize_with(count.max(batches.len()), Batch::default);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::model::{FormId, Model, Part};
+use crate::model::{FormId, Model, Part, Placement};
 
 /// The most is `u32::MAX` where moves can make more.
 pub struct Population {
@@ -25,6 +25,16 @@ impl Population {
     pub fn constant(&self, form: FormId) -> Option<u32> {
         let count = &self.forms[form as usize];
         (count.start() == count.end()).then_some(*count.start())
+    }
+
+    /// Whether a state can have so many pieces of each form and kind.
+    pub fn admits(&self, model: &Model, pieces: &[Placement]) -> bool {
+        pieces.iter().all(|&piece| {
+            let alike = pieces.iter().filter(|&&other| model.kind(other) == model.kind(piece));
+            let same = alike.clone().filter(|other| other.form == piece.form);
+            alike.count() as u32 <= *self.kinds[model.kind(piece)].end()
+                && same.count() as u32 <= *self.forms[piece.form as usize].end()
+        })
     }
 
     /// Whether every state has exactly one piece.

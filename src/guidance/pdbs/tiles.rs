@@ -36,8 +36,7 @@ pub struct Tiles {
     pub unit: u64,
     /// For each spot, those that an edge joins it to in either direction.
     pub neighbours: Vec<Vec<u8>>,
-    /// For each spot, the edges that end on it and where they begin.
-    pub entering: Vec<Vec<(u16, u8)>>,
+    pub entering: Vec<Entering>,
     /// Whether the edges are all the rules, and the homes all the goal.
     pub is_complete: bool,
     /// Whether every piece is a tile.
@@ -118,14 +117,7 @@ impl Tiles {
                 costs[tile] = (cost / unit).min(MAX_COST) as u8;
             }
         }
-        let mut joined = vec![IndexSet::<u8, foldhash::fast::FixedState>::default(); cells.len()];
-        let mut entering = vec![Vec::new(); cells.len()];
-        for (edge, &[from, to]) in edges.iter().enumerate() {
-            entering[usize::from(to)].push((edge as u16, from));
-            joined[usize::from(from)].insert(to);
-            joined[usize::from(to)].insert(from);
-        }
-        let neighbours = joined.into_iter().map(Vec::from_iter).collect();
+        let (neighbours, entering) = adjacency(cells.len(), &edges);
         let is_step = |listed: &Listed| {
             listed.operator.residue.is_empty()
                 && listed.stoppers.is_empty()
@@ -235,6 +227,20 @@ impl Tiles {
 pub struct Image {
     pub spots: Vec<u8>,
     pub tiles: Vec<u8>,
+}
+
+/// The edges that end on a spot, and where they begin.
+type Entering = Vec<(u16, u8)>;
+
+fn adjacency(spots: usize, edges: &[[u8; 2]]) -> (Vec<Vec<u8>>, Vec<Entering>) {
+    let mut joined = vec![IndexSet::<u8, foldhash::fast::FixedState>::default(); spots];
+    let mut entering = vec![Vec::new(); spots];
+    for (edge, &[from, to]) in edges.iter().enumerate() {
+        entering[usize::from(to)].push((edge as u16, from));
+        joined[usize::from(from)].insert(to);
+        joined[usize::from(to)].insert(from);
+    }
+    (joined.into_iter().map(Vec::from_iter).collect(), entering)
 }
 
 fn first_spots(count: usize) -> Spots {

@@ -68,7 +68,7 @@ impl Ground {
         let operators = order.map(|index| std::mem::take(&mut operators[index])).collect();
         let mut ground = Self { operators, anchors, seeds };
         if model.mechanics.transitions.iter().any(|transition| transition.removes.len() > 1) {
-            ground.retain(|_| true);
+            ground.retain(|operator| grounder.population.admits(model, &operator.removed));
         }
         Ok(Ok(ground))
     }
