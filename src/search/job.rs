@@ -116,6 +116,7 @@ impl Job<'_, '_> {
 
     /// Says why a method was not used.
     pub fn passed_over(&mut self, method: &'static str, reason: impl Into<Reason>) {
+        self.stats.passed_over.retain(|earlier| earlier.0 != method);
         self.stats.passed_over.push((method, reason.into()));
     }
 }

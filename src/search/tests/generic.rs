@@ -6,8 +6,7 @@ use super::{Cap, assert_acted, assert_agrees, seeds, solve, with_model};
 use crate::search::{Answer, Budget, Choice, Survey, Surveyor, Verdict};
 
 fn one_of(random: &mut Rng, options: &str) -> String {
-    let options: Vec<&str> = options.split(" ; ").collect();
-    options[random.usize(..options.len())].to_owned()
+    super::one_of(random, options).to_owned()
 }
 
 /// A crowded board with one `A`, and blocks of one or two cells. Far walls may make it large.

@@ -10,6 +10,7 @@ mod metamorphic;
 mod mixed;
 mod path;
 mod permutation;
+mod pictures;
 mod pushing;
 mod regressions;
 mod robot;
@@ -169,6 +170,12 @@ pub fn assert_acted(methods: &[&str]) {
         methods.iter().filter(|method| !all.contains(**method)).collect::<Vec<_>>()
     });
     assert!(idle.is_empty(), "these never acted: {idle:?}");
+}
+
+/// One of some options, which ` ; ` separates.
+pub fn one_of<'a>(random: &mut fastrand::Rng, options: &'a str) -> &'a str {
+    let options: Vec<_> = options.split(" ; ").collect();
+    options[random.usize(..options.len())]
 }
 
 /// The seeds of a test's random puzzles: these, or those that `PUZZLE_SEEDS` names, as in `0..9999`.
