@@ -64,7 +64,7 @@ impl TextFile {
             let help = "a huge board belongs in a file of its own, read with `--grid`";
             return Err(Diagnostic::error("file-too-large", message).help(help));
         }
-        let (text, damage) = decode(bytes, Origin::Rules);
+        let (text, damage) = decode(&bytes, Origin::Rules);
         Ok(Self { name, text, damage })
     }
 

@@ -9,14 +9,9 @@ use crate::board::Board;
 
 pub const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
-/// The lines of a text, which end in LF, CRLF or CR. An empty last line is left out.
-pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
-        let (line, rest) = (!text.is_empty()).then(|| text.split_at(end))?;
-        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or(rest);
-        Some(line)
-    })
+/// The lines of a text, which end in LF, CRLF or CR.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 /// What separates the cells of a row.
@@ -72,9 +67,7 @@ impl Cut {
     #[inline]
     pub fn each<'a>(self, row: &'a str, mut cell: impl FnMut(&'a str)) {
         match self {
-            Self::Characters if row.is_ascii() => {
-                (0..row.len()).map(|i| &row[i..=i]).for_each(cell);
-            }
+            Self::Characters if row.is_ascii() => (0..row.len()).for_each(|i| cell(&row[i..=i])),
             Self::Characters => row.graphemes(true).for_each(cell),
             Self::Spaces if row.is_ascii() => row.split_ascii_whitespace().for_each(cell),
             Self::Spaces => row.split_whitespace().for_each(cell),
@@ -139,14 +132,11 @@ pub fn fields<'a>(row: &'a str, separators: &[char]) -> impl Iterator<Item = &'a
 
 /// The length of the quoted text that `field` starts with, in which `""` is a quote.
 fn quoted_length(field: &str) -> Option<usize> {
-    let mut rest = field.strip_prefix('"')?;
-    loop {
-        rest = rest.split_once('"')?.1;
-        match rest.strip_prefix('"') {
-            Some(after_pair) => rest = after_pair,
-            None => return Some(field.len() - rest.len()),
-        }
+    let mut rest = field;
+    while let Some(inside) = rest.strip_prefix('"') {
+        rest = inside.split_once('"')?.1;
     }
+    Some(field.len() - rest.len()).filter(|&length| length > 0)
 }
 
 /// A CSV field without its quotes.

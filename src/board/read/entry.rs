@@ -118,17 +118,12 @@ impl Entry {
         self.board.clear();
     }
 
-    /// Adds a line of known ASCII glyphs, after which the board has this size.
-    #[inline]
-    pub(super) fn pack(&mut self, line: &[u8], size: Size) {
-        self.board.push_ascii(line);
-        self.board.fold(size.height as usize, size.width as usize);
-        self.rows += 1;
-    }
-
+    /// Adds a row of known ASCII glyphs.
     #[inline]
     pub(super) fn pack_row(&mut self, row: &[u8]) {
-        self.pack(row, Size { height: self.rows as u32 + 1, width: row.len() as u32 });
+        self.rows += 1;
+        self.board.push_ascii(row);
+        self.board.fold(self.rows, row.len());
     }
 
     /// The width that a row must have to go straight into the board, if one can.

@@ -40,7 +40,8 @@ impl Folded {
                 && let Some(line) = buffer.packed_line(area, &dialect.lone)
             {
                 out.start(above);
-                out.pack(line, self.size);
+                out.pack_row(line);
+                out.board.fold(self.size.height as usize, self.size.width as usize);
                 break;
             } else if self.boards == 0 && !self.look_ahead(buffer) && !buffer.ended {
                 return false;

@@ -8,18 +8,12 @@ use super::{cut, mistakes};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, and what is wrong if it is not.
-pub fn decode(bytes: Vec<u8>, origin: Origin) -> (String, Option<Diagnostic>) {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+pub fn decode(bytes: &[u8], origin: Origin) -> (String, Option<Diagnostic>) {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     let damage = if is_damaged { text.find(char::REPLACEMENT_CHARACTER) } else { None };
     let damage = damage.or_else(|| memchr::memchr(0, text.as_bytes()));
     let error = damage.map(|at| Span::new(origin, at..text.ceil_char_boundary(at + 1)));
-    let text = match text {
-        Cow::Borrowed(text) if text.len() == bytes.len() => {
-            String::from_utf8(bytes).unwrap_or_default()
-        }
-        text => text.into_owned(),
-    };
-    (text, error.map(mistakes::not_text))
+    (text.into_owned(), error.map(mistakes::not_text))
 }
 
 /// The items of a file that has one a line, in NFC, without blank lines, padding or CSV quotes.

@@ -112,10 +112,7 @@ impl Levels {
 
     /// Ends the board's rows, and gives the asides' title to the board above them or the one below.
     fn end_paragraph(&mut self, row_follows: bool) {
-        if !self.asides.is_empty()
-            && let Some(title) = titles::of(&self.asides, self.stage == Stage::Awaited)
-        {
-            let is_declared = titles::declared(&self.asides).is_some();
+        if let Some((title, is_declared)) = titles::of(&self.asides, self.stage == Stage::Awaited) {
             let is_above = match self.stage {
                 Stage::Awaited => false,
                 Stage::Open if row_follows => is_declared && self.entry.title.is_empty(),

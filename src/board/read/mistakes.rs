@@ -19,16 +19,12 @@ pub fn check_characters(text: Text) -> Result<(), Diagnostic> {
         matches!(c, '\u{200B}' | '\u{2060}' | '\u{FEFF}' | char::REPLACEMENT_CHARACTER)
             || c.is_control() && !is_usual(c as u8)
     };
-    let Some((start, character)) = text.all.char_indices().find(|found| is_refused(found.1)) else {
-        return Ok(());
-    };
-    let span = text.span(start..start + character.len_utf8());
-    Err(match character {
-        char::REPLACEMENT_CHARACTER | '\0' => not_text(span),
-        _ => {
-            let code = u32::from(character);
+    let Some(found) = text.all.matches(is_refused).next() else { return Ok(()) };
+    Err(match found.parse().expect("a match is one character") {
+        char::REPLACEMENT_CHARACTER | '\0' => not_text(text.span_of(found)),
+        other => {
             Diagnostic::error("invisible-character", "this board holds an invisible character")
-                .label(span, format!("U+{code:04X}"))
+                .label(text.span_of(found), format!("U+{:04X}", u32::from(other)))
                 .help("delete it")
         }
     })

@@ -21,8 +21,6 @@ mod stream;
 mod tests;
 mod titles;
 
-use std::ops::Range;
-
 use cut::Cut;
 pub use dialect::Dialect;
 pub use entry::Entry;
@@ -55,14 +53,10 @@ struct Text<'a> {
 }
 
 impl Text<'_> {
-    fn span(self, bytes: Range<usize>) -> Span {
-        Span::new(self.at.origin, self.at.start + bytes.start..self.at.start + bytes.end)
-    }
-
     /// Where `part`, a slice of this text, lies.
     fn span_of(self, part: &str) -> Span {
-        let start = part.as_ptr().addr() - self.all.as_ptr().addr();
-        self.span(start..start + part.len())
+        let start = self.at.start + (part.as_ptr().addr() - self.all.as_ptr().addr());
+        Span::new(self.at.origin, start..start + part.len())
     }
 }
 

@@ -45,9 +45,8 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn check_height(&self) -> Result<(), Diagnostic> {
-        self.rows
-            .get(MAX_SIDE)
-            .map_or(Ok(()), |row| Err(mistakes::too_tall(self.text.span_of(row.0))))
+        let Some((row, _)) = self.rows.get(MAX_SIDE) else { return Ok(()) };
+        Err(mistakes::too_tall(self.text.span_of(row)))
     }
 
     pub fn crop(&mut self, rows: Range<usize>, columns: Range<usize>) {

@@ -134,10 +134,10 @@ fn encodings() {
     let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes(), &wide] {
         assert_eq!(boards(bytes, Layout::Grid, Style::Plain, ""), ["1=é|1/0|1"]);
-        assert_eq!(decode(bytes.into(), Origin::Rules), ("é1\r\n01\r\n".into(), None));
+        assert_eq!(decode(bytes, Origin::Rules), ("é1\r\n01\r\n".into(), None));
     }
     assert_eq!(boards(b"01\n\xe91", Layout::Grid, Style::Plain, ""), ["1!not-utf8@2"]);
-    assert!(decode(b"caf\xe9".into(), Origin::Rules).1.is_some());
+    assert!(decode(b"caf\xe9", Origin::Rules).1.is_some());
 }
 
 #[test]

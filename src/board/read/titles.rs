@@ -6,22 +6,18 @@ use super::prose::{is_markup, is_moves};
 const REMARKS: &str =
     "author collection comment comment-end copyright date email homepage solution";
 
-/// The title in a line such as `Title: Boxworld 1`.
-pub fn declared(lines: &[String]) -> Option<&str> {
-    lines.iter().find_map(|line| {
-        let (key, title) = text_of(line).split_once(':')?;
-        key.eq_ignore_ascii_case("title").then(|| title.trim())
-    })
-}
-
-/// The title that a paragraph gives. One that opens the file may have a preamble above its title.
-pub fn of(lines: &[String], opens_file: bool) -> Option<&str> {
-    let pick = |start: &str| {
+/// The title that a paragraph gives, and whether it is declared, as in `Title: Boxworld 1`. A
+/// paragraph that opens the file may have a preamble above its title.
+pub fn of(lines: &[String], opens_file: bool) -> Option<(&str, bool)> {
+    let mut keyed = lines.iter().filter_map(|line| text_of(line).split_once(':'));
+    if let Some((_, title)) = keyed.find(|(key, _)| key.eq_ignore_ascii_case("title")) {
+        return Some((title.trim(), true));
+    }
+    [";", ""].into_iter().find_map(|start| {
         let lines = lines.iter().filter(|line| line.trim_start().starts_with(start));
         let mut titles = lines.map(|line| text_of(line)).filter(|text| is_title(text));
-        if opens_file { titles.next_back() } else { titles.next() }
-    };
-    declared(lines).or_else(|| pick(";")).or_else(|| pick(""))
+        Some((if opens_file { titles.next_back() } else { titles.next() }?, false))
+    })
 }
 
 fn text_of(line: &str) -> &str {
