@@ -11,6 +11,7 @@ use super::{terminal, watch};
 use crate::board::read::Style;
 use crate::check::rules::{Among, Grid, Query};
 use crate::diagnostic::Diagnostic;
+use crate::model::Host;
 use crate::report::{Analysis, Form, Json};
 use crate::search::{Survey, Surveyor};
 
@@ -86,7 +87,10 @@ fn board(
         Grid::Drawn { style: Style::Exact, .. } => Style::Exact,
         _ => Style::Plain,
     };
-    let analysis = Analysis { model: &model, survey: &survey, level: level.as_deref(), style };
+    let puzzle = &case.puzzle;
+    let host = Host { rules: &puzzle.rules, level: &puzzle.level, settings: &puzzle.settings };
+    let analysis =
+        Analysis { host, model: &model, survey: &survey, level: level.as_deref(), style };
     let text = match case.is_one_of_many {
         _ if options.printing.quiet => analysis.number(),
         _ if options.printing.json => analysis.json(),

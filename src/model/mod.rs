@@ -40,7 +40,7 @@ pub use logic::{
 pub use lower::Folder;
 pub use mechanics::{Form, FormId, Mechanics, Placement};
 pub use position::{Position, Refusal, Undo};
-pub use redraw::redrawn;
+pub use redraw::{Host, redrawn, redrawn_as_file};
 pub use rest::Rest;
 pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars};

@@ -1,7 +1,8 @@
 //! Writes a state as a board on which the same rules start from it.
 //!
 //! Each cell gets a glyph that puts it in the right fixed sets. The result is then compiled, and
-//! counts only if its start is that state and no set that a rule reads has changed.
+//! counts only if it meets the `require` statements, its start is that state, and no set that a
+//! rule reads has changed.
 
 use std::collections::VecDeque;
 
@@ -9,20 +10,52 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::compiler::follow_recipes;
 use super::logic::Manner;
+use super::lower::Lowering;
 use super::placing::Placed;
 use super::{
-    Cells, FixedId, GlyphTest, Model, Motion, Placement, Position, Reads, State, Term, TermRef,
-    VarSlot,
+    Cells, Compiler, FixedId, GlyphTest, Model, Motion, Placement, Position, Reads, Setting, State,
+    Term, TermRef, VarSlot, alphabet,
 };
-use crate::board::read::{self, Style};
+use crate::board::read::{self, Dialect, Layout, Stream, Style};
 use crate::board::{Bits, Board, Cell, CellSet, Offset, Size};
+use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Origin, Span};
 
 const MOST_CELLS: u32 = 1 << 14;
 const MOST_GLYPHS: usize = 512;
 
+/// The puzzle that a redrawn board is given back to.
+#[derive(Clone, Copy)]
+pub struct Host<'a> {
+    pub rules: &'a Rules,
+    pub level: &'a Level,
+    pub settings: &'a [(usize, Setting)],
+}
+
 /// The text of a grid, and how it is read. That is `style`, if the glyphs can be written in it.
-pub fn redrawn(model: &Model, state: &State, style: Style) -> Option<(String, Style)> {
+pub fn redrawn(host: Host, model: &Model, state: &State, style: Style) -> Option<(String, Style)> {
+    redraw(host, model, state, style, parsed)
+}
+
+/// The same for a board file, which may show only known glyphs, and loses what looks like a frame.
+pub fn redrawn_as_file(host: Host, model: &Model, state: &State, style: Style) -> Option<String> {
+    let own_size = Compiler::new(host.rules, host.level, host.settings).own_size().ok();
+    let read = |text: &str, _| {
+        let dialect = Dialect::new(style, alphabet(host.rules, host.settings), own_size);
+        let mut entry =
+            Stream::new(text.as_bytes(), Some(text.len()), Layout::Grid, dialect).only().ok()??;
+        entry.parse().ok().map(|()| entry.board)
+    };
+    redraw(host, model, state, style, read).map(|(text, _)| text)
+}
+
+fn redraw(
+    host: Host,
+    model: &Model,
+    state: &State,
+    style: Style,
+    read: impl Fn(&str, Style) -> Option<Board>,
+) -> Option<(String, Style)> {
     let (logic, size) = (model.logic, model.size());
     let reads_glyphs =
         logic.terms().iter().any(|term| term.reads().intersects(Reads::GLYPHS | Reads::SPELLED));
@@ -42,10 +75,11 @@ pub fn redrawn(model: &Model, state: &State, style: Style) -> Option<(String, St
     let forms = [(style, ""), (style, " "), (Style::List, "")]
         .into_iter()
         .map(|(style, gap)| (written(&glyphs, size, style, gap), style));
-    let mut read = forms
+    let mut readable = forms
         .filter(|(text, style)| *style == Style::List || !text.contains("\"\"\""))
-        .filter_map(|(text, style)| Some((parsed(&text, style).filter(shows_them)?, text, style)));
-    let (board, text, style) = read.next()?;
+        .filter_map(|(text, style)| Some((read(&text, style).filter(shows_them)?, text, style)));
+    let (board, text, style) = readable.next()?;
+    Lowering::new(host.rules, host.level, host.settings, &board).check_requirements().ok()?;
     starts_from(model, &board, state, &kept).then_some((text, style))
 }
 

@@ -54,6 +54,34 @@ fn a_position_that_no_grid_can_say_is_drawn() {
     assert!(survey("robot")["hardest"].get("board").is_none());
 }
 
+#[test]
+fn a_position_that_fails_a_requirement_is_not_offered_as_a_board() {
+    let rules =
+        r#"grid [[".", "A", "."]] piece a at 'A' move a step horizontal goal a meets column(2)"#;
+    for (condition, is_offered) in [("'A' meets column(1)", false), ("count('A') == 1", true)] {
+        let source = format!("{rules} require {condition}");
+        let hardest = &analyze(&source, &["--json"]).json()[0]["hardest"];
+        assert_eq!((&hardest["cost"], hardest.get("board").is_some()), (&json!(2), is_offered));
+        assert_eq!(analyze(&source, &[]).stdout.contains("level \"Hardest\""), is_offered);
+    }
+}
+
+#[test]
+fn a_board_that_grid_would_refuse_is_offered_only_as_a_level() {
+    // A cell that neither piece is on can only show `.`, which this puzzle does not know.
+    let source = r#"
+        grid [["A", "B"]]
+        piece a at 'A'
+        piece b at each 'B'
+        move take: [a b] -> [a _] cost 1
+        move put: [a _] -> [a b] cost 5
+        goal count(b) == 1
+    "#;
+    let hardest = &analyze(source, &["--json"]).json()[0]["hardest"];
+    assert_eq!((&hardest["cost"], hardest.get("board")), (&json!(5), None));
+    assert!(analyze(source, &[]).stdout.contains("level \"Hardest\""));
+}
+
 const CORRIDOR: &str = r#"
     grid """
       .A.T.

@@ -9,10 +9,11 @@ use super::story::words::grouped;
 use crate::board::Bits;
 use crate::board::read::Style;
 use crate::diagnostic::printable;
-use crate::model::{Model, State, redrawn};
+use crate::model::{Host, Model, State, redrawn_as_file};
 use crate::search::{Layouts, Limit, Reach, Survey};
 
 pub struct Analysis<'a> {
+    pub host: Host<'a>,
     pub model: &'a Model<'a>,
     pub survey: &'a Survey,
     pub level: Option<&'a str>,
@@ -105,7 +106,7 @@ impl Analysis<'_> {
             json!({ "kind": model.logic.kinds[model.kind(piece)].name, "cells": self.cells_json(model.cells(piece)) })
         });
         let mut hardest = json!({ "cost": exact(cost), "pieces": pieces.collect::<Value>() });
-        if let Some((board, _)) = redrawn(model, state, self.style) {
+        if let Some(board) = redrawn_as_file(self.host, model, state, self.style) {
             hardest["board"] = board.into();
         }
         hardest

@@ -85,7 +85,7 @@ impl Analysis<'_> {
                 Ink::Plain,
             );
         }
-        let Some((grid, style)) = redrawn(self.model, state, self.style) else {
+        let Some((grid, style)) = redrawn(self.host, self.model, state, self.style) else {
             let scene = Stage::new(self.model, state);
             let mut block = look.paragraph(
                 &format!("{intro} No grid was found that starts these rules from it."),
