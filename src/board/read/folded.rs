@@ -114,7 +114,7 @@ impl Folded {
         if exact && Cut::Characters.count(line) == area {
             return Some((line, Cut::Characters));
         }
-        let mut all =
+        let all =
             trimmed.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(trimmed);
         let (values, index) = values_and_index(all);
         let is_next = index == Some(self.boards + self.indexed.map_or(1, |(first, _)| first));
@@ -122,16 +122,18 @@ impl Folded {
         let fields = BETWEEN_FIELDS
             .iter()
             .flat_map(move |sign| all.split(sign).skip(self.indexed.is_some().into()));
-        match self.indexed {
+        let all = match self.indexed {
             Some((_, count)) if is_next && values.len() == count => {
                 let [first, last] = [1, area].map(|at| whole(line).span_of(values[at]));
-                all = &line[first.through(last).bytes()];
+                Some(&line[first.through(last).bytes()])
             }
-            Some(_) => all = "",
-            None => {}
-        }
+            Some(_) => None,
+            None => Some(all),
+        };
         let others = words.chain(fields).map(|part| part.trim().trim_matches('"'));
-        let mut parts = [all].into_iter().chain(all.strip_suffix([',', ';'])).chain(others);
+        let unended = all.and_then(|all| all.strip_suffix([',', ';']));
+        let mut parts =
+            all.into_iter().chain(unended).chain(others.filter(|part| !part.is_empty()));
         parts.find_map(|part| Some((part, self.cut(part)?)))
     }
 

@@ -289,3 +289,10 @@ fn random_text_reads_the_same_however_it_arrives() {
             .unwrap_or_else(|_| panic!("{text:?} {layout:?} {style:?} {glyphs:?}"));
     }
 }
+
+#[test]
+fn a_line_that_breaks_the_index_of_one_cell_boards_is_an_error() {
+    let layout = Layout::Lines(Size { height: 1, width: 1 });
+    let found = boards("1,2(>,\n2,\n65,\n;", layout, Style::Plain, "0123456789.");
+    assert!(found[0].contains('!') && found.len() >= 3, "{found:?}");
+}
