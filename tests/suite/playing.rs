@@ -146,7 +146,7 @@ fn a_position_is_lost_only_if_that_is_proved() {
         "grid 1 by 3 piece p at (0, 1) move p step horizontal prune revisit goal p == (0, 0)";
     Player::of(line, &[]).press(RIGHT, "No move is left").press("h", "This position is lost");
     let endless = "grid 9 by 9 var lit = none move pick everywhere set lit = lit ^ to
-        goal lit == everywhere";
+        goal count(lit) * count(lit) == 2";
     Player::of(endless, &["--time-limit=50ms"])
         .press("\r", "\n1 move")
         .press("h", "may still be solvable");
