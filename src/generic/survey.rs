@@ -14,6 +14,7 @@ use crate::search::breadth_first::BreadthFirst;
 use crate::search::depth_first::DepthFirst;
 use crate::search::job::Halt;
 use crate::search::queue::BucketQueue;
+use crate::search::scheduler::Pool;
 use crate::search::shortest_ways::ShortestWays;
 use crate::search::space::AnySpace;
 use crate::search::state_table::StateTable;
@@ -54,7 +55,7 @@ impl Reach {
                 && let Ok(mut made) = problem.matcher_of(task.ground)?
             {
                 skip_undoing(task, &mut made, true);
-                // Here an operator does not say whether a prune rule watches it.
+                // Here every operator is taken to be watched by every prune rule.
                 if model.logic.prunes.is_empty() {
                     skip_commuting(task, &mut made, &[]);
                 }
@@ -175,18 +176,27 @@ fn left_to_pay(
     // For each node the last move to it, and for each move its source and the move before it.
     let (mut latest, mut moves, mut costs) =
         (vec![NONE; tree.len()], Vec::<(Node, u32)>::new(), Vec::new());
-    let (batch, mut successors) = (batch_of(space), Successors::default());
-    for (keys, first) in tree.keys.chunks(batch * tree.width).zip((0..).step_by(batch)) {
-        space.expand(keys, None, &mut successors)?;
-        u32::try_from(moves.len() + successors.len() + 1).map_err(|_| Limit::Memory)?;
-        budget.spend(0)?;
-        budget.grow(&mut moves, successors.len())?;
-        budget.grow(&mut costs, successors.costs.len())?;
-        costs.extend(&successors.costs);
-        successors.keys.chunks_exact(tree.width).for_each(|key| nodes.prefetch(key));
-        for (key, parent) in successors.keys.chunks_exact(tree.width).zip(&successors.parents) {
-            let to = nodes.get(key).expect("every successor has been charted") as usize;
-            moves.push((first + parent, std::mem::replace(&mut latest[to], moves.len() as u32)));
+    let (batch, mut pool) = (batch_of(space), Pool::new(space.fork(), budget));
+    let parts: Vec<_> = tree.keys.chunks(batch * tree.width).zip((0..).step_by(batch)).collect();
+    let mut found = vec![(Successors::default(), Vec::new()); 16];
+    for parts in parts.chunks(found.len()) {
+        pool.each(&mut found[..parts.len()], |space, index, (successors, targets)| {
+            space.expand(parts[index].0, None, successors)?;
+            let keys = successors.keys.chunks_exact(tree.width);
+            keys.clone().for_each(|key| nodes.prefetch(key));
+            targets.clear();
+            targets.extend(keys.map(|key| nodes.get(key).expect("every successor is charted")));
+            budget.spend(0)
+        })?;
+        for ((successors, targets), (_, first)) in found.iter().zip(parts) {
+            u32::try_from(moves.len() + targets.len() + 1).map_err(|_| Limit::Memory)?;
+            budget.grow(&mut moves, targets.len())?;
+            budget.grow(&mut costs, successors.costs.len())?;
+            costs.extend(&successors.costs);
+            for (&to, parent) in targets.iter().zip(&successors.parents) {
+                let earlier = std::mem::replace(&mut latest[to as usize], moves.len() as u32);
+                moves.push((*first + parent, earlier));
+            }
         }
     }
     let (mut left, mut queue, mut nearest) =

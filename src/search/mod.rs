@@ -1,4 +1,4 @@
-//! The planner and the engines. They know the structure of a model, and no syntax or puzzle.
+//! The search algorithms, which know only a space of states, and the planner that picks an engine.
 
 pub mod best_first;
 pub mod bidirectional;

@@ -132,7 +132,7 @@ impl<'a> Clauses<'a> {
         let is_settled = !is_kept && self.settled.contains(rule.reads);
         self.residual_prunes.extend((!is_settled).then_some(index));
         if is_kept {
-            self.prunes.push((Split::Open, Residue::MOVE_PRUNE));
+            self.prunes.push((Split::Open, residue));
         } else if is_settled || !rule.on_starts {
             self.prunes.push((Split::new(&rule.condition, self.settled), residue));
             return rule.reads;
