@@ -55,7 +55,7 @@ struct Basis {
 
 impl Basis {
     /// `None` if the rules read the glyphs.
-    fn of(grounder: &Grounder) -> Option<Self> {
+    fn of(grounder: &Grounder, census: Vec<u32>) -> Option<Self> {
         let (model, logic) = (&grounder.model, grounder.model.logic);
         let (mut named, mut reads) = (vec![logic.walls], Reads::empty());
         for term in
@@ -72,16 +72,10 @@ impl Basis {
         (!reads.contains(Reads::GLYPHS)).then(|| Self {
             ids: [logic.id, model.mechanics.id],
             population: grounder.population.forms.clone(),
-            census: census(model),
+            census,
             sets: sets.map(|set| (set, model.fixed[set].clone())).collect(),
         })
     }
-}
-
-fn census(model: &Model) -> Vec<u32> {
-    let mut counts = vec![0; model.mechanics.forms.len()];
-    model.pieces.iter().for_each(|piece| counts[piece.form as usize] += 1);
-    counts
 }
 
 impl Grounded {
@@ -92,19 +86,28 @@ impl Grounded {
         purpose: Purpose,
         budget: &Budget,
     ) -> Result<&'a Self, Limit> {
-        let known =
-            kept.iter().rposition(|grounded| grounded.suits(grounder)).map(|at| kept.remove(at));
+        let mut census = Vec::new();
+        grounder.model.census(&mut census);
+        let known = kept
+            .iter()
+            .rposition(|grounded| grounded.suits(grounder, &census))
+            .map(|at| kept.remove(at));
         // A large one is not worth the memory that the next board may need.
         let is_small = |(ground, _): &(Ground, _)| ground.operators.len() <= 1 << 10;
         kept.retain(|grounded| {
             grounded.basis.is_some() && grounded.listed.as_ref().is_ok_and(is_small)
         });
         kept.drain(..kept.len().saturating_sub(KEPT));
-        kept.push(known.map_or_else(|| Self::new(grounder, purpose, budget), Ok)?);
+        kept.push(known.map_or_else(|| Self::new(grounder, census, purpose, budget), Ok)?);
         Ok(&kept[kept.len() - 1])
     }
 
-    fn new(grounder: &Grounder, purpose: Purpose, budget: &Budget) -> Result<Self, Limit> {
+    fn new(
+        grounder: &Grounder,
+        census: Vec<u32>,
+        purpose: Purpose,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
         let (model, is_whole) = (&grounder.model, purpose != Purpose::Answer);
         let ground = match purpose {
             Purpose::PlainSurvey => Err("none is wanted"),
@@ -133,17 +136,17 @@ impl Grounded {
             }
             possible.anchors.clone_from(&ground.anchors);
         }
-        let basis = listed.is_ok().then(|| Basis::of(grounder)).flatten();
+        let basis = listed.is_ok().then(|| Basis::of(grounder, census)).flatten();
         Ok(Self { listed, possible, unit, dropped, matcher: None.into(), basis })
     }
 
     /// Whether grounding another board would give the same.
-    fn suits(&self, grounder: &Grounder) -> bool {
+    fn suits(&self, grounder: &Grounder, census: &[u32]) -> bool {
         let (Some(basis), Ok((ground, _))) = (&self.basis, &self.listed) else { return false };
         let model = &grounder.model;
         basis.ids == [model.logic.id, model.mechanics.id]
             && basis.population == grounder.population.forms
-            && basis.census == census(model)
+            && basis.census == census
             && basis.sets.iter().all(|(id, set)| model.fixed[*id] == *set)
             && ground.suits(model)
     }

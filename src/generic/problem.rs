@@ -7,7 +7,7 @@ use super::grounded::{Grounded, KeptMatcher, Purpose};
 use crate::exec::{Compiled, Executor, Fired, Matcher, OperatorTable, Operators};
 use crate::guidance::symmetry::Group;
 use crate::guidance::{Counts, GroundTask, move_pruning};
-use crate::model::{Among, Automorphism, Model, Position, Query};
+use crate::model::{Automorphism, Model, Position};
 use crate::search::job::{Halt, Job};
 use crate::search::plain::for_each_start;
 use crate::search::replay::{Effects, Hop, Route};
@@ -126,8 +126,6 @@ impl<'a> Problem<'a> {
         maps: Option<&[Automorphism]>,
     ) -> Result<Option<Arc<Matcher>>, Limit> {
         let (Ok(task), query) = (self.task, &job.model.logic.query) else { return Ok(None) };
-        let counts =
-            matches!(query, Query::Every { among, .. } if !matches!(among, Among::By { .. }));
         let symmetries = maps.map(|maps| maps.iter().map(|map| map.by).collect());
         let kept = self.grounded.matcher.take().filter(|kept| kept.symmetries == symmetries);
         let kept = if let Some(kept) = kept {
@@ -139,7 +137,7 @@ impl<'a> Problem<'a> {
             else {
                 return Ok(None);
             };
-            let undoing = move_pruning::skip_undoing(task, &mut matcher, counts);
+            let undoing = move_pruning::skip_undoing(task, &mut matcher, query.counts_ways());
             let commuting =
                 maps.map_or(0, |maps| move_pruning::skip_commuting(task, &mut matcher, maps));
             KeptMatcher { symmetries, matcher: matcher.into(), skipped: [undoing, commuting] }

@@ -299,6 +299,11 @@ pub enum Among {
 }
 
 impl Query {
+    /// Whether two ways to one goal state are two solutions.
+    pub fn counts_ways(&self) -> bool {
+        matches!(self, Self::Every { among, .. } if !matches!(among, Among::By { .. }))
+    }
+
     /// The terms that it evaluates in the last state.
     pub fn terms(&self) -> Vec<super::TermRef<'_>> {
         match self {

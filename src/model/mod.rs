@@ -100,6 +100,16 @@ impl<'a> Model<'a> {
         offsets.map(move |&offset| piece.anchor.wrapping_add(size.stride(offset) as u32))
     }
 
+    /// Replaces `counts` by the number of placed pieces of each form.
+    #[inline]
+    pub fn census(&self, counts: &mut Vec<u32>) {
+        counts.clear();
+        counts.resize(self.mechanics.forms.len(), 0);
+        for piece in self.pieces {
+            counts[piece.form as usize] += 1;
+        }
+    }
+
     /// The cells under some pieces.
     pub fn covered(&self, pieces: &[Placement]) -> CellSet {
         pieces.iter().flat_map(|&piece| self.cells(piece)).collect()

@@ -59,11 +59,7 @@ impl Tasks {
         {
             self.kept.clear();
         }
-        self.census.clear();
-        self.census.resize(model.mechanics.forms.len(), 0);
-        for piece in model.pieces {
-            self.census[piece.form as usize] += 1;
-        }
+        model.census(&mut self.census);
         let known = self.kept.iter_mut().position(|kept| {
             kept.assumptions.hold(model, &self.census)
                 && kept.simplified.as_mut().is_none_or(|simplified| simplified.take_up(model))

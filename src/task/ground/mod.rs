@@ -17,8 +17,8 @@ pub use self::operator::{Operator, Residue, Step, Steps, show_pieces};
 pub use self::possible::Possible;
 use super::population::Population;
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Action, Among, Cells, Evaluator, Gait, Model, Motion, Number, Part, Placement};
-use crate::model::{Placements, Query, Scene, Transition, Truth};
+use crate::model::{Action, Cells, Evaluator, Gait, Model, Motion, Number, Part, Placement};
+use crate::model::{Placements, Scene, Transition, Truth};
 use crate::search::{Budget, Limit};
 
 /// Where some moves begin.
@@ -77,9 +77,10 @@ impl<'a> Grounder<'a> {
                 false
             }
         };
-        let counts_ways = matches!(&logic.query, Query::Every { among, .. } if !matches!(among, Among::By { .. }));
-        let sees_journeys =
-            is_whole || counts_ways || logic.tracks.entered || !logic.prunes.is_empty();
+        let sees_journeys = is_whole
+            || logic.query.counts_ways()
+            || logic.tracks.entered
+            || !logic.prunes.is_empty();
         // A journey that is free, and that nothing judges, is as good as its steps.
         let gaits = logic.moves.iter().map(|rule| match rule.gait() {
             Gait::Slide | Gait::Wander if !sees_journeys && rule.plain_cost() == Some(0) => {
