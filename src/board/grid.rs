@@ -64,6 +64,11 @@ impl Board {
         self.size
     }
 
+    /// The cells that are drawn with a fence on one of their four sides.
+    pub fn fenced(&self, _side: super::Direction) -> CellSet {
+        todo!()
+    }
+
     pub fn ids(&self) -> &GlyphIds {
         &self.ids
     }

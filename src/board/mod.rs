@@ -3,6 +3,7 @@
 mod alphabet;
 mod bits;
 mod cell_set;
+mod direction;
 mod grid;
 mod numbering;
 pub mod read;
@@ -11,14 +12,17 @@ mod shape;
 mod size;
 mod stray;
 mod symmetry;
+mod topology;
 mod words;
 
 pub use alphabet::Alphabet;
 pub use bits::Bits;
 pub use cell_set::CellSet;
+pub use direction::Direction;
 pub use grid::{Board, GlyphId, GlyphIds};
 pub use numbering::Numbering;
 pub use shape::Shape;
 pub use size::{Cell, Offset, Size};
 pub use symmetry::Symmetry;
+pub use topology::Topology;
 pub use words::Words;

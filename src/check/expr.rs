@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::board::Direction;
 use crate::diagnostic::Span;
 
 /// The type of an expression.
@@ -10,6 +11,8 @@ pub enum Type {
     One(Scalar),
     /// `None` for a list that is written empty, which goes with lists of any type.
     List(Option<Scalar>),
+    /// Lists within lists, two deep or more, and what the innermost hold if any is not empty.
+    Nested(Option<Scalar>, u8),
 }
 
 /// A type that is not a list.
@@ -19,6 +22,9 @@ pub enum Scalar {
     Truth,
     Text,
     Cells,
+    Direction,
+    /// A set of the sides of cells.
+    Borders,
 }
 
 bitflags::bitflags! {
@@ -42,9 +48,12 @@ bitflags::bitflags! {
         const WALLS = 1 << 8;
         /// A name of the move other than `from`.
         const LANDING = 1 << 9;
+        const MOVED = 1 << 10;
+        /// Whatever fences stop, which a `wall` that takes borders may not use.
+        const STOPPED = 1 << 11;
         /// Anything that keeps an expression from being constant.
         const CHANGING = Self::PIECES.bits() | Self::VARS.bits() | Self::TRAIL.bits()
-            | Self::SPELLED.bits() | Self::MOVE.bits();
+            | Self::SPELLED.bits() | Self::MOVE.bits() | Self::MOVED.bits();
     }
 }
 
@@ -71,7 +80,9 @@ impl Expr {
             Node::Call { arguments, body } => {
                 arguments.iter().map(|(_, argument)| argument).chain([&**body]).collect()
             }
-            Node::Quantifier { list, body, .. } => vec![list, body],
+            Node::Quantifier { binder, body, .. } => {
+                [&binder.list].into_iter().chain(&binder.filter).chain([&**body]).collect()
+            }
             Node::Apply(_, operands) => operands.iter().collect(),
             _ => Vec::new(),
         }
@@ -92,6 +103,7 @@ impl Expr {
 pub enum Node {
     Number(i64),
     Truth(bool),
+    Direction(Direction),
     /// In NFC, as glyphs are.
     Text(Arc<str>),
     /// `'#'`.
@@ -105,7 +117,7 @@ pub enum Node {
     Bound(BoundId),
     /// The cells under the pieces of some kinds.
     Kind(KindRef),
-    /// `pieces(KIND)`: only the list of a [`Node::Quantifier`], or the operand of `Count`.
+    /// `pieces(KIND)`, a list whose length depends on the state.
     Pieces(KindRef),
     /// A `let` without arguments; every use shares one body, which has no free bound variable.
     Let(Arc<Expr>),
@@ -117,11 +129,19 @@ pub enum Node {
     /// One variable; `all x in A, y in B: C` is two of these, nested.
     Quantifier {
         quantifier: Quantifier,
-        variable: BoundId,
-        list: Box<Expr>,
+        binder: Box<Binder>,
         body: Box<Expr>,
     },
     Apply(Operation, Vec<Expr>),
+}
+
+/// `x in LIST if CONDITION`.
+#[derive(Clone, Debug)]
+pub struct Binder {
+    pub variable: BoundId,
+    pub list: Expr,
+    /// Sees the variable.
+    pub filter: Option<Expr>,
 }
 
 /// A kind, a whole family, or one member of a family.
@@ -138,6 +158,13 @@ pub enum Quantifier {
     All,
     Any,
     Sum,
+    /// Of cells or of borders.
+    Union,
+    Product,
+    Min,
+    Max,
+    /// Joins the body's lists. `[E for x in A, y in B]` is two of these round the list `[E]`.
+    Join,
 }
 
 /// An operator or a built-in. Operands are in the order in which they are written.
@@ -162,6 +189,8 @@ pub enum Operation {
     To,
     Entered,
     Ahead,
+    Moved,
+    Fences,
 
     // Any number of operands, so that a long chain is not a deep tree.
     Or,
@@ -200,7 +229,7 @@ pub enum Operation {
     If,
     /// `A..B` on constant numbers.
     Range,
-    /// List, constant index.
+    /// List, index.
     Item,
     /// `(r, c)`.
     Cell,
@@ -231,4 +260,21 @@ pub enum Operation {
     Boxes,
     Cells,
     Regions,
+
+    /// `-d`, `cw(d)` and `ccw(d)`.
+    Opposite,
+    Clockwise,
+    Counterclockwise,
+    /// The last operand of these three is a direction or a list of them.
+    ShiftToward,
+    Ray,
+    ReachToward,
+    /// Of cells, and perhaps a direction or a list of them.
+    Borders,
+    RowOf,
+    ColumnOf,
+    Code,
+    /// Of cells or borders.
+    Groups,
+    Distinct,
 }

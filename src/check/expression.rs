@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
         let ty = match items.first().map(|first| (first.ty, first.span)) {
             None => ANY_LIST,
             Some((Type::One(scalar), _)) => Type::List(Some(scalar)),
-            Some((Type::List(_), first)) => {
+            Some((Type::List(_) | Type::Nested(..), first)) => {
                 return self.fail(
                     Diagnostic::error("nested-list", "a list cannot hold lists")
                         .label(first, "a list")
@@ -236,8 +236,7 @@ impl<'a> Checker<'a> {
         let parts = list.measure.with(body.measure.closing(variable));
         let node = Node::Quantifier {
             quantifier,
-            variable,
-            list: Box::new(list.expr),
+            binder: Box::new(super::expr::Binder { variable, list: list.expr, filter: None }),
             body: Box::new(body.expr),
         };
         Some(Term::new(node, ty, span, parts))

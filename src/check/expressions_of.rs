@@ -35,7 +35,7 @@ impl Rules {
 
 impl Piece {
     pub fn expressions(&self) -> Vec<&Expr> {
-        let mut all: Vec<&Expr> = self.family.iter().map(|family| &family.1).collect();
+        let mut all: Vec<&Expr> = self.family.iter().map(|family| &family.list).collect();
         match &self.place {
             Place::At(cells) | Place::AtEach(cells) | Place::AtGroups(cells) => all.push(cells),
             Place::Anywhere { within, times, .. } => {

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::expr::{Expr, KindRef};
 use super::mention::Role;
 use super::names::{Found, Sought};
-use super::rules::{Action, Clearance, Direction, Gait, Move, OffsetExpr, Turn};
+use super::rules::{Action, Clearance, Gait, Heading, Move, OffsetExpr, Turn};
 use super::sight::Sight;
 use super::symbols::Declaration;
 use super::term::{every, optional};
@@ -54,6 +54,8 @@ impl<'a> Checker<'a> {
         Some(Move {
             name,
             named: written.name.is_some(),
+            binders: Vec::new(),
+            effects: Vec::new(),
             action: action?,
             when: when?,
             cost: cost?,
@@ -145,9 +147,7 @@ impl<'a> Checker<'a> {
         };
         let directions = every(steps.directions.iter().map(|direction| match direction {
             tree::Direction::Named(word) => Some(named_directions(&word.text)),
-            tree::Direction::Written(offset) => {
-                Some(vec![Direction::Written(self.offset(offset)?)])
-            }
+            tree::Direction::Written(offset) => Some(vec![Heading::Written(self.offset(offset)?)]),
         }));
         let clear = self.offsets(&steps.clear);
         if let Some(modifier) = steps.clear.first().map(|offset| offset.span).or(steps.symmetric)
@@ -222,7 +222,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn named_directions(word: &str) -> Vec<Direction> {
+fn named_directions(word: &str) -> Vec<Heading> {
     let offsets: &[Offset] = match word {
         "up" => &[Offset::UP],
         "down" => &[Offset::DOWN],
@@ -232,9 +232,9 @@ fn named_directions(word: &str) -> Vec<Direction> {
         "vertical" => &[Offset::UP, Offset::DOWN],
         "orthogonal" => &Offset::ORTHOGONAL,
         "diagonal" => &Offset::DIAGONAL,
-        _ => return vec![Direction::Lengthwise],
+        _ => return vec![Heading::Lengthwise],
     };
-    offsets.iter().copied().map(Direction::Named).collect()
+    offsets.iter().copied().map(Heading::Named).collect()
 }
 
 fn needs_one_offset(directions: &[tree::Direction], modifier: Span) -> Diagnostic {
@@ -250,7 +250,7 @@ fn needs_one_offset(directions: &[tree::Direction], modifier: Span) -> Diagnosti
     .label(all, "not one offset")
     .label(modifier, "needed by this");
     if let [tree::Direction::Named(word)] = directions
-        && let [Direction::Named(offset)] = named_directions(&word.text)[..]
+        && let [Heading::Named(offset)] = named_directions(&word.text)[..]
     {
         return diagnostic
             .help(format!("`{}` is {offset}", word.text))

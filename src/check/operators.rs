@@ -189,7 +189,7 @@ impl<'a> Checker<'a> {
         let wanted: &[Type] = match item.ty {
             CELLS => &[CELLS, CELL_LISTS],
             Type::One(scalar) => &[Type::List(Some(scalar))],
-            Type::List(_) => {
+            Type::List(_) | Type::Nested(..) => {
                 self.expect(item, &[CELLS, NUMBER, TEXT], &"the left side of `in`");
                 return None;
             }

@@ -15,7 +15,11 @@ impl Checker<'_> {
         if let Err(mistake) = same_outline(before, after) {
             return self.fail(mistake);
         }
-        Some(Action::Picture { before: left?, after: right?, fixed })
+        Some(Action::Picture {
+            before: left?,
+            after: right?,
+            aim: if fixed { super::rules::Aim::Fixed } else { super::rules::Aim::AnyWay },
+        })
     }
 
     fn pictured(&mut self, cell: &Word) -> Option<Pictured> {
@@ -35,7 +39,7 @@ impl Checker<'_> {
                 .help("move it with `step`, `slide` or `jump`, or declare a kind for each piece"),
             );
         }
-        Some(Pictured::Kind(kind))
+        Some(Pictured::Kind(super::expr::KindRef { kind, member: None, span: cell.span }))
     }
 
     /// A name such as `walls` stands for cells, which a picture cannot show.

@@ -20,7 +20,16 @@ impl<'a> Checker<'a> {
         let drawing = optional(piece.shape.as_ref(), |drawing| self.drawing(drawing));
         let place = self.place(piece);
         self.scope.clear();
-        Some(Piece { kind: kind?, family: family?, drawing: drawing?, place: place? })
+        Some(Piece {
+            kind: kind?,
+            family: family?.map(|(variable, list)| super::expr::Binder {
+                variable,
+                list,
+                filter: None,
+            }),
+            drawing: drawing?,
+            place: place?,
+        })
     }
 
     fn agrees_with_kind(&mut self, piece: &tree::Piece, kind: usize) -> Option<usize> {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::expr::{BoundId, Expr, KindRef, Type};
+use super::expr::{Binder, Expr, KindRef, Type};
 use crate::board::read::Style;
-use crate::board::{Board, Offset};
+use crate::board::{Board, Offset, Topology};
 use crate::diagnostic::Span;
 
 /// Everything that a file declares, in source order, with no definition that depends on itself.
@@ -16,11 +16,16 @@ pub struct Rules {
     pub params: Vec<Param>,
     pub vars: Vec<Var>,
     pub kinds: Vec<Kind>,
+    pub topology: Topology,
+    /// Each gives cells.
     pub walls: Vec<Expr>,
+    /// The `wall` statements that give borders.
+    pub fences: Vec<Expr>,
     pub floors: Vec<Expr>,
     pub requirements: Vec<Requirement>,
     pub pieces: Vec<Piece>,
     pub moves: Vec<Move>,
+    pub after: Vec<Effect>,
     pub prunes: Vec<Prune>,
     pub goals: Vec<Goal>,
     /// The file's own board, query and expectations.
@@ -115,8 +120,8 @@ pub struct Kind {
 #[derive(Clone, Debug)]
 pub struct Piece {
     pub kind: usize,
-    /// The variable that `place` sees, and the constant list that it runs over.
-    pub family: Option<(BoundId, Expr)>,
+    /// Constant. `place` sees its variable.
+    pub family: Option<Binder>,
     /// The drawing's cells, at least one, counted from its top left corner.
     pub drawing: Option<Vec<Offset>>,
     pub place: Place,
@@ -150,22 +155,47 @@ pub struct Move {
     /// The move's own name, or else that of its action.
     pub name: String,
     pub named: bool,
+    /// Those of its `for`, whose lists have constant length.
+    pub binders: Vec<Binder>,
     pub action: Action,
     pub when: Option<Expr>,
     pub cost: Option<Expr>,
     /// Each var at most once.
     pub set: Vec<(usize, Expr)>,
+    pub effects: Vec<Effect>,
     pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// The action is a bare step, a jump, or a picture that is aimed or has one place.
+    Every {
+        action: Action,
+        binders: Vec<Binder>,
+        when: Option<Expr>,
+        set: Vec<(usize, Expr)>,
+        span: Span,
+    },
+    Set {
+        set: Vec<(usize, Expr)>,
+        when: Option<Expr>,
+    },
+    Prune(Expr),
+    /// `most` is constant.
+    Repeat {
+        most: Option<Expr>,
+        choices: Vec<Effect>,
+    },
 }
 
 /// The members in an action's `kinds` are constant.
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// `clear` and `symmetric` come with exactly one direction, a [`Direction::Written`].
+    /// `clear` and `symmetric` come with exactly one direction, a [`Heading::Written`].
     Shift {
         kinds: Vec<KindRef>,
         gait: Gait,
-        directions: Vec<Direction>,
+        directions: Vec<Heading>,
         clear: Vec<OffsetExpr>,
         symmetric: bool,
     },
@@ -186,10 +216,19 @@ pub enum Action {
     Picture {
         before: Vec<Vec<Pictured>>,
         after: Vec<Vec<Pictured>>,
-        fixed: bool,
+        aim: Aim,
     },
     Pick(Expr),
     Stay,
+}
+
+/// Which ways round a picture applies.
+#[derive(Clone, Debug)]
+pub enum Aim {
+    AnyWay,
+    Fixed,
+    /// Each is [`Heading::Named`] or [`Heading::Computed`].
+    Toward(Vec<Heading>),
 }
 
 /// How many steps make one move.
@@ -201,10 +240,12 @@ pub enum Gait {
     Wander,
 }
 
-/// A word such as `orthogonal` becomes several [`Direction::Named`].
+/// An item of `DIRECTIONS`. A word such as `orthogonal` becomes several [`Heading::Named`].
 #[derive(Clone, Debug)]
-pub enum Direction {
+pub enum Heading {
     Named(Offset),
+    /// A direction or a list of them, of constant length.
+    Computed(Expr),
     Lengthwise,
     Written(OffsetExpr),
 }
@@ -230,12 +271,12 @@ pub enum Clearance {
     Offsets(Vec<OffsetExpr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub enum Pictured {
     Free,
     Anything,
-    /// Never a family.
-    Kind(usize),
+    /// A member does not depend on the state. A whole family stands only on the left.
+    Kind(KindRef),
 }
 
 /// One rule: a `prune` statement gives one for each side of its outermost `or`s.

@@ -32,7 +32,7 @@ impl Type {
             TEXTS => "a list of texts",
             CELL_LISTS => "a list of cells",
             Self::List(Some(Scalar::Truth)) => "a list of truth values",
-            ANY_LIST => "a list",
+            _ => "a list",
         }
     }
 }

@@ -24,7 +24,8 @@ pub fn alphabet(rules: &Rules, settings: &[(usize, Setting)]) -> Alphabet {
     rules.floors.iter().for_each(|floor| gathering.visit(floor));
     gathering.in_floor = false;
     for piece in &rules.pieces {
-        gathering.bound = piece.family.iter().map(|(variable, list)| (*variable, list)).collect();
+        gathering.bound =
+            piece.family.iter().map(|binder| (binder.variable, &binder.list)).collect();
         piece.expressions().into_iter().for_each(|expr| gathering.visit(expr));
     }
     gathering.bound.clear();
@@ -55,7 +56,7 @@ impl<'a> Gathering<'a> {
             Node::NumberRange(low, high) => _ = alphabet.numbers.insert(*low..=*high),
             Node::Text(text) => self.texts.push(text),
             Node::Let(body) if !self.seen.insert((&raw const **body, false)) => return,
-            Node::Quantifier { variable, list, .. } => self.bound.push((*variable, list)),
+            Node::Quantifier { binder, .. } => self.bound.push((binder.variable, &binder.list)),
             Node::Call { arguments, .. } => {
                 self.bound.extend(arguments.iter().map(|(variable, value)| (*variable, value)));
             }

@@ -24,6 +24,10 @@ pub struct Scene<S> {
     pub entered: S,
     pub ahead: S,
     pub revisit: bool,
+    pub moved: S,
+    /// By the rule's index; each has a place in both lists, and uses that of its type.
+    pub held_sets: Vec<S>,
+    pub held_numbers: Vec<i64>,
 }
 
 /// What a term evaluates to.
@@ -196,6 +200,8 @@ impl<'a, S: Bits> View<'a, S> {
             Cells::To => &self.scene.to,
             Cells::Entered => &self.scene.entered,
             Cells::Ahead => &self.scene.ahead,
+            Cells::Moved => &self.scene.moved,
+            Cells::Held(index) => &self.scene.held_sets[*index],
             Cells::Piece(variable) => bound_piece(self.scope, *variable),
             _ => return None,
         })
@@ -238,6 +244,12 @@ impl<'a, S: Bits> View<'a, S> {
             Cells::Xor(parts) => self.fold(parts, S::xor),
             Cells::Minus(a, b) => self.pair(a, b, S::minus),
             Cells::Reach(a, b) => self.pair(a, b, |a, b| evaluator.reach(a, b)),
+            Cells::Spread(from, gates) => {
+                let gates: Vec<_> =
+                    gates.iter().map(|(by, gate)| (*by, self.cells(gate))).collect();
+                let steps = gates.iter().map(|(by, gate)| (*by, |_, to| gate.contains(to)));
+                super::reach::spread(evaluator.board.size(), &self.cells(from), &steps)
+            }
             Cells::First(a) => self.with(a, S::first).map_or_else(S::default, S::single),
             Cells::Near(a) => self.with(a, |a| evaluator.near(a)),
             Cells::Around(a) => self.with(a, |a| evaluator.around(a)),
@@ -274,6 +286,12 @@ impl<'a, S: Bits> View<'a, S> {
         }
     }
 
+    /// That of the first cell, or (-1, -1).
+    fn position(&self, cells: &Cells) -> Offset {
+        let size = self.evaluator.board.size();
+        self.with(cells, S::first).map_or(Offset::new(-1, -1), |cell| size.position(cell))
+    }
+
     /// Evaluates a quantifier's body on each of its pieces.
     fn over<T, R>(
         &self,
@@ -293,6 +311,12 @@ impl<'a, S: Bits> View<'a, S> {
         match term {
             Number::Constant(value) => *value,
             Number::Var(index) => self.scene.numbers[*index],
+            Number::Held(index) => self.scene.held_numbers[*index],
+            Number::RowOf(cells) => self.position(cells).row.into(),
+            Number::ColumnOf(cells) => self.position(cells).column.into(),
+            Number::Code(text) => {
+                self.text(text).chars().next().map_or(-1, |first| u32::from(first).into())
+            }
             Number::Count(cells) => self.with(cells, S::count).into(),
             Number::Value(cells) => self.with(cells, |cells| {
                 cells.cells().map(|cell| self.evaluator.glyph_value(cell)).sum()
@@ -368,6 +392,7 @@ impl GlyphTest {
     pub fn cells(&self, board: &Board) -> CellSet {
         match *self {
             Self::Text(ref glyph) => board.showing(glyph),
+            Self::Fenced(side) => board.fenced(side),
             Self::Numbers(low, high) => board.showing_numbers(low, high),
             Self::Characters(low, high) => board.showing_characters(low, high),
         }

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Cells, FixedId, Gait, KindId, Number, Reads, Term, Truth};
-use crate::board::{Offset, Shape, Size, Symmetry};
-use crate::check::rules::Pictured;
+use super::{Cells, Effect, FixedId, Gait, KindId, Number, Reads, Term, Truth};
+use crate::board::{Direction, Offset, Shape, Size, Symmetry};
 use crate::diagnostic::Span;
 
 /// What holds for every board of one size. Glyphs reach it only through the fixed sets.
@@ -17,6 +16,10 @@ pub struct Logic {
     /// Each kind's name, such as `robot` or `tile[3]`.
     pub kinds: Vec<Kind>,
     pub walls: FixedId,
+    /// Whether opposite rims are joined.
+    pub wraps: bool,
+    /// For each orthogonal [`Direction`], the cells that have a fence on that side.
+    pub fences: Option<[FixedId; 4]>,
     pub supplies: Vec<Supply>,
     pub vars: Vec<Var>,
     pub moves: Vec<MoveRule>,
@@ -53,6 +56,8 @@ impl Logic {
             terms.extend([rule.when.as_term(), rule.cost.as_term()]);
             terms.extend(rule.set.iter().map(|(_, term)| term.as_term()));
             terms.extend(rule.action.targets().map(Cells::as_term));
+            terms.extend(rule.held.iter().map(Term::as_term));
+            terms.extend(rule.effects.iter().flat_map(Effect::terms));
         }
         terms
     }
@@ -126,6 +131,8 @@ pub struct Supply {
 pub struct Var {
     pub name: String,
     pub slot: VarSlot,
+    /// Whether its number stands for a [`Direction`].
+    pub is_direction: bool,
     /// Reads no var. A start for which it is out of range does not exist.
     pub first: Term,
 }
@@ -149,16 +156,27 @@ impl VarSlot {
     }
 }
 
+/// A `move` statement gives one for each binding of its `for`, for each way that its picture is
+/// aimed, and for each value of a direction that depends on the state.
 #[derive(Clone, Debug)]
 pub struct MoveRule {
+    /// With the bindings, as in `tilt left`.
     pub name: String,
     pub named: bool,
+    /// An index into the file's `move` statements.
+    pub statement: usize,
+    /// That of its aimed picture, or else the first that its `for` binds.
+    pub heading: Option<Direction>,
     pub action: Action,
     /// These three see the state before the move.
     pub when: Truth,
     pub cost: Number,
     /// Indices into the vars, with their new values.
     pub set: Vec<(usize, Term)>,
+    /// Sets and numbers that its effects need as they were when the action was chosen.
+    pub held: Vec<Term>,
+    /// Its own, and then those of `after`.
+    pub effects: Vec<Effect>,
     /// No move by this rule costs less than the first or more than the second.
     pub cost_range: (u64, u64),
     /// What `when`, `cost` and `set` read.
@@ -170,10 +188,13 @@ impl MoveRule {
     /// Keeps the cost of a solution within 64 bits.
     pub const MAX_COST: u64 = 10_000_000_000;
 
-    /// The cost, if that is constant and the rule has no `when` and no `set`.
+    /// The cost, if that is constant and the rule has no `when`, no `set` and no effect.
     pub fn plain_cost(&self) -> Option<u64> {
         let (least, most) = self.cost_range;
-        (self.when == Truth::Constant(true) && self.set.is_empty() && least == most)
+        (self.when == Truth::Constant(true)
+            && self.set.is_empty()
+            && self.effects.is_empty()
+            && least == most)
             .then_some(least)
     }
 
@@ -249,6 +270,14 @@ pub struct Swing {
 pub struct Picture {
     pub cells: Vec<(Offset, [Pictured; 2])>,
     pub fixed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pictured {
+    Free,
+    Kind(KindId),
+    /// A one-cell piece of any kind from the first up to the second. Only on the left.
+    AnyOf(KindId, KindId),
 }
 
 #[derive(Clone, Debug)]

@@ -5,9 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::logic::{Picture, Step, Swing};
 use super::transition::{Motion, swept};
-use super::{Action, KindId, Logic, Part, Transition};
+use super::{Action, KindId, Logic, Part, Pictured, Transition};
 use crate::board::{Cell, Offset, Shape, Symmetry};
-use crate::check::rules::Pictured;
 use crate::diagnostic::Diagnostic;
 
 /// An index into the forms.

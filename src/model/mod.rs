@@ -8,6 +8,7 @@ mod alphabet;
 mod bounds;
 mod breadth;
 mod compiler;
+mod effect;
 mod evaluate;
 mod interval;
 mod logic;
@@ -32,10 +33,12 @@ mod warnings;
 pub use alphabet::alphabet;
 pub use bounds::Partial;
 pub use compiler::{Compiler, Setting, fresh_id};
+pub use effect::{Assignments, Clause, Consequence, Effect, Every, Pattern};
 pub use evaluate::{Evaluator, Scene, Value, clamped};
 pub use interval::Interval;
 pub use logic::{
-    Action, Among, Goal, Logic, MoveRule, PruneRule, Query, Supply, Tracks, Var, VarSlot,
+    Action, Among, Goal, Logic, MoveRule, Picture, Pictured, PruneRule, Query, Supply, Tracks, Var,
+    VarSlot,
 };
 pub use lower::Folder;
 pub use mechanics::{Form, FormId, Mechanics, Placement};
@@ -55,7 +58,7 @@ pub use transition::{Motion, Part, Transition};
 pub use trie::{Symbols, Trie, TrieNode};
 pub use warnings::warnings;
 
-pub use crate::check::rules::{Gait, Pictured};
+pub use crate::check::rules::Gait;
 
 use crate::board::{Bits, Board, Cell, CellSet, Shape, Size};
 

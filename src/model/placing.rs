@@ -268,6 +268,7 @@ impl std::fmt::Display for GlyphTest {
             Self::Text(glyph) => write!(f, "'{glyph}'"),
             Self::Numbers(low, high) if low == high => write!(f, "'{low}'"),
             Self::Numbers(low, high) => write!(f, "'{low}'..'{high}'"),
+            Self::Fenced(side) => write!(f, "a fence facing {side}"),
             Self::Characters(low, high) => write!(f, "'{low}'..'{high}'"),
         }
     }

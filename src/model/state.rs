@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Placement, Value, VarSlot};
+use super::{Consequence, Placement, Value, VarSlot};
 use crate::board::{Cell, CellSet};
 
 pub type Placements = SmallVec<[Placement; 2]>;
@@ -42,13 +42,15 @@ pub struct Move {
     pub transition: Option<usize>,
     /// Where the origin of that transition lay, or the cell picked.
     pub origin: Option<Cell>,
-    /// The moving or pictured pieces, before and after, sorted.
+    /// The pieces that the action moves or pictures, before and after it, sorted.
     pub removed: Placements,
     pub added: Placements,
     /// In the order of entering; empty unless the logic tracks it.
     pub entered: SmallVec<[Cell; 4]>,
     /// Known once the move has been played.
     pub cost: u64,
+    /// So is what its effects did, in order.
+    pub consequences: Vec<Consequence>,
 }
 
 impl Move {

@@ -138,6 +138,8 @@ impl Turning<'_> {
             query,
             tracks: Tracks { spelled, trail: _, entered: _ },
             resumed,
+            wraps: _,
+            fences: _,
             // Names, and what the model's sets and pieces already hold.
             id: _,
             title: _,
@@ -235,12 +237,14 @@ impl Turning<'_> {
                 | Cells::Row(_)
                 | Cells::Column(_)
                 | Cells::First(_)
-                | Cells::Showing(_),
+                | Cells::Showing(_)
+                | Cells::Spread(..),
             )
+            | T::Number(Number::RowOf(_) | Number::ColumnOf(_))
             | T::Text(Text::Glyphs(_)) => return self.oriented(),
             T::Cells(Cells::Kinds(kinds)) => [kinds.start as i64, kinds.end as i64],
-            T::Cells(&(Cells::Var(index) | Cells::Piece(index)))
-            | T::Number(&Number::Var(index))
+            T::Cells(&(Cells::Var(index) | Cells::Piece(index) | Cells::Held(index)))
+            | T::Number(&(Number::Var(index) | Number::Held(index)))
             | T::Truth(&Truth::Var(index)) => [index as i64, 0],
             T::Number(
                 &(Number::Constant(n) | Number::Quotient(_, n) | Number::Remainder(_, n)),
@@ -259,10 +263,11 @@ impl Turning<'_> {
                 | Cells::To
                 | Cells::Entered
                 | Cells::Ahead
+                | Cells::Moved
                 | Cells::Drawn(_)
                 | Cells::DrawnNumber(_),
             )
-            | T::Number(Number::Value(_))
+            | T::Number(Number::Value(_) | Number::Code(_))
             | T::Truth(Truth::Revisit)
             | T::Text(Text::Spelled)
             | super::pure_operator!() => [0, 0],
@@ -327,6 +332,10 @@ impl Turning<'_> {
             action: _,
             name: _,
             named: _,
+            statement: _,
+            heading: _,
+            held: _,
+            effects: _,
             cost_range: _,
             reads: _,
             span: _,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Case, TextList};
+use crate::board::{Direction, Offset};
 
 /// A kind of piece; each member of a family has its own, and a family's are consecutive.
 pub type KindId = usize;
@@ -24,6 +25,9 @@ pub enum Cells {
     To,
     Entered,
     Ahead,
+    Moved,
+    /// An index into what the move's rule holds for its effects.
+    Held(usize),
     /// The piece that the enclosing [`OverPieces`] with this variable has come to.
     Piece(usize),
     /// Only in the recipe of a fixed set.
@@ -38,6 +42,9 @@ pub enum Cells {
     Around(Box<Cells>),
     Shift(Box<Cells>, Box<Number>, Box<Number>),
     Reach(Box<Cells>, Box<Cells>),
+    /// The first, and all that steps lead to from it. Each offset may only lead into its own set.
+    /// Offsets never wrap, and know no fence: those are in the sets.
+    Spread(Box<Cells>, Vec<(Offset, Cells)>),
     /// These three have two operands or more, of which only the last may be fixed.
     Union(Vec<Cells>),
     Intersection(Vec<Cells>),
@@ -52,6 +59,8 @@ pub enum GlyphTest {
     Text(Arc<str>),
     Numbers(i64, i64),
     Characters(char, char),
+    /// The cells that are drawn with a fence on this side.
+    Fenced(Direction),
 }
 
 /// A number. No result overflows, and no divisor is zero.
@@ -60,6 +69,13 @@ pub enum Number {
     Constant(i64),
     /// An index into the vars that hold numbers and truth values.
     Var(usize),
+    /// An index into what the move's rule holds for its effects.
+    Held(usize),
+    /// Of the first cell, or -1.
+    RowOf(Cells),
+    ColumnOf(Cells),
+    /// Of the first character, or -1.
+    Code(Box<Text>),
     Count(Cells),
     Value(Cells),
     Length(Box<Text>),
@@ -154,6 +170,8 @@ bitflags::bitflags! {
         const AHEAD = 1 << 9;
         const REVISIT = 1 << 10;
         const GLYPHS = 1 << 11;
+        const MOVED = 1 << 12;
+        const HELD = 1 << 13;
         const MOVE = Self::FROM.bits() | Self::TO.bits() | Self::ENTERED.bits()
             | Self::AHEAD.bits() | Self::REVISIT.bits();
     }
@@ -217,9 +235,11 @@ macro_rules! leaf {
                 | Cells::To
                 | Cells::Entered
                 | Cells::Ahead
+                | Cells::Moved
+                | Cells::Held(_)
                 | Cells::Piece(_)
                 | Cells::Showing(_),
-        ) | TermRef::Number(Number::Constant(_) | Number::Var(_))
+        ) | TermRef::Number(Number::Constant(_) | Number::Var(_) | Number::Held(_))
             | TermRef::Truth(Truth::Constant(_) | Truth::Var(_) | Truth::Revisit)
             | TermRef::Text(Text::Constant(_) | Text::Spelled)
     };
@@ -277,13 +297,21 @@ impl<'a> TermRef<'a> {
                 all.iter().map(Truth::as_term).collect()
             }
             Self::Cells(Cells::First(a) | Cells::Near(a) | Cells::Around(a)) => these![a],
-            Self::Number(Number::Count(a) | Number::Value(a)) | Self::Text(Text::Glyphs(a)) => {
+            Self::Cells(Cells::Spread(from, gates)) => [&**from]
+                .into_iter()
+                .chain(gates.iter().map(|gate| &gate.1))
+                .map(Cells::as_term)
+                .collect(),
+            Self::Number(
+                Number::Count(a) | Number::Value(a) | Number::RowOf(a) | Number::ColumnOf(a),
+            )
+            | Self::Text(Text::Glyphs(a)) => {
                 these![a]
             }
             Self::Cells(Cells::Reach(a, b) | Cells::Minus(a, b)) => these![a, b],
             Self::Cells(Cells::Shift(a, b, c)) => these![a, b, c],
             Self::Cells(Cells::Drawn(a))
-            | Self::Number(Number::Length(a))
+            | Self::Number(Number::Length(a) | Number::Code(a))
             | Self::Text(Text::InCase(_, a)) => these![a],
             Self::Cells(Cells::DrawnNumber(a) | Cells::Row(a) | Cells::Column(a))
             | Self::Number(Number::Quotient(a, _) | Number::Remainder(a, _) | Number::Abs(a)) => {
@@ -336,6 +364,8 @@ impl<'a> TermRef<'a> {
             Self::Cells(Cells::To) => Reads::TO,
             Self::Cells(Cells::Entered) => Reads::ENTERED,
             Self::Cells(Cells::Ahead) => Reads::AHEAD,
+            Self::Cells(Cells::Moved) => Reads::MOVED,
+            Self::Cells(Cells::Held(_)) | Self::Number(Number::Held(_)) => Reads::HELD,
             Self::Truth(Truth::Revisit) => Reads::REVISIT,
             Self::Cells(Cells::Showing(_) | Cells::Drawn(_) | Cells::DrawnNumber(_))
             | Self::Number(Number::Value(_))
@@ -346,9 +376,17 @@ impl<'a> TermRef<'a> {
                 | Cells::Row(_)
                 | Cells::Column(_)
                 | Cells::First(_)
-                | Cells::Shift(..),
+                | Cells::Shift(..)
+                | Cells::Spread(..),
             )
-            | Self::Number(Number::Constant(_) | Number::Quotient(..) | Number::Remainder(..))
+            | Self::Number(
+                Number::RowOf(_)
+                | Number::ColumnOf(_)
+                | Number::Code(_)
+                | Number::Constant(_)
+                | Number::Quotient(..)
+                | Number::Remainder(..),
+            )
             | Self::Truth(
                 Truth::Constant(_) | Truth::Within(..) | Truth::Listed(..) | Truth::Begins(..),
             )

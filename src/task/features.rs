@@ -5,7 +5,7 @@
 
 use super::statement;
 use crate::model::{Action, Among, Cells, Gait, Goal, Logic, MoveRule, Number, PruneRule, Query};
-use crate::model::{Supply, TermRef, Text, Tracks, Truth, Var, VarSlot};
+use crate::model::{Effect, Supply, Term, TermRef, Text, Tracks, Truth, Var, VarSlot};
 
 macro_rules! features {
     ($($feature:ident $bit:literal $name:literal,)*) => {
@@ -51,6 +51,9 @@ features! {
     ARITHMETIC 22 "numbers and conditions",
     TEXTS 23 "texts",
     OVER_PIECES 24 "quantifiers over pieces",
+    EFFECTS 25 "effects",
+    FENCES 26 "fences",
+    WRAPS 27 "a wrapped board",
 }
 
 impl Features {
@@ -88,6 +91,8 @@ impl Inventory {
             query,
             tracks: Tracks { trail, spelled, entered: _ },
             resumed,
+            wraps,
+            fences,
             // What every task has, and what only the compiler reads.
             id: _,
             title: _,
@@ -104,7 +109,7 @@ impl Inventory {
         for Supply { kind, shapes: _, within: _, least: _, most: _ } in supplies {
             found.add(Features::SUPPLIES, [], "piece", &kinds[*kind].name);
         }
-        for Var { name, slot, first } in vars {
+        for Var { name, slot, first, is_direction: _ } in vars {
             let own = match slot {
                 VarSlot::Number { .. } | VarSlot::Truth { .. } => Features::NUMBER_VARS,
                 VarSlot::Cells { .. } => Features::CELL_VARS,
@@ -117,7 +122,11 @@ impl Inventory {
             when,
             cost,
             set,
+            held,
+            effects,
             named: _,
+            statement: _,
+            heading: _,
             cost_range: _,
             reads: _,
             span: _,
@@ -125,12 +134,11 @@ impl Inventory {
         {
             let clauses = set.iter().map(|(_, value)| value.as_term());
             let terms = clauses.chain([when.as_term(), cost.as_term()]);
-            found.add(
-                of_action(action),
-                terms.chain(action.targets().map(Cells::as_term)),
-                "move",
-                name,
-            );
+            let terms = terms.chain(held.iter().map(Term::as_term));
+            let terms = terms.chain(effects.iter().flat_map(Effect::terms));
+            let mut own = of_action(action);
+            own.set(Features::EFFECTS, !effects.is_empty());
+            found.add(own, terms.chain(action.targets().map(Cells::as_term)), "move", name);
         }
         for PruneRule { name, condition, on_starts: _, reads: _ } in prunes {
             found.add(Features::PRUNES, [condition.as_term()], "prune", name);
@@ -144,6 +152,8 @@ impl Inventory {
         found.all.set(Features::TRAIL, *trail);
         found.all.set(Features::SPELLED, spelled.is_some());
         found.all.set(Features::RESUMED, resumed.is_some());
+        found.all.set(Features::WRAPS, *wraps);
+        found.all.set(Features::FENCES, fences.is_some());
         found
     }
 
@@ -212,6 +222,8 @@ fn of_term(term: TermRef) -> Features {
         T::Cells(C::Trail) | T::Truth(B::Revisit) => Features::TRAIL,
         T::Text(Text::Spelled) => Features::SPELLED,
         T::Cells(C::From | C::To | C::Entered | C::Ahead) => Features::MOVE_CELLS,
+        T::Cells(C::Moved | C::Held(_)) | T::Number(N::Held(_)) => Features::EFFECTS,
+        T::Cells(C::Spread(..)) | T::Number(N::RowOf(_) | N::ColumnOf(_)) => Features::GEOMETRY,
         T::Cells(C::Fixed(_) | C::Kinds(_) | C::If(..))
         | T::Cells(C::Union(_) | C::Intersection(_) | C::Xor(_) | C::Minus(..))
         | T::Number(N::Count(_)) => Features::SETS,
@@ -224,7 +236,7 @@ fn of_term(term: TermRef) -> Features {
         | T::Number(N::Remainder(..) | N::Abs(_) | N::Min(..) | N::Max(..) | N::If(..))
         | T::Truth(B::Constant(_) | B::Not(_) | B::All(_) | B::Any(_) | B::If(..))
         | T::Truth(B::Within(..) | B::Less(..) | B::Equal(..)) => Features::ARITHMETIC,
-        T::Number(N::Length(_))
+        T::Number(N::Length(_) | N::Code(_))
         | T::Truth(B::Listed(..) | B::Begins(..) | B::SameText(..) | B::Prefix(..))
         | T::Text(Text::Constant(_) | Text::InCase(..) | Text::If(..)) => Features::TEXTS,
         T::Cells(C::Piece(_)) | T::Number(N::SumOverPieces(_)) | T::Truth(B::AnyPiece(_)) => {

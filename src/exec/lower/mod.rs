@@ -352,7 +352,11 @@ impl<'a> Lowering<'a> {
                     this.number(&over.body)
                 })?
             }
-            Number::Length(_) => return None,
+            Number::Length(_)
+            | Number::Code(_)
+            | Number::Held(_)
+            | Number::RowOf(_)
+            | Number::ColumnOf(_) => return None,
         })
     }
 

@@ -6,7 +6,7 @@ use super::ranges::Movers;
 use super::{Lowering, Result};
 use crate::board::{Offset, Symmetry};
 use crate::check::expr::KindRef;
-use crate::check::rules::{self, Clearance, Direction, OffsetExpr, Pictured, Turn};
+use crate::check::rules::{self, Clearance, Heading, OffsetExpr, Pictured, Turn};
 use crate::diagnostic::Diagnostic;
 use crate::model::evaluate::clamped;
 use crate::model::interval::Interval;
@@ -37,6 +37,10 @@ impl Lowering<'_> {
         Ok(MoveRule {
             name: written.name.clone(),
             named: written.named,
+            statement: 0,
+            heading: None,
+            held: Vec::new(),
+            effects: Vec::new(),
             action,
             reads: when.reads() | cost.reads() | assigned,
             when,
@@ -54,16 +58,17 @@ impl Lowering<'_> {
                 let mut steps = Vec::new();
                 for direction in directions {
                     let by = match direction {
-                        Direction::Lengthwise => continue,
-                        Direction::Named(by) => *by,
-                        Direction::Written(by) => self.direction(by)?,
+                        Heading::Lengthwise => continue,
+                        Heading::Computed(_) => todo!(),
+                        Heading::Named(by) => *by,
+                        Heading::Written(by) => self.direction(by)?,
                     };
                     for symmetry in &Symmetry::ALL[..if *symmetric { 8 } else { 1 }] {
                         let clear = clear.iter().map(|&offset| symmetry.apply(offset)).collect();
                         steps.push(Step { by: symmetry.apply(by), clear });
                     }
                 }
-                let lengthwise = directions.iter().any(|way| matches!(way, Direction::Lengthwise));
+                let lengthwise = directions.iter().any(|way| matches!(way, Heading::Lengthwise));
                 Action::Shift { kinds: self.moving(kinds)?, gait: *gait, steps, lengthwise }
             }
             rules::Action::Jump { kinds, targets } => {
@@ -82,20 +87,23 @@ impl Lowering<'_> {
                 let swing = Swing { turns: turns.collect(), pivot, clear };
                 Action::Rotate { kinds: self.moving(kinds)?, swing }
             }
-            rules::Action::Picture { before, after, fixed } => {
-                let side = |held: Pictured| match held {
-                    Pictured::Kind(name) => Pictured::Kind(self.families[name].kinds.start),
-                    other => other,
+            rules::Action::Picture { before, after, aim } => {
+                let side = |held: &Pictured| match held {
+                    Pictured::Kind(name) => {
+                        Some(crate::model::Pictured::Kind(self.families[name.kind].kinds.start))
+                    }
+                    Pictured::Free => Some(crate::model::Pictured::Free),
+                    Pictured::Anything => None,
                 };
                 let cells =
                     (0..).zip(before.iter().zip(after)).flat_map(|(row, (before, after))| {
                         let pairs = (0..).zip(before.iter().zip(after));
-                        pairs.map(move |(column, (&a, &b))| {
-                            (Offset::new(row, column), [a, b].map(side))
+                        pairs.filter_map(move |(column, (a, b))| {
+                            Some((Offset::new(row, column), [side(a)?, side(b)?]))
                         })
                     });
-                let cells = cells.filter(|(_, sides)| sides[0] != Pictured::Anything).collect();
-                Action::Picture(Picture { cells, fixed: *fixed })
+                let cells = cells.collect();
+                Action::Picture(Picture { cells, fixed: matches!(aim, rules::Aim::Fixed) })
             }
             rules::Action::Pick(targets) => Action::Pick(self.cells(targets)?),
             rules::Action::Stay => Action::Stay,

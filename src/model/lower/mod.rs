@@ -180,6 +180,7 @@ impl<'a> Lowering<'a> {
         Ok(match &expr.node {
             Node::Number(value) => Number::Constant(*value).into(),
             Node::Truth(holds) => Truth::Constant(*holds).into(),
+            Node::Direction(direction) => Number::Constant(*direction as i64).into(),
             Node::Text(text) => Text::Constant(Arc::clone(text)).into(),
             Node::Glyph(glyph) => showing(GlyphTest::Text(Arc::clone(glyph))),
             Node::CharacterRange(low, high) => showing(GlyphTest::Characters(*low, *high)),
@@ -211,9 +212,13 @@ impl<'a> Lowering<'a> {
                 let values = values.collect::<Result<Vec<_>>>()?;
                 self.binding(values, |lowering| lowering.lower(body))?
             }
-            Node::Quantifier { quantifier, variable, list, body } => {
-                Lowered::One(self.quantify(*quantifier, *variable, list, body, expr.span)?)
-            }
+            Node::Quantifier { quantifier, binder, body } => Lowered::One(self.quantify(
+                *quantifier,
+                binder.variable,
+                &binder.list,
+                body,
+                expr.span,
+            )?),
             Node::Apply(operation, operands) => self.apply(*operation, operands, expr)?,
         })
     }
@@ -313,6 +318,7 @@ impl<'a> Lowering<'a> {
             Quantifier::All => Truth::all(parts.into_iter().map(Term::truth)).into(),
             Quantifier::Any => conditions::any(parts.into_iter().map(Term::truth)).into(),
             Quantifier::Sum => self.sum(parts.into_iter().map(Term::number), span)?.into(),
+            _ => todo!(),
         })
     }
 
@@ -338,6 +344,7 @@ impl<'a> Lowering<'a> {
                     let over = OverPieces { kinds, variable, body: Box::new(body.number()) };
                     (Number::SumOverPieces(over).into(), Number::Constant(0).into())
                 }
+                _ => todo!(),
             };
             self.choose(chosen, over, neutral)
         });

@@ -17,10 +17,12 @@ pub(super) fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Plac
     }
     for rule in &lowering.rules.moves {
         let rules::Action::Picture { after, .. } = &rule.action else { continue };
-        for &held in after.iter().flatten() {
+        for held in after.iter().flatten() {
             if let Pictured::Kind(name) = held {
-                let mentions = after.iter().flatten().filter(|&&other| other == held);
-                single[lowering.families[name].kinds.start] &= mentions.take(2).count() == 1;
+                let mentions = after.iter().flatten().filter(
+                    |other| matches!(other, Pictured::Kind(other) if other.kind == name.kind),
+                );
+                single[lowering.families[name.kind].kinds.start] &= mentions.take(2).count() == 1;
             }
         }
     }
@@ -35,7 +37,9 @@ pub(super) fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Plac
 impl Lowering<'_> {
     /// The items of a statement's family, each once; `None` stands for a kind that is no family.
     pub(super) fn members(&mut self, piece: &rules::Piece) -> Result<Vec<Option<Term>>> {
-        let Some((_, list)) = &piece.family else { return Ok(vec![None]) };
+        let Some(crate::check::expr::Binder { list, .. }) = &piece.family else {
+            return Ok(vec![None]);
+        };
         let items = self.list(list)?;
         self.afford(items.len().saturating_mul(16), list.span)?;
         let items = self.items(&items, list.span)?.into_iter().map(|item| self.pinned(item));
@@ -101,7 +105,7 @@ impl Lowering<'_> {
             let family = &self.families[piece.kind];
             let index = item.as_ref().and_then(|item| family.items.get_index_of(item));
             let kind = family.kinds.start + index.unwrap_or(0);
-            let variable = piece.family.as_ref().map(|family| family.0);
+            let variable = piece.family.as_ref().map(|family| family.variable);
             self.charge(piece.drawing.as_ref().map_or(0, Vec::len));
             self.binding(variable.zip(item.map(Lowered::One)), |lowering| {
                 let (manner, cells) = match &piece.place {

@@ -86,6 +86,14 @@ impl<'a> Folder<'a> {
             T::Cells(Cells::Reach(..)) => {
                 Cells::Reach(next().cells().into(), next().cells().into()).into()
             }
+            T::Cells(Cells::Spread(_, gates)) => {
+                let from = next().cells().into();
+                Cells::Spread(from, gates.iter().map(|gate| (gate.0, next().cells())).collect())
+                    .into()
+            }
+            T::Number(Number::RowOf(_)) => Number::RowOf(next().cells()).into(),
+            T::Number(Number::ColumnOf(_)) => Number::ColumnOf(next().cells()).into(),
+            T::Number(Number::Code(_)) => Number::Code(next().text().into()).into(),
             T::Number(Number::Count(_)) => Number::Count(next().cells()).into(),
             T::Number(Number::Value(_)) => Number::Value(next().cells()).into(),
             T::Number(Number::Length(_)) => Number::Length(next().text().into()).into(),

@@ -87,6 +87,8 @@ pub fn compile(
         size: lowering.board.size(),
         kinds,
         walls: walls[0],
+        wraps: false,
+        fences: None,
         supplies,
         vars,
         moves,
@@ -167,7 +169,7 @@ impl Lowering<'_> {
                 .label(var.first.span, format!("this is {value}"))
                 .label(start.span.through(end.span), "both ends are included"));
         }
-        Ok(Var { name: var.name.clone(), slot, first })
+        Ok(Var { name: var.name.clone(), slot, is_direction: false, first })
     }
 
     fn query(&mut self) -> Result<Query> {

@@ -146,7 +146,8 @@ impl<'a> Draft<'a> {
             };
         }
         let Logic { vars, moves, prunes, goals, query, .. } = &mut self.logic;
-        for (index, Var { first, name: _, slot: _ }) in vars.iter_mut().enumerate() {
+        for (index, Var { first, is_direction: _, name: _, slot: _ }) in vars.iter_mut().enumerate()
+        {
             renew!(Site::First(index), first, Term::from);
         }
         for (index, MoveRule { action, when, cost, set, .. }) in moves.iter_mut().enumerate() {
