@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::with_deep_stack;
+use crate::board::Topology;
 use crate::board::read::{self, Dialect, Entry, Layout, Stream, Style};
 use crate::check::rules::{Grid, Level, Rules};
 use crate::diagnostic::{Diagnostic, Origin, Source, Sources, Span};
@@ -10,6 +11,15 @@ use crate::model::{Compiler, Setting, alphabet};
 
 /// The most diagnostics that are given for one file or board.
 pub const MOST_DIAGNOSTICS: usize = 20;
+
+/// How the boards that stand in for the level's own are drawn.
+pub fn style(rules: &Rules, level: &Level) -> Style {
+    match level.grid {
+        _ if rules.topology == Topology::Fenced => Style::Fenced,
+        Grid::Drawn { style: Style::Exact, .. } => Style::Exact,
+        _ => Style::Plain,
+    }
+}
 
 /// The boards of an input, read in the way of the level's own.
 pub fn stream<'a>(
@@ -20,13 +30,9 @@ pub fn stream<'a>(
     length: Option<usize>,
     layout: Layout,
 ) -> Stream<'a> {
-    let style = match level.grid {
-        Grid::Drawn { style, .. } => style,
-        Grid::Blank { .. } => Style::Plain,
-    };
     let dialect = with_deep_stack(|| {
         let own_size = Compiler::new(rules, level, settings).own_size().ok();
-        Dialect::new(style, alphabet(rules, settings), own_size)
+        Dialect::new(style(rules, level), alphabet(rules, settings), own_size)
     });
     Stream::new(input, length, layout, dialect)
 }

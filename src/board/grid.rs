@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
 use super::alphabet::is_number;
-use super::{Bits, Cell, CellSet, Size, scan};
+use super::{Bits, Cell, CellSet, Direction, Size, scan};
 
 /// A glyph's number on one board. A lone ASCII character is its own code; the rest follow.
 pub type GlyphId = u32;
@@ -44,6 +44,8 @@ pub struct Board {
     ids: GlyphIds,
     /// The glyphs that are not one ASCII character.
     others: IndexSet<Box<str>, foldhash::fast::FixedState>,
+    /// Of a fenced drawing: for each cell, a bit for each [`Direction`] in which it has a fence.
+    pub(super) sides: Vec<u8>,
 }
 
 impl Board {
@@ -52,7 +54,7 @@ impl Board {
 
     /// A board with one ASCII character in each cell.
     pub fn from_ascii(size: Size, glyphs: Vec<u8>) -> Self {
-        Self { size, ids: GlyphIds::Narrow(glyphs), others: IndexSet::default() }
+        Self { size, ids: GlyphIds::Narrow(glyphs), others: IndexSet::default(), sides: Vec::new() }
     }
 
     /// A board on which every glyph is `.`.
@@ -65,8 +67,18 @@ impl Board {
     }
 
     /// The cells that are drawn with a fence on one of their four sides.
-    pub fn fenced(&self, _side: super::Direction) -> CellSet {
-        todo!()
+    pub fn fenced(&self, side: Direction) -> CellSet {
+        scan::having(&self.sides, 1 << side as u8)
+    }
+
+    /// Whether a cell is one of those.
+    pub fn is_fenced(&self, cell: Cell, side: Direction) -> bool {
+        self.sides.get(cell as usize).is_some_and(|sides| sides >> side as u8 & 1 == 1)
+    }
+
+    /// With the drawn fences of another board of its size.
+    pub fn fenced_like(self, other: &Self) -> Self {
+        Self { sides: other.sides.clone(), ..self }
     }
 
     pub fn ids(&self) -> &GlyphIds {
@@ -193,6 +205,7 @@ impl Board {
 impl Board {
     pub(super) fn clear(&mut self) {
         self.others.clear();
+        self.sides.clear();
         match &mut self.ids {
             GlyphIds::Narrow(ids) => ids.clear(),
             GlyphIds::Wide(_) => self.ids = GlyphIds::Narrow(Vec::new()),
@@ -219,7 +232,15 @@ impl Board {
     pub(super) fn push_ascii(&mut self, glyphs: &[u8]) {
         match &mut self.ids {
             GlyphIds::Narrow(ids) => ids.extend_from_slice(glyphs),
-            GlyphIds::Wide(ids) => ids.extend(glyphs.iter().map(|&byte| GlyphId::from(byte))),
+            GlyphIds::Wide(_) => self.extend_ascii(glyphs.iter().copied()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn extend_ascii(&mut self, glyphs: impl Iterator<Item = u8>) {
+        match &mut self.ids {
+            GlyphIds::Narrow(ids) => ids.extend(glyphs),
+            GlyphIds::Wide(ids) => ids.extend(glyphs.map(GlyphId::from)),
         }
     }
 
@@ -259,7 +280,7 @@ impl Board {
         let new: Vec<_> = self.others.iter().map(|glyph| new(glyph)).collect();
         if new.iter().any(Option::is_some) {
             let old = mem::take(self);
-            self.size = old.size;
+            (self.size, self.sides) = (old.size, old.sides.clone());
             for id in (0..old.size.area()).map(|cell| old.id(cell)) {
                 let glyph = id.checked_sub(ASCII).and_then(|other| new[other as usize].as_deref());
                 self.push(glyph.unwrap_or_else(|| old.text_of(id)));

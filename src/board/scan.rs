@@ -16,21 +16,28 @@ pub fn between(bytes: &[u8], low: u8, high: u8) -> CellSet {
 /// The same, in place: copying a small set that has just been written stalls the processor.
 #[inline]
 pub fn refill_between(bytes: &[u8], low: u8, high: u8, cells: &mut CellSet) {
-    dispatch!(Level::new(), simd => between_with(simd, bytes, low, high, cells));
+    dispatch!(Level::new(), simd => between_with(simd, bytes, [u8::MAX, low, high], cells));
+}
+
+/// The positions of the bytes that have this bit.
+pub fn having(bytes: &[u8], bit: u8) -> CellSet {
+    let mut cells = CellSet::default();
+    dispatch!(Level::new(), simd => between_with(simd, bytes, [bit; 3], &mut cells));
+    cells
 }
 
 #[inline(always)]
-fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8, cells: &mut CellSet) {
+fn between_with<S: Simd>(simd: S, bytes: &[u8], test: [u8; 3], cells: &mut CellSet) {
     let (blocks, rest) = bytes.as_chunks::<64>();
     let words = cells.rewrite(bytes.len().div_ceil(64));
     for (word, block) in words.iter_mut().zip(blocks) {
-        *word = block_between(simd, block, low, high);
+        *word = block_between(simd, block, test);
     }
     if !rest.is_empty() {
         words[blocks.len()] = if let Some(last) = bytes.last_chunk() {
-            block_between(simd, last, low, high) >> (64 - rest.len())
+            block_between(simd, last, test) >> (64 - rest.len())
         } else {
-            block_between(simd, &padded(rest), low, high) & ((1 << rest.len()) - 1)
+            block_between(simd, &padded(rest), test) & ((1 << rest.len()) - 1)
         };
     }
     cells.trim();
@@ -38,8 +45,8 @@ fn between_with<S: Simd>(simd: S, bytes: &[u8], low: u8, high: u8, cells: &mut C
 
 /// Subtraction wraps the bytes under `low` round to the top, so one comparison tests both ends.
 #[inline(always)]
-fn block_between<S: Simd>(simd: S, block: &[u8; 64], low: u8, high: u8) -> u64 {
-    (u8x64::from_slice(simd, block) - low).simd_le(high - low).to_bitmask()
+fn block_between<S: Simd>(simd: S, block: &[u8; 64], [mask, low, high]: [u8; 3]) -> u64 {
+    ((u8x64::from_slice(simd, block) & mask) - low).simd_le(high - low).to_bitmask()
 }
 
 /// A set of ASCII characters other than NUL: for each low nibble, a bit for each high one.

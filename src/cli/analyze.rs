@@ -8,8 +8,8 @@ use super::page::Page;
 use super::printing::Printing;
 use super::status::{Ending, Status};
 use super::{terminal, watch};
-use crate::board::read::Style;
-use crate::check::rules::{Among, Grid, Query};
+use crate::api::sources;
+use crate::check::rules::{Among, Query};
 use crate::diagnostic::Diagnostic;
 use crate::model::Host;
 use crate::report::{Analysis, Form, Json};
@@ -83,11 +83,8 @@ fn board(
     let (model, level) = (model?, case.name());
     let survey = options.limits.within(page, |budget| surveyor.survey(&model, budget));
     let survey = survey.map_err(|fault| vec![fault])?;
-    let style = match case.puzzle.level.grid {
-        Grid::Drawn { style: Style::Exact, .. } => Style::Exact,
-        _ => Style::Plain,
-    };
     let puzzle = &case.puzzle;
+    let style = sources::style(&puzzle.rules, &puzzle.level);
     let host = Host { rules: &puzzle.rules, level: &puzzle.level, settings: &puzzle.settings };
     let analysis =
         Analysis { host, model: &model, survey: &survey, level: level.as_deref(), style };

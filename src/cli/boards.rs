@@ -10,8 +10,8 @@ use super::load::Puzzle;
 use super::status::{Ending, Failure, Status};
 use super::terminal;
 use crate::api::{choosing, sources};
-use crate::board::Board;
-use crate::board::read::{Entry, Layout, Stream, no_boards, unreadable};
+use crate::board::read::{Entry, Layout, Stream, fences_on_a_line, no_boards, unreadable};
+use crate::board::{Board, Topology};
 use crate::diagnostic::{self, Diagnostic, Sources};
 use crate::model::{Compiler, Model};
 
@@ -40,6 +40,9 @@ impl Boards {
         let (path, layout) = match (&subject.grid, &subject.levels, &subject.lines) {
             (Some(path), ..) => (path, Layout::Grid),
             (_, Some(path), _) => (path, Layout::Levels),
+            (.., Some(_)) if puzzle.rules.topology == Topology::Fenced => {
+                return Err(fences_on_a_line().into());
+            }
             (.., Some(path)) => {
                 let size = subject.size.map_or_else(|| puzzle.compiler().own_size(), Ok);
                 (path, Layout::Lines(size.map_err(shown)?))

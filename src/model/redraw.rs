@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 
 use indexmap::{IndexMap, IndexSet};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::compiler::follow_recipes;
 use super::logic::Manner;
@@ -17,7 +18,7 @@ use super::{
     Term, TermRef, VarSlot, alphabet,
 };
 use crate::board::read::{self, Dialect, Layout, Stream, Style};
-use crate::board::{Bits, Board, Cell, CellSet, Offset, Size};
+use crate::board::{Bits, Board, Cell, CellSet, Direction, Offset, Size};
 use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Origin, Span};
 
@@ -74,7 +75,8 @@ fn redraw(
     };
     let forms = [(style, ""), (style, " "), (Style::List, "")]
         .into_iter()
-        .map(|(style, gap)| (written(&glyphs, size, style, gap), style));
+        .take(if style == Style::Fenced { 1 } else { 3 })
+        .map(|(style, gap)| (written(&glyphs, model.board, style, gap), style));
     let mut readable = forms
         .filter(|(text, style)| *style == Style::List || !text.contains("\"\"\""))
         .filter_map(|(text, style)| Some((read(&text, style).filter(shows_them)?, text, style)));
@@ -83,16 +85,44 @@ fn redraw(
     starts_from(model, &board, state, &kept).then_some((text, style))
 }
 
-fn written(glyphs: &[String], size: Size, style: Style, gap: &str) -> String {
-    let rows = glyphs.chunks(size.width as usize);
+/// `board` gives the size and the fences.
+fn written(glyphs: &[String], board: &Board, style: Style, gap: &str) -> String {
+    let rows = glyphs.chunks(board.size().width as usize);
     if style == Style::List {
         return serde_json::json!(rows.collect::<Vec<_>>()).to_string();
+    } else if style == Style::Fenced {
+        return with_fences(glyphs, board);
     }
     let widest = glyphs.iter().map(|glyph| glyph.chars().count()).max().unwrap_or(0) * gap.len();
     let row = |row: &[String]| {
         row.iter().map(|glyph| format!("{glyph:>widest$}")).collect::<Vec<_>>().join(gap)
     };
     rows.map(row).collect::<Vec<_>>().join("\n")
+}
+
+fn with_fences(glyphs: &[String], board: &Board) -> String {
+    let (Size { height, width }, length) =
+        (board.size(), |glyph: &str| glyph.graphemes(true).count());
+    let widest = glyphs.iter().map(|glyph| length(glyph)).max().unwrap_or(1);
+    let cells = |row: u32| row * width..(row + 1) * width;
+    let sign = |cell, side, fence| if board.is_fenced(cell, side) { fence } else { " " };
+    let border = |row, side| {
+        cells(row)
+            .fold("+".to_owned(), |line, cell| line + &sign(cell, side, "-").repeat(widest) + "+")
+    };
+    let mut lines = vec![border(0, Direction::Up)];
+    for row in 0..height {
+        let mut line = sign(row * width, Direction::Left, "|").to_owned();
+        for (cell, glyph) in cells(row).map(|cell| (cell, &glyphs[cell as usize])) {
+            line.extend([
+                &" ".repeat(widest - length(glyph)),
+                glyph,
+                sign(cell, Direction::Right, "|"),
+            ]);
+        }
+        lines.extend([line.trim_end().into(), border(row, Direction::Down)]);
+    }
+    lines.join("\n")
 }
 
 fn parsed(text: &str, style: Style) -> Option<Board> {
@@ -186,8 +216,8 @@ fn choose(model: &Model, state: &State, wanted: &[(FixedId, CellSet)]) -> Option
     // Where each glyph would do, judged by a board that shows nothing else.
     let fitting = palette.iter().map(|glyph| {
         let glyphs = vec![glyph.clone(); size.area() as usize];
-        let fixed =
-            fixed_sets(model, &parsed(&written(&glyphs, size, Style::List, ""), Style::List)?);
+        let board = parsed(&written(&glyphs, model.board, Style::List, ""), Style::List)?;
+        let fixed = fixed_sets(model, &board.fenced_like(model.board));
         let known = logic.floor.map(|(floor, _)| fixed[floor].union(model.walls()).union(&covered));
         let known = known.unwrap_or_else(|| everywhere.clone());
         Some(wanted.iter().fold(known, |fits, (id, cells)| fits.minus(&fixed[*id].xor(cells))))

@@ -10,8 +10,13 @@ use crate::board::Board;
 pub const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
 /// The lines of a text, which end in LF, CRLF or CR.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', text.as_bytes());
+        let (line, rest) = text.split_at(end.or((!text.is_empty()).then_some(text.len()))?);
+        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or(rest);
+        Some(line)
+    })
 }
 
 /// What separates the cells of a row.

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::buffer::Buffer;
 use super::cut::Cut;
 use super::sheet::Sheet;
 use super::stream::LONGEST_BOARD_TEXT;
-use super::{Dialect, MAX_SIDE, Style, Text, list, mistakes};
+use super::{Dialect, MAX_SIDE, MOST_LINES, Style, Text, list, mistakes};
 use crate::board::{Board, Size, stray};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
@@ -62,7 +63,7 @@ impl Entry {
                 self.locate(row, column)
             })?;
         }
-        let is_letters = || self.rows > 1 && !self.text.contains([' ', ',', ';', '\t', '[']);
+        let is_letters = || self.rows > 1 && !self.text.contains([' ', ',', ';', '\t', '[', '|']);
         if alphabet.any_word && alphabet.may_have_title(&self.board) && is_letters() {
             return Err(mistakes::doubtful(whole(&self.text()).at, "a title"));
         }
@@ -139,16 +140,17 @@ impl Entry {
             0 => row.len() <= MAX_SIDE && row.trim_ascii() == row,
             _ => self.packed_width() == Some(row.len()) && !row.trim_ascii().is_empty(),
         };
-        if fits && dialect.lone.prefix(row.as_bytes()) == row.len() {
+        let is_fenced = dialect.style == Style::Fenced;
+        if fits && !is_fenced && dialect.lone.prefix(row.as_bytes()) == row.len() {
             return self.pack_row(row.as_bytes());
-        } else if self.rows == 0 && list::start(row, dialect).is_some() {
+        } else if self.rows == 0 && !is_fenced && list::start(row, dialect).is_some() {
             self.form = Form::Rows(Style::List);
         } else if matches!(self.form, Form::Packed) {
             self.text = self.text().into_owned();
-            self.form = Form::Rows(if dialect.exact { Style::Exact } else { Style::Plain });
+            self.form = Form::Rows(dialect.style);
         }
         // A list may have a cell on each line.
-        let is_tall = self.rows == 2 * MAX_SIDE && !self.is_list();
+        let is_tall = self.rows == MOST_LINES && !self.is_list();
         if self.is_refused() {
             return;
         } else if is_tall || self.text.len() > LONGEST_BOARD_TEXT {
@@ -157,6 +159,19 @@ impl Entry {
         }
         self.text.extend([row, "\n"]);
         self.rows += 1;
+    }
+
+    /// Adds the lines that are as long as the first, and have only fences and known glyphs.
+    #[inline]
+    pub(super) fn push_fenced(&mut self, buffer: &mut Buffer, dialect: &Dialect) {
+        let width = self.text.find('\n').unwrap_or(0).max(1);
+        while self.rows < MOST_LINES
+            && buffer.unused().get(width - 1).is_some_and(|&last| last != b' ')
+            && let Some(Ok(row)) = buffer.packed_line(width, &dialect.lone).map(str::from_utf8)
+        {
+            self.text.extend([row, "\n"]);
+            self.rows += 1;
+        }
     }
 
     pub(super) fn is_list(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::buffer::Buffer;
-use super::{Dialect, Entry, MAX_SIDE, list, titles};
+use super::{Dialect, Entry, MAX_SIDE, Style, list, titles};
 
 /// How far the latest board has come.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -41,13 +41,15 @@ impl Levels {
     /// Says whether the lines read so far have put a board in `out`.
     pub fn next(&mut self, buffer: &mut Buffer, dialect: &Dialect, out: &mut Entry) -> bool {
         loop {
-            while self.stage == Stage::Open
-                && self.asides.is_empty()
-                && !dialect.exact
-                && let Some(width) = self.entry.packed_width()
-                && let Some(row) = buffer.packed_line(width, &dialect.lone)
-            {
-                self.entry.pack_row(row);
+            if self.stage == Stage::Open && self.asides.is_empty() && !dialect.exact {
+                while let Some(width) = self.entry.packed_width()
+                    && let Some(row) = buffer.packed_line(width, &dialect.lone)
+                {
+                    self.entry.pack_row(row);
+                }
+                if dialect.style == Style::Fenced {
+                    self.entry.push_fenced(buffer, dialect);
+                }
             }
             let above = buffer.lines_taken;
             let Some(line) = buffer.line() else { break };
@@ -76,16 +78,18 @@ impl Levels {
     /// Takes the line that has `above` lines above it. Says whether that put a board in `out`.
     fn take(&mut self, line: &str, above: usize, dialect: &Dialect, out: &mut Entry) -> bool {
         let (is_open, single) = (self.stage == Stage::Open, self.single);
-        if line.trim().is_empty() && !line.contains('\t') && !(single && is_open) {
+        let is_fenced = dialect.style == Style::Fenced;
+        if line.trim().is_empty() && (is_fenced || !line.contains('\t')) && !(single && is_open) {
             self.end_paragraph(false);
             return false;
         }
-        let is_row = is_open && self.depth > 0 && !line.starts_with(';')
-            || !dialect.is_aside(line)
-            || match self.asides.last() {
-                None => is_open && dialect.fits(line, &self.entry.last_row()),
-                Some(above) => dialect.are_foreign_rows(above, line),
-            };
+        let is_row = match self.asides.last() {
+            last if is_fenced => dialect.is_fenced_row(line, is_open && last.is_none()),
+            _ if is_open && self.depth > 0 && !line.starts_with(';') => true,
+            _ if !dialect.is_aside(line) => true,
+            None => is_open && dialect.fits(line, &self.entry.last_row()),
+            Some(above) => dialect.are_foreign_rows(above, line),
+        };
         if !is_row {
             self.asides.drain(..self.asides.len() / (2 * MAX_SIDE) * MAX_SIDE);
             self.asides.push(line.into());
@@ -93,7 +97,11 @@ impl Levels {
         }
         let is_gap =
             |aside: &str| single && is_open && (aside.trim().is_empty() || dialect.is_rule(aside));
-        let fitting = self.asides.iter().rev().take_while(|a| is_gap(a) || dialect.fits(a, line));
+        let fitting = self
+            .asides
+            .iter()
+            .rev()
+            .take_while(|a| is_gap(a) || !is_fenced && dialect.fits(a, line));
         let rows = self.asides.split_off(self.asides.len() - fitting.count());
         let mut ended = false;
         if !is_open || !self.asides.is_empty() {

@@ -107,9 +107,21 @@ pub fn too_wide(row: Span, width: usize) -> Diagnostic {
 }
 
 pub fn tab(span: Span) -> Diagnostic {
-    Diagnostic::error("tab-in-grid", "a tab in an exact grid could be any number of cells")
+    Diagnostic::error("tab-in-grid", "a tab in this grid could be any number of columns")
         .label(span, "a tab")
-        .help("write a space for each cell")
+        .help("write a space for each column")
+}
+
+pub fn not_fenced(message: String, span: Span, label: &str) -> Diagnostic {
+    Diagnostic::error("bad-fenced-grid", message).label(span, label).help(
+        "borders and cells take turns, and the corners of the first line part the columns:\n\
+         +-+-+\n|a|.|\n+ + +\n|. b|\n+-+-+",
+    )
+}
+
+pub fn fences_on_a_line() -> Diagnostic {
+    Diagnostic::error("bad-fenced-grid", "a fenced board cannot be written on one line")
+        .help("draw the boards with blank lines between them, and read them with `--levels`")
 }
 
 pub fn blank_row(span: Span) -> Diagnostic {

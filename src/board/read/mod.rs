@@ -8,6 +8,7 @@ mod cut;
 mod dialect;
 mod drawn;
 mod entry;
+mod fenced;
 mod folded;
 mod frame;
 mod items;
@@ -25,7 +26,7 @@ use cut::Cut;
 pub use dialect::Dialect;
 pub use entry::Entry;
 pub use items::{comma_separated, decode, listed};
-pub use mistakes::{no_boards, unreadable};
+pub use mistakes::{fences_on_a_line, no_boards, unreadable};
 use sheet::Sheet;
 pub use stream::{Layout, Next, Stream};
 
@@ -41,9 +42,13 @@ pub enum Style {
     Exact,
     /// `grid [[...]]`.
     List,
+    /// `grid fenced """ ... """`.
+    Fenced,
 }
 
 const MAX_SIDE: usize = Size::MAX_SIDE as usize;
+/// With a border, a rule or a blank line between the rows.
+const MOST_LINES: usize = 2 * MAX_SIDE + 1;
 
 /// A text and the place where it lies.
 #[derive(Clone, Copy)]
@@ -84,11 +89,19 @@ fn split<'a>(
     if style == Style::List {
         return list::split(&mut sheet, dialect).map(|()| sheet);
     }
-    let lines = cut::lines(text.all.trim_end_matches([' ', '\r', '\n']));
-    let lines = lines.skip_while(|line| line.trim_matches(' ').is_empty());
-    let mut rows: Vec<_> = lines.take(2 * MAX_SIDE).collect();
-    if rows.len() == 2 * MAX_SIDE {
-        return Err(mistakes::too_tall(text.span_of(rows[MAX_SIDE])));
+    let is_padding = |c| matches!(c, ' ' | '\r' | '\n') || c == '\t' && style == Style::Fenced;
+    let lines = cut::lines(text.all.trim_end_matches(is_padding));
+    let lines = lines.skip_while(|line| line.trim_matches(is_padding).is_empty());
+    let mut rows = Vec::with_capacity(64);
+    rows.extend(lines.take(MOST_LINES + 1));
+    if rows.len() > MOST_LINES {
+        return Err(mistakes::too_tall(text.span_of(rows[MOST_LINES])));
+    } else if style == Style::Fenced {
+        // In a file, it may as well lie between two boards.
+        if let Some(blank) = dialect.and_then(|_| rows.iter().find(|row| row.trim().is_empty())) {
+            return Err(mistakes::blank_row(text.span_of(blank)));
+        }
+        fenced::split(&mut sheet, &rows)?;
     } else if let Some(dialect) = dialect.filter(|_| !exact) {
         dialect.unframe(&mut sheet, rows)?;
     } else {

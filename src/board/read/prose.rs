@@ -4,7 +4,7 @@
 //! most of it is foreign to the puzzle, and even then not if it is shaped like the row beside it.
 
 use super::cut::{BARS, Cut};
-use super::{Dialect, list};
+use super::{Dialect, fenced, list};
 use crate::board::alphabet::is_missing_value;
 
 pub const SEPARATORS: [char; 3] = [',', ';', '\t'];
@@ -18,11 +18,25 @@ impl Dialect {
         let line = line.trim();
         let is_plain = |byte| self.lone.contains(byte) || matches!(byte, b' ' | b',' | b'\t');
         if line.bytes().skip(self.lone.prefix(line.as_bytes())).all(is_plain) {
-            let is_underline = || [b'-', b'*', b'_'].iter().any(|&c| line.bytes().all(|b| b == c));
-            return line.is_empty() || self.exact && is_underline() || self.has_name(line);
+            return line.is_empty() || self.exact && is_underline(line) || self.has_name(line);
         }
         is_comment(line)
             || list::start(line, self).is_none() && (self.is_rule(line) || self.is_prose(line))
+    }
+
+    /// Whether a line belongs to a fenced drawing. Just below one, only prose does not.
+    pub(super) fn is_fenced_row(&self, line: &str, is_below: bool) -> bool {
+        let line = line.trim();
+        let is_plain = self.lone.prefix(line.as_bytes()) == line.len();
+        let is_closed =
+            || line.chars().next().is_some_and(|c| !c.is_alphanumeric() && line.ends_with(c));
+        match is_below {
+            _ if line.is_empty() || line.starts_with(';') && !is_plain => false,
+            true if is_plain => true,
+            _ if is_markup(line) || is_underline(line) => false,
+            true => fenced::is_drawn(line) || is_closed() || !self.is_prose(line),
+            false => fenced::is_drawn(line) || is_plain && !self.has_name(line),
+        }
     }
 
     /// Whether a line above a file's boards, one to a line, may name their fields.
@@ -134,6 +148,10 @@ impl Dialect {
 /// A comment of the SOK format, a code fence, or Excel's note of the separator.
 pub fn is_markup(line: &str) -> bool {
     ["::", "```", "sep="].iter().any(|start| line.starts_with(start))
+}
+
+fn is_underline(line: &str) -> bool {
+    b"-=*_".iter().any(|&sign| line.bytes().all(|byte| byte == sign))
 }
 
 /// A saved solution of the SOK format.

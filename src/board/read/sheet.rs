@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cut::Cut;
-use super::{MAX_SIDE, Text, mistakes};
+use super::{MAX_SIDE, Text, fenced, mistakes};
 use crate::board::Board;
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -13,6 +13,8 @@ pub struct Sheet<'a> {
     pub board: &'a mut Board,
     /// Each with its number of cells.
     pub rows: Vec<(&'a str, usize)>,
+    /// The columns in which those of a fenced drawing lie.
+    pub corners: Vec<usize>,
     filled: usize,
     /// How many cells of each row have been taken off its start.
     left: usize,
@@ -21,7 +23,15 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     pub fn new(text: Text<'a>, cut: Cut, board: &'a mut Board) -> Self {
         board.clear();
-        Self { text, cut, board, rows: Vec::new(), filled: 0, left: 0 }
+        Self {
+            text,
+            cut,
+            board,
+            rows: Vec::with_capacity(32),
+            corners: Vec::new(),
+            filled: 0,
+            left: 0,
+        }
     }
 
     /// Makes a row of the cells pushed since the last.
@@ -58,6 +68,9 @@ impl<'a> Sheet<'a> {
     /// Where a cell is written. The end of a short row stands for the spaces that fill it.
     pub fn locate(&self, row: usize, column: usize) -> Option<Span> {
         let row = self.rows.get(row)?.0;
+        if let Some(&[left, right]) = self.corners.get(column..column + 2) {
+            return Some(self.text.span_of(fenced::part(row, left + 1..right).trim()));
+        }
         let cell = self.cut.cells(row).get(self.left + column).copied();
         Some(self.text.span_of(cell.unwrap_or(&row[row.len()..])))
     }

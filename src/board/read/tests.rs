@@ -1,13 +1,15 @@
 use std::io::Read;
 
 use super::*;
-use crate::board::{Alphabet, Bits};
+use crate::board::{Alphabet, Bits, Direction};
 use crate::diagnostic::{Origin, Source};
 
 fn drawn(board: &Board) -> String {
     let Size { height, width } = board.size();
     let row = |row| (0..width).map(|c| board.glyph(row * width + c)).collect::<Vec<_>>().join("|");
-    (0..height).map(row).collect::<Vec<_>>().join("/")
+    let fences = Direction::ORTHOGONAL.map(|side| board.fenced(side).cells().collect::<Vec<_>>());
+    let fences = if fences.concat().is_empty() { String::new() } else { format!(" {fences:?}") };
+    (0..height).map(row).collect::<Vec<_>>().join("/") + &fences
 }
 
 /// The board, or the code and the text that its mistake points at.
@@ -295,4 +297,56 @@ fn a_line_that_breaks_the_index_of_one_cell_boards_is_an_error() {
     let layout = Layout::Lines(Size { height: 1, width: 1 });
     let found = boards("1,2(>,\n2,\n65,\n;", layout, Style::Plain, "0123456789.");
     assert!(found[0].contains('!') && found.len() >= 3, "{found:?}");
+}
+
+const FENCED: &str = "+-+ +\n|a|b\n+ +-+\n . .|\n+-+-+";
+const FENCES: &str = "a|b/.|. [[0, 3], [0, 3], [1, 2, 3], [0, 1]]";
+
+#[test]
+fn one_fenced_board_however_it_is_drawn() {
+    let forms = [
+        FENCED.into(),
+        "\n  +-+ +  \r\n  |a|b \r\n  + +-+\r\n      |\r\n  +-+-+\r\n  ".into(),
+        "o---o   o\n| a |  b\no   o - o\n        |\no-------o".into(),
+        "┼─┼ ┼\n│a│b\n┼ ┼─┼\n . .│\n┼─┼─┼".into(),
+        format!("\t{}\n\t", FENCED.replace('\n', "\n\t")),
+    ];
+    for form in forms {
+        assert_eq!(grid(&form, Style::Fenced), FENCES, "{form}");
+        assert_eq!(boards(&form, Layout::Grid, Style::Fenced, "ab."), [format!("1={FENCES}")]);
+    }
+    assert_eq!(grid("+   + +\n 1 2 é\n\n\n+   + +", Style::Fenced), "12|é/.|.");
+}
+
+#[test]
+fn a_malformed_fenced_drawing_is_blamed_where_it_goes_wrong() {
+    let cases = [
+        ("+-+-\n|a|b\n+-+-", "+-+-"),
+        ("###\n#a#\n###", "###"),
+        ("+-+", "+-+"),
+        ("+-+\n|a|", "|a|"),
+        ("+-+\n|a|\n|b|\n+-+", "|b|"),
+        ("+-+\n+ +\n|a|\n|b|\n+-+", "+ +"),
+        ("+-+\n|a| x\n+-+", "x"),
+        (" +-+\n|a|\n +-+", "|a|"),
+        ("+-+-+\n|ab|\n+-+-+", "|"),
+        ("+-+-+-+\n|a b c|\n++ +-+\n|a b c|\n+-+-+-+", "+"),
+    ];
+    for (text, blamed) in cases {
+        assert_eq!(grid(text, Style::Fenced), format!("bad-fenced-grid: {blamed}"), "{text}");
+    }
+    assert_eq!(grid("+-+\n|\t|\n+-+", Style::Fenced), "tab-in-grid: \t");
+}
+
+#[test]
+fn fenced_boards_are_parted_by_blank_lines_and_titles_but_not_by_typos() {
+    let read = |text: String, layout| boards(text, layout, Style::Fenced, "ab.");
+    let text =
+        format!("; A\n{FENCED}\n     \n{FENCED}\nTitle: B\n\n7\n===\n{FENCED}\nLast one\n{FENCED}");
+    let names = ["A", "B", "7", "Last one"];
+    assert_eq!(read(text, Layout::Levels), names.map(|name| format!("{name}={FENCES}")));
+    let typos = [FENCED.replace('b', "x"), FENCED.replace("|a|b", "ab.|a|b"), "ab\n..".into()];
+    let found = read(typos.join("\n\n"), Layout::Levels);
+    assert_eq!(found, ["1!stray-glyph@2", "2!bad-fenced-grid@8", "3!bad-fenced-grid@13"]);
+    assert_eq!(read(format!("{FENCED}\n\n{FENCED}"), Layout::Grid), ["1!blank-row@6"]);
 }

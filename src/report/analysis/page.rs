@@ -101,6 +101,7 @@ impl Analysis<'_> {
         let grid = match style {
             Style::List => grid.clone(),
             Style::Plain => format!("\"\"\"\n{}  \"\"\"", rows()),
+            Style::Fenced => format!("fenced \"\"\"\n{}  \"\"\"", rows()),
             Style::Exact => format!("exact \"\"\"\n{}  \"\"\"", rows()),
         };
         let level = format!("level \"Hardest\" {{\n  grid {grid}\n}}");
