@@ -39,6 +39,10 @@ pub struct Reach {
     /// The indices of the move rules that made no move, and of the prune rules that cut nothing.
     pub idle_moves: Vec<usize>,
     pub idle_prunes: Vec<usize>,
+    /// For each move rule, whether an effect cancelled one of its moves, and whether a `repeat` of
+    /// one would never have ended. Either may be empty, if none did.
+    pub cancelled: Vec<bool>,
+    pub endless: Vec<bool>,
 }
 
 impl Reach {
