@@ -58,6 +58,7 @@ impl Basis {
     fn of(grounder: &Grounder, census: Vec<u32>) -> Option<Self> {
         let (model, logic) = (&grounder.model, grounder.model.logic);
         let (mut named, mut reads) = (vec![logic.walls], Reads::empty());
+        named.extend(logic.fences.iter().flatten());
         for term in
             logic.terms().into_iter().chain(logic.vars.iter().map(|var| var.first.as_term()))
         {

@@ -189,7 +189,7 @@ impl<'a> Problem<'a> {
                 hop = played.map_or(hop, |(played, _)| Hop::of(&played, &after));
             } else if !model.logic.vars.is_empty() {
                 hop.effects =
-                    Some(Effects { vars: Some(after.vars.clone()), entered: None }.into());
+                    Some(Effects { vars: Some(after.vars.clone()), ..Effects::default() }.into());
             }
             before = after;
             hop

@@ -24,7 +24,8 @@ impl Model<'_> {
         let chosen = logic.moves.iter().map(|rule| match &rule.action {
             Action::Jump { targets, .. } => pieces * self.most_cells(targets),
             Action::Pick(targets) => self.most_cells(targets),
-            _ => 0,
+            Action::Stay => 1,
+            Action::Shift { .. } | Action::Rotate { .. } | Action::Picture(_) => 0,
         });
         let arising = self.mechanics.arising.len() as u64 * area;
         chosen.fold(

@@ -270,6 +270,8 @@ pub struct Swing {
 pub struct Picture {
     pub cells: Vec<(Offset, [Pictured; 2])>,
     pub fixed: bool,
+    /// That of the drawing, `?` included.
+    pub extent: Size,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,9 +3,10 @@
 use indexmap::IndexSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::logic::{Picture, Step, Swing};
+use super::geometry::{check_wrapped, wrapped};
+use super::logic::{MoveRule, Step, Swing};
 use super::transition::{Motion, swept};
-use super::{Action, KindId, Logic, Part, Pictured, Transition};
+use super::{Action, Effect, KindId, Logic, Part, Pattern, Sides, Transition, Wanted};
 use crate::board::{Cell, Offset, Shape, Symmetry};
 use crate::diagnostic::Diagnostic;
 
@@ -34,10 +35,11 @@ type Set<T> = IndexSet<T, foldhash::fast::FixedState>;
 pub struct Mechanics {
     /// Never the same for two compilations, and different whenever the logic's is.
     pub id: u64,
+    /// Those too that only effects make.
     pub forms: Set<Form>,
     /// For each supply, the forms that it lays.
     pub supplied: Vec<Vec<FormId>>,
-    /// Those of every step, slide, wander, rotation and picture.
+    /// Those of every action that is a step, a slide, a wander, a rotation or a picture.
     pub transitions: Vec<Transition>,
     /// For each form, the transitions whose first removed piece has it.
     pub leaving: Vec<Vec<usize>>,
@@ -47,6 +49,8 @@ pub struct Mechanics {
 
 /// The cells of all transitions together.
 const MAX_CELLS: usize = 20_000_000;
+/// What one choice of members for a picture counts as, beside its cells.
+const CELLS_OF_A_CHOICE: usize = 64;
 
 impl Mechanics {
     #[inline]
@@ -63,15 +67,16 @@ impl Mechanics {
             supply.shapes.iter().map(|shape| builder.form(form(shape))).collect()
         });
         let supplied = supplied.collect();
+        let patterns: Vec<_> = logic.moves.iter().map(MoveRule::patterns).collect();
         let mut done = 0;
         loop {
             // A picture may wait for a form that only another move makes.
-            builder.pictures();
+            builder.pictures(&patterns)?;
             if done == builder.forms.len() {
                 break;
             }
             while done < builder.forms.len() {
-                builder.moves_of(done as FormId)?;
+                builder.moves_of(done as FormId, &patterns)?;
                 done += 1;
             }
         }
@@ -104,32 +109,33 @@ impl Builder<'_> {
         self.forms.insert_full(form).0 as FormId
     }
 
-    fn moves_of(&mut self, id: FormId) -> Result<(), Diagnostic> {
+    fn moves_of(&mut self, id: FormId, patterns: &[Vec<&Pattern>]) -> Result<(), Diagnostic> {
         let Form { kind, shape } = self.forms[id as usize].clone();
         let named = |kinds: &[std::ops::Range<KindId>]| kinds.iter().any(|k| k.contains(&kind));
         for (index, rule) in self.logic.moves.iter().enumerate() {
             match &rule.action {
                 Action::Shift { kinds, steps, lengthwise, .. } if named(kinds) => {
-                    let along = if *lengthwise { along(&shape) } else { Vec::new() };
-                    for step in steps.iter().chain(&along) {
-                        self.step(index, id, &shape, step);
+                    let along = if *lengthwise { along(&shape) } else { &[] };
+                    let along = along.iter().map(|&by| Step { by, clear: Vec::new() });
+                    for step in steps.iter().cloned().chain(along) {
+                        self.step(index, id, &shape, &step);
                     }
                 }
                 Action::Rotate { kinds, swing } if named(kinds) => self.rotations(index, id, swing),
-                Action::Jump { kinds, .. } if named(kinds) && shape.area() > 1 => {
-                    let (name, area) = (&self.logic.kinds[kind].name, shape.area());
-                    let message = format!("only a piece of one cell can jump; `{name}` has {area}");
-                    return Err(Diagnostic::error("large-jumper", message)
-                        .label(rule.span, "this jump")
-                        .help("a `step` can go any distance, as in `step (0, 3)`"));
-                }
                 _ => {}
             }
+            let jumps = |it: &&Pattern| matches!(it, Pattern::Jump { kinds, .. } if named(kinds));
+            if shape.area() > 1
+                && (rule.action.jump_of(kind).is_some() || patterns[index].iter().any(jumps))
+            {
+                let (name, area) = (&self.logic.kinds[kind].name, shape.area());
+                let message = format!("only a piece of one cell can jump; `{name}` has {area}");
+                return Err(Diagnostic::error("large-jumper", message)
+                    .label(rule.span, "this jump")
+                    .help("a `step` can go any distance, as in `step (0, 3)`"));
+            }
             if self.cells > MAX_CELLS {
-                let message = "this move has too many cases to work out";
-                return Err(Diagnostic::error("too-large", message)
-                    .label(rule.span, format!("more than {MAX_CELLS} cells to check, in all"))
-                    .help("use smaller pieces, or one pivot in place of `any`"));
+                return Err(too_large(rule, "use smaller pieces, or one pivot in place of `any`"));
             }
         }
         Ok(())
@@ -169,36 +175,67 @@ impl Builder<'_> {
         }
     }
 
-    fn pictures(&mut self) {
-        for (index, rule) in self.logic.moves.iter().enumerate() {
+    /// Works out the pictures whose left sides the forms so far can fill.
+    fn pictures(&mut self, patterns: &[Vec<&Pattern>]) -> Result<(), Diagnostic> {
+        let (logic, spent) = (self.logic, self.cells);
+        for (index, rule) in logic.moves.iter().enumerate() {
             if let Action::Picture(picture) = &rule.action {
-                for &symmetry in &Symmetry::ALL[..if picture.fixed { 1 } else { 8 }] {
-                    self.picture(index, picture, symmetry);
+                let ways = &Symmetry::ALL[..if picture.fixed { 1 } else { 8 }];
+                for sides in ways.iter().filter_map(|&way| picture.sides(logic, way)) {
+                    self.picture(index, &sides)?;
+                }
+            }
+            for pattern in &patterns[index] {
+                if let Pattern::Picture { picture, .. } = pattern
+                    && let Some(sides) = picture.sides(logic, Symmetry::IDENTITY)
+                    && sides.before.iter().all(|(wanted, _)| self.accepted(wanted).next().is_some())
+                {
+                    self.made(rule, &sides)?;
                 }
             }
         }
+        // The next round goes through them all again.
+        self.cells = spent;
+        Ok(())
     }
 
-    fn picture(&mut self, rule: usize, picture: &Picture, symmetry: Symmetry) {
-        let cells = picture.cells.iter().map(|&(at, sides)| (symmetry.apply(at), sides));
-        let [before, after] = [0, 1].map(|side| {
-            let mut pieces = indexmap::IndexMap::<_, Vec<Offset>>::new();
-            for (at, sides) in cells.clone() {
-                if let Pictured::Kind(kind) = sides[side] {
-                    let alone = self.logic.kinds[kind].declared_single.then_some(at);
-                    pieces.entry((kind, alone)).or_default().push(at);
-                }
-            }
-            pieces.into_iter().map(|((kind, _), positions)| {
-                let (shape, at) = Shape::of(positions);
-                (Form { kind, shape }, at)
-            })
-        });
-        let known = |(form, at)| Some(Part { form: self.forms.get_index_of(&form)? as FormId, at });
-        if let Some(before) = before.map(known).collect() {
-            let after = after.map(|(form, at)| Part { form: self.form(form), at }).collect();
-            self.add(rule, before, after, cells.map(|cell| cell.0).collect(), Motion::Picture);
+    fn accepted(&self, wanted: &Wanted) -> impl Iterator<Item = FormId> {
+        let form = |kind| self.forms.get_index_of(&Form { kind, shape: wanted.shape.clone() });
+        wanted.kinds.clone().filter_map(form).map(|index| index as FormId)
+    }
+
+    /// The pieces on the right of a picture, whose forms are now known.
+    fn made(&mut self, rule: &MoveRule, sides: &Sides) -> Result<SmallVec<[Part; 2]>, Diagnostic> {
+        let part = |(form, at): &(Form, Offset)| {
+            check_wrapped(self.logic, form, rule.span)?;
+            Ok(Part { form: self.form(form.clone()), at: *at })
+        };
+        sides.after.iter().map(part).collect()
+    }
+
+    /// Adds a transition for each choice of members where the picture names a whole family.
+    fn picture(&mut self, index: usize, sides: &Sides) -> Result<(), Diagnostic> {
+        let parts = |(wanted, at): &(Wanted, Offset)| {
+            self.accepted(wanted).map(|form| Part { form, at: *at }).collect()
+        };
+        let options: Vec<Vec<Part>> = sides.before.iter().map(parts).collect();
+        let choices = options.iter().map(Vec::len).fold(1, usize::saturating_mul);
+        let (rule, each) = (&self.logic.moves[index], sides.places.len() + CELLS_OF_A_CHOICE);
+        if choices == 0 {
+            return Ok(());
+        } else if choices > 1 && !self.afford(choices.saturating_mul(each)) {
+            return Err(too_large(rule, "name fewer whole families in one picture"));
         }
+        let after = self.made(rule, sides)?;
+        for mut choice in 0..choices {
+            let before = options.iter().map(|parts| {
+                let part = parts[choice % parts.len()];
+                choice /= parts.len();
+                part
+            });
+            self.add(index, before.collect(), after.clone(), sides.places.clone(), Motion::Picture);
+        }
+        Ok(())
     }
 
     fn add(
@@ -210,10 +247,12 @@ impl Builder<'_> {
         motion: Motion,
     ) {
         let cells = |part: &Part| self.forms[part.form as usize].shape.at(part.at);
-        let mut own: Vec<Offset> = removes.iter().flat_map(cells).collect();
+        // On a wrapped board a piece may come round to itself.
+        let place = |at| if self.logic.wraps { wrapped(self.logic.size, at) } else { at };
+        let mut own: Vec<Offset> = removes.iter().flat_map(cells).map(place).collect();
         own.sort_unstable();
         needs.extend(adds.iter().flat_map(cells));
-        needs.retain(|cell| own.binary_search(cell).is_err());
+        needs.retain(|&cell| own.binary_search(&place(cell)).is_err());
         needs.sort_unstable();
         needs.dedup();
         removes.sort_unstable();
@@ -227,15 +266,35 @@ impl Builder<'_> {
     }
 }
 
+impl MoveRule {
+    /// Those of all the `every`s among its effects.
+    pub fn patterns(&self) -> Vec<&Pattern> {
+        let mut patterns = Vec::new();
+        for effect in &self.effects {
+            effect.walk(&mut |effect| {
+                if let Effect::Every(every) = effect {
+                    patterns.extend(every.clauses.iter().map(|clause| &clause.pattern));
+                }
+            });
+        }
+        patterns
+    }
+}
+
+fn too_large(rule: &MoveRule, help: &str) -> Diagnostic {
+    Diagnostic::error("too-large", "this move has too many cases to work out")
+        .label(rule.span, format!("more than {MAX_CELLS} cells to check, in all"))
+        .help(help)
+}
+
 /// Both ways along the longer side.
-fn along(shape: &Shape) -> Vec<Step> {
+pub(super) fn along(shape: &Shape) -> &'static [Offset] {
     let (low, high) = shape.bounds();
-    let ways = match (high.row - low.row).cmp(&(high.column - low.column)) {
-        std::cmp::Ordering::Less => &[Offset::LEFT, Offset::RIGHT][..],
+    match (high.row - low.row).cmp(&(high.column - low.column)) {
+        std::cmp::Ordering::Less => &[Offset::LEFT, Offset::RIGHT],
         std::cmp::Ordering::Equal => &[],
         std::cmp::Ordering::Greater => &[Offset::UP, Offset::DOWN],
-    };
-    ways.iter().map(|&by| Step { by, clear: Vec::new() }).collect()
+    }
 }
 
 /// Each pivot of a piece, with its clearance cells unless they are swept, from the piece's anchor.

@@ -10,10 +10,12 @@ mod breadth;
 mod compiler;
 mod effect;
 mod evaluate;
+mod geometry;
 mod interval;
 mod logic;
 mod lower;
 mod mechanics;
+mod picture;
 mod placing;
 mod position;
 mod reach;
@@ -35,6 +37,7 @@ pub use bounds::Partial;
 pub use compiler::{Compiler, Setting, fresh_id};
 pub use effect::{Assignments, Clause, Consequence, Effect, Every, Pattern};
 pub use evaluate::{Evaluator, Scene, Value, clamped};
+pub use geometry::Geometry;
 pub use interval::Interval;
 pub use logic::{
     Action, Among, Goal, Logic, MoveRule, Picture, Pictured, PruneRule, Query, Supply, Tracks, Var,
@@ -42,11 +45,12 @@ pub use logic::{
 };
 pub use lower::Folder;
 pub use mechanics::{Form, FormId, Mechanics, Placement};
+pub use picture::{Sides, Wanted};
 pub use position::{Position, Refusal, Undo};
 pub use redraw::{Host, redrawn, redrawn_as_file};
 pub use rest::Rest;
 pub use starts::{Laying, Starts};
-pub use state::{Move, Placements, State, Vars};
+pub use state::{Move, Placements, State, Vars, lacking};
 pub use symmetries::{Automorphism, Symmetries};
 pub use tally::Tally;
 pub use term::{
@@ -118,10 +122,11 @@ impl<'a> Model<'a> {
         pieces.iter().flat_map(|&piece| self.cells(piece)).collect()
     }
 
-    /// Whether a piece would lie on the grid, within `region`.
+    /// Whether a piece would lie on the grid, within `region`, and across no fence.
     pub fn lies_within(&self, piece: Placement, region: &CellSet) -> bool {
-        let size = self.size();
-        let mut positions = self.shape(piece).at(size.position(piece.anchor));
-        positions.all(|at| size.cell(at).is_some_and(|cell| region.contains(cell)))
+        let (size, shape) = (self.size(), self.shape(piece));
+        let anchor = size.position(piece.anchor);
+        shape.at(anchor).all(|at| size.cell(at).is_some_and(|cell| region.contains(cell)))
+            && self.geometry().parted(shape.offsets(), anchor).is_none()
     }
 }

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
+use super::geometry::{Geometry, check_wrapped};
 use super::logic::{Manner, Placing};
-use super::reach::flood;
 use super::{Cells, Form, FormId, GlyphTest, Logic, Placement};
 use crate::board::{Bits, Board, Cell, CellSet, Offset, Shape};
 use crate::diagnostic::{CellLabel, Diagnostic};
@@ -81,13 +81,13 @@ impl<'a> Placer<'a> {
         match (placing.manner, &placing.drawing) {
             (Manner::One, _) if cells.is_empty() => Err(self.absent(placing)),
             (Manner::One, None) => {
-                let start = CellSet::single(cells.first().unwrap_or_default());
-                if let Some(apart) =
-                    cells.minus(&flood(size, &start, |_, to| cells.contains(to))).first()
-                {
+                let (shape, anchor) = shape_of(cells);
+                self.check_fences(placing, &shape, anchor)?;
+                let first = cells.first().unwrap_or_default();
+                let joined = self.geometry().group(first, |cell| cells.contains(cell));
+                if let Some(apart) = cells.minus(&joined).first() {
                     return Err(self.scattered(placing, apart, "are not all joined"));
                 }
-                let (shape, anchor) = shape_of(cells);
                 self.put(placing, shape, [anchor])
             }
             (Manner::One, Some(_)) if cells.count() > 1 => {
@@ -107,9 +107,9 @@ impl<'a> Placer<'a> {
                 let mut done = CellSet::default();
                 for cell in cells.cells() {
                     if !done.contains(cell) {
-                        let joins =
-                            |a, b| cells.contains(b) && self.board.id(a) == self.board.id(b);
-                        let group = flood(size, &CellSet::single(cell), joins);
+                        let glyph = self.board.id(cell);
+                        let joins = |next| cells.contains(next) && self.board.id(next) == glyph;
+                        let group = self.geometry().group(cell, joins);
                         done.extend(group.cells());
                         let (shape, anchor) = shape_of(&group);
                         self.put(placing, shape, [anchor])?;
@@ -118,6 +118,19 @@ impl<'a> Placer<'a> {
                 Ok(())
             }
         }
+    }
+
+    fn geometry(&self) -> Geometry<'a> {
+        Geometry::new(self.logic, self.fixed)
+    }
+
+    fn check_fences(&self, placing: &Placing, shape: &Shape, anchor: Offset) -> Result<()> {
+        let parted = self.geometry().parted(shape.offsets(), anchor);
+        let Some(cell) = parted.and_then(|at| self.board.size().cell(at)) else { return Ok(()) };
+        let message = format!("`{}` would lie across a fence", self.name(placing));
+        Err(Diagnostic::error("piece-across-fence", message)
+            .label(placing.span, "placed here")
+            .at_cell(remark(self.board, cell, "a fence parts this cell from the next", false)))
     }
 
     fn check_room(&mut self, placing: &Placing) -> Result<()> {
@@ -141,7 +154,9 @@ impl<'a> Placer<'a> {
             return Ok(());
         }
         let form = self.forms.insert_full(Form { kind: placing.kind, shape }).0;
+        check_wrapped(self.logic, &self.forms[form], placing.span)?;
         for anchor in anchors {
+            self.check_fences(placing, &self.forms[form].shape, anchor)?;
             for at in self.forms[form].shape.at(anchor) {
                 let walls = &self.fixed[self.logic.walls];
                 match size.cell(at) {

@@ -3,6 +3,8 @@
 //! This is what the language means. Faster searches must agree with it.
 
 mod candidates;
+mod effects;
+mod every;
 mod views;
 mod witness;
 
@@ -13,6 +15,7 @@ use super::{Evaluator, Model, Move, Placement, Placements, Reads, Scene, State, 
 use super::{Value, VarSlot, Vars};
 use crate::board::{Bits, Cell, CellSet};
 use candidates::Index;
+use effects::Snapshot;
 use witness::Witness;
 
 /// Why a start or a move that the pieces allow does not exist.
@@ -24,10 +27,17 @@ pub enum Refusal {
     Unchanged,
     /// An index into the prune rules: the first that holds.
     Pruned(usize),
+    /// A `prune` among its effects holds.
+    Cancelled,
+    /// A `repeat` among them would never end.
+    Endless,
 }
 
 /// What is needed, beside the move itself, to take it back.
+#[derive(Default)]
 pub struct Undo {
+    /// The position before a move that has effects, which makes the rest needless.
+    before: Option<Box<Snapshot>>,
     vars: Option<Vars>,
     new_trail: SmallVec<[Cell; 4]>,
     spelled: usize,
@@ -48,6 +58,10 @@ pub struct Position<'a> {
     index: Option<Index>,
     prunes_read: Reads,
     goal_reads: Reads,
+    /// By move rule, once it has been played.
+    effects_read: Vec<Option<Reads>>,
+    /// Whether the move that is being played needs `moved`.
+    tracks_moved: bool,
     /// The cells that moves have added to the trail since the state was loaded.
     trail_growth: usize,
     /// By prune rule.
@@ -67,6 +81,8 @@ impl<'a> Position<'a> {
             index: None,
             prunes_read: model.logic.prunes.iter().map(|rule| rule.reads).collect(),
             goal_reads: model.logic.goal.reads(),
+            effects_read: Vec::new(),
+            tracks_moved: false,
             trail_growth: 0,
             witnesses: model.logic.prunes.iter().map(|rule| Witness::of(&rule.condition)).collect(),
         }
@@ -114,6 +130,10 @@ impl<'a> Position<'a> {
 
     pub fn pieces(&self) -> &[Placement] {
         &self.pieces
+    }
+
+    pub fn trail(&self) -> &CellSet {
+        &self.scene.trail
     }
 
     pub fn vars(&self) -> Vars {
@@ -182,22 +202,68 @@ impl<'a> Position<'a> {
         Ok(merged.into_iter().map(|(state, cheapest)| (cheapest, state)).collect())
     }
 
-    /// Plays one of the `candidates` and fills in its cost. A refusal leaves the state as it was.
+    /// Plays one of the `candidates`, and fills in its cost and its consequences. A refusal leaves
+    /// the state as it was.
     pub fn play(&mut self, candidate: &mut Move) -> Result<Undo, Refusal> {
-        let (model, logic) = (self.model, self.model.logic);
-        let rule = &logic.moves[candidate.rule];
+        let rule = &self.model.logic.moves[candidate.rule];
         self.describe(candidate, rule.reads | self.prunes_read);
         self.refresh(rule.reads);
         if !self.evaluator.holds(&rule.when, &self.scene) {
             return Err(Refusal::When);
         }
         candidate.cost = self.evaluator.number(&rule.cost, &self.scene) as u64;
-        let mut undo =
-            Undo { vars: None, new_trail: SmallVec::new(), spelled: self.scene.spelled.len() };
+        let (undo, changed) = if rule.effects.is_empty() {
+            self.act(candidate)?
+        } else {
+            self.act_with_effects(candidate)?
+        };
+        match if changed { self.judge(false) } else { Err(Refusal::Unchanged) } {
+            Ok(()) => Ok(undo),
+            Err(refusal) => {
+                self.take_back(candidate, undo);
+                Err(refusal)
+            }
+        }
+    }
+
+    /// Plays an action and all that follows it, and says whether the state ends up different.
+    fn act_with_effects(&mut self, candidate: &mut Move) -> Result<(Undo, bool), Refusal> {
+        let (logic, reads) = (self.model.logic, self.effects_read(candidate.rule));
+        let rule = &logic.moves[candidate.rule];
+        self.describe(candidate, reads);
+        self.refresh(reads);
+        self.hold(rule);
+        let before = self.snapshot();
+        self.act(candidate)?;
+        let assigned = rule.set.iter().map(|(var, _)| self.vars().get(logic.vars[*var].slot));
+        let assigned = assigned.collect();
+        self.tracks_moved = reads.contains(Reads::MOVED);
+        if self.tracks_moved {
+            self.scene.moved = self.model.covered(&candidate.added);
+        }
+        match self.follow(&rule.effects) {
+            Ok(consequences) => {
+                (candidate.consequences, candidate.assigned) = (consequences, assigned)
+            }
+            Err(refusal) => {
+                self.restore(before);
+                return Err(refusal);
+            }
+        }
+        let changed = !self.is_as_at(&before);
+        Ok((Undo { before: Some(before.into()), ..Undo::default() }, changed))
+    }
+
+    /// Plays an action and its `set`, and says whether they change the state.
+    #[inline]
+    fn act(&mut self, candidate: &Move) -> Result<(Undo, bool), Refusal> {
+        let (model, logic) = (self.model, self.model.logic);
+        let rule = &logic.moves[candidate.rule];
+        let mut undo = Undo { spelled: self.scene.spelled.len(), ..Undo::default() };
         let mut changed = candidate.removed != candidate.added;
         if !rule.set.is_empty() {
             let vars = self.assigned(rule.set.iter().map(|(var, value)| (*var, value)))?;
-            changed |= vars.numbers != self.scene.numbers || vars.sets != self.scene.sets;
+            changed |= !self.has_vars(&vars);
             undo.vars = Some(self.swap_vars(vars));
         }
         self.replace(&candidate.removed, &candidate.added);
@@ -212,17 +278,14 @@ impl<'a> Position<'a> {
         }
         self.trail_growth += undo.new_trail.len();
         changed |= !undo.new_trail.is_empty() || undo.spelled != self.scene.spelled.len();
-        match if changed { self.judge(false) } else { Err(Refusal::Unchanged) } {
-            Ok(()) => Ok(undo),
-            Err(refusal) => {
-                self.take_back(candidate, undo);
-                Err(refusal)
-            }
-        }
+        Ok((undo, changed))
     }
 
     /// Takes back the move that was played last.
     pub fn take_back(&mut self, played: &Move, undo: Undo) {
+        if let Some(before) = undo.before {
+            return self.restore(*before);
+        }
         self.replace(&played.added, &played.removed);
         if let Some(vars) = undo.vars {
             self.swap_vars(vars);
@@ -276,6 +339,10 @@ impl<'a> Position<'a> {
         Ok(vars)
     }
 
+    fn has_vars(&self, vars: &Vars) -> bool {
+        vars.numbers == self.scene.numbers && vars.sets == self.scene.sets
+    }
+
     fn swap_vars(&mut self, vars: Vars) -> Vars {
         let numbers = std::mem::replace(&mut self.scene.numbers, vars.numbers);
         Vars { numbers, sets: std::mem::replace(&mut self.scene.sets, vars.sets) }
@@ -299,10 +366,7 @@ impl<'a> Position<'a> {
             let motion =
                 candidate.transition.map(|index| model.mechanics.transitions[index].motion);
             scene.ahead = match motion {
-                Some(Motion::Step(by)) if !wanders => {
-                    let moved = self.evaluator.shift(&scene.to, by.row.into(), by.column.into());
-                    moved.minus(&scene.to)
-                }
+                Some(Motion::Step(by)) if !wanders => model.geometry().ahead(&scene.to, by),
                 _ => CellSet::default(),
             };
         }

@@ -51,6 +51,8 @@ pub struct Move {
     pub cost: u64,
     /// So is what its effects did, in order.
     pub consequences: Vec<Consequence>,
+    /// If its rule has effects, the values that the action's `set` gave, in the rule's order.
+    pub assigned: Box<[Value]>,
 }
 
 impl Move {
@@ -58,4 +60,29 @@ impl Move {
     pub fn picked(&self) -> Option<Cell> {
         self.origin.filter(|_| self.transition.is_none())
     }
+
+    /// The pieces to remove and to add, sorted, to get from the state before a played move to its
+    /// end. If no effect acted they are the action's, and a piece may be in both.
+    pub fn net_change(&self) -> [Placements; 2] {
+        let mut sides = [self.removed.clone(), self.added.clone()];
+        if self.consequences.is_empty() {
+            return sides;
+        }
+        for (index, side) in sides.iter_mut().enumerate() {
+            let matches = self.consequences.iter().flat_map(|it| &it.matches);
+            side.extend(matches.flat_map(|it| &it[index]).copied());
+            side.sort_unstable();
+        }
+        let [removed, added] = &sides;
+        [lacking(removed, added).collect(), lacking(added, removed).collect()]
+    }
+}
+
+/// What is left of `some` once each of `others` has taken out its like. Both are sorted.
+pub fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
+    let mut others = others.iter().peekable();
+    some.iter().copied().filter(move |piece| {
+        while others.next_if(|other| *other < piece).is_some() {}
+        others.next_if_eq(&piece).is_none()
+    })
 }

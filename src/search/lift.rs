@@ -18,10 +18,18 @@ pub fn replay_lifted(
     for piece in route.start.iter_mut().chain(moved) {
         *piece = lifting.lifted(*piece);
     }
-    route.start.extend(original.pieces.iter().filter(|&&piece| lifting.lowered(piece).is_none()));
-    if !lifting.tracks_entered {
-        for effects in route.hops.iter_mut().filter_map(|hop| hop.effects.as_mut()) {
-            effects.entered = None;
+    let placed = original.pieces.iter().copied();
+    let walled: Vec<_> = placed.filter(|&piece| lifting.lowered(piece).is_none()).collect();
+    route.start.extend(&walled);
+    for effects in route.hops.iter_mut().filter_map(|hop| hop.effects.as_mut()) {
+        effects.entered.take_if(|_| !lifting.tracks_entered);
+        effects.rule = effects.rule.map(|rule| lifting.original_rule(rule));
+        for piece in effects.action.iter_mut().flatten().flatten() {
+            *piece = lifting.lifted(*piece);
+        }
+        // The original's trail also holds the cells of the pieces that became walls.
+        if let Some(trail) = &mut effects.trail {
+            trail.extend(walled.iter().flat_map(|&piece| original.cells(piece)));
         }
     }
     replay_as(original, route, Some(lifting))

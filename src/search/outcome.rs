@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
 use super::Limit;
-use crate::model::{Model, Move, State, Value};
+use crate::model::{Model, Move, State, Value, Vars};
 use crate::task::{Features, Summary};
 
 /// The end of the search of one board. Solutions are handed over earlier, as they are found.
@@ -104,18 +105,37 @@ pub struct Solution {
     pub values: Vec<Value>,
 }
 
+/// A move of a solution: its action and `set`, and then the consequences that `played` holds.
 #[derive(Clone, Debug)]
 pub struct Step {
     pub played: Move,
-    /// The new value of each var that the move's rule sets, in the rule's order.
+    /// The value that the action gives to each var that it sets, in the rule's order.
     pub set: Box<[Value]>,
 }
 
 impl Step {
     /// The step of a move that led to `after`.
     pub fn to(model: &Model, played: Move, after: &State) -> Self {
-        let assigned = model.logic.moves[played.rule].set.iter();
-        let set = assigned.map(|(var, _)| after.vars.get(model.logic.vars[*var].slot)).collect();
+        Self::leaving(model, played, &after.vars)
+    }
+
+    /// The step of a move that left these vars.
+    pub(super) fn leaving(model: &Model, played: Move, vars: &Vars) -> Self {
+        let rule = &model.logic.moves[played.rule];
+        let set = if rule.effects.is_empty() {
+            rule.set.iter().map(|(var, _)| vars.get(model.logic.vars[*var].slot)).collect()
+        } else {
+            played.assigned.clone()
+        };
         Self { played, set }
+    }
+
+    /// Each var that the action sets or an effect changes, by its index, with its value at the end.
+    pub fn final_values(&self, model: &Model) -> Vec<(usize, Value)> {
+        let assigned = model.logic.moves[self.played.rule].set.iter().map(|(var, _)| var);
+        let changes = self.played.consequences.iter().flat_map(|it| &it.set);
+        let all = assigned.zip(&self.set).chain(changes.map(|(var, value)| (var, value)));
+        let last: IndexMap<_, _, foldhash::fast::FixedState> = all.collect();
+        last.into_iter().map(|(var, value)| (*var, value.clone())).collect()
     }
 }

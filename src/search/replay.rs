@@ -7,8 +7,8 @@ use foldhash::quality::FixedState;
 use hashbrown::HashSet;
 
 use super::{Solution, Step};
-use crate::board::Cell;
-use crate::model::{Model, Move, Placement, Placements, Position, State, Vars};
+use crate::board::{Bits, Cell, CellSet};
+use crate::model::{Model, Move, Placement, Placements, Position, State, Vars, lacking};
 use crate::task::Lifting;
 
 /// A solution as an engine knows it.
@@ -19,7 +19,8 @@ pub struct Route {
     pub hops: Vec<Hop>,
 }
 
-/// One move, by its effect. The replay takes the cheapest move that has it.
+/// One move, by the change from its beginning to its end. The replay takes the cheapest move that
+/// makes it.
 #[derive(Clone, Debug, Default)]
 pub struct Hop {
     /// The pieces that go and those that come, in any order. One that stays is in neither.
@@ -36,6 +37,12 @@ pub struct Effects {
     pub vars: Option<Vars>,
     /// The cells entered, in order.
     pub entered: Option<Vec<Cell>>,
+    /// The trail after the move. Without effects, `entered` tells it.
+    pub trail: Option<CellSet>,
+    /// The move's rule, and the pieces that its action alone removes and adds. Where rules have
+    /// effects, these spare the replay playing every move.
+    pub rule: Option<usize>,
+    pub action: Option<[Placements; 2]>,
 }
 
 impl Route {
@@ -70,16 +77,50 @@ impl Hop {
 
     /// The effect of a move that led to `after`.
     pub fn of(played: &Move, after: &State) -> Self {
-        let effects =
-            Effects { vars: Some(after.vars.clone()), entered: Some(played.entered.to_vec()) };
-        Self { effects: Some(effects.into()), ..Self::between(&played.removed, &played.added) }
+        let effects = Effects {
+            vars: Some(after.vars.clone()),
+            entered: Some(played.entered.to_vec()),
+            trail: (!after.trail.is_empty()).then(|| after.trail.clone()),
+            rule: Some(played.rule),
+            action: Some([played.removed.clone(), played.added.clone()]),
+        };
+        let [removed, added] = played.net_change();
+        Self { effects: Some(effects.into()), ..Self::between(&removed, &added) }
     }
 
-    fn matches(&self, candidate: &Move) -> bool {
-        let entered = self.effects.as_ref().and_then(|effects| effects.entered.as_ref());
-        lacking(&candidate.added, &candidate.removed).eq(self.added.iter().copied())
-            && lacking(&candidate.removed, &candidate.added).eq(self.removed.iter().copied())
-            && entered.is_none_or(|entered| entered[..] == candidate.entered[..])
+    /// Whether it is the change from some sorted pieces to others.
+    fn leads(&self, before: &[Placement], after: &[Placement]) -> bool {
+        lacking(after, before).eq(self.added.iter().copied())
+            && lacking(before, after).eq(self.removed.iter().copied())
+    }
+
+    /// Passes on every candidate that could be this move, as far as its action tells.
+    fn candidates(&self, position: &mut Position, has_effects: bool, found: &mut impl FnMut(Move)) {
+        let known = self.effects.as_deref();
+        let entered = known.and_then(|known| known.entered.as_ref());
+        let rule = known.and_then(|known| known.rule).filter(|_| has_effects);
+        let given = known.and_then(|known| known.action.as_ref()).filter(|_| has_effects);
+        let given = given.map(|[removed, added]| Self::between(removed, added));
+        let action = if has_effects { given.as_ref() } else { Some(self) };
+        let mut offer = |candidate: Move| {
+            if action.is_none_or(|action| action.leads(&candidate.removed, &candidate.added))
+                && rule.is_none_or(|rule| rule == candidate.rule)
+                && entered.is_none_or(|entered| entered[..] == candidate.entered[..])
+            {
+                found(candidate);
+            }
+        };
+        match action {
+            Some(it) => position.for_each_candidate_like(rule, &it.removed, &it.added, &mut offer),
+            None => position.for_each_candidate_of(rule, &mut offer),
+        }
+    }
+
+    /// Whether a move that has just been played ends as this one does.
+    fn ends_like(&self, played: &Move, position: &Position) -> bool {
+        let [removed, added] = played.net_change();
+        let trail = self.effects.as_ref().and_then(|effects| effects.trail.as_ref());
+        self.leads(&removed, &added) && trail.is_none_or(|trail| trail == position.trail())
     }
 }
 
@@ -89,15 +130,6 @@ fn sorted(pieces: &[Placement]) -> Cow<'_, [Placement]> {
         sorted.to_mut().sort();
     }
     sorted
-}
-
-/// The pieces of `some` that `others` lacks. Both are sorted.
-fn lacking(some: &[Placement], others: &[Placement]) -> impl Iterator<Item = Placement> {
-    let mut others = others.iter().peekable();
-    some.iter().copied().filter(move |piece| {
-        while others.next_if(|other| *other < piece).is_some() {}
-        others.peek() != Some(&piece)
-    })
 }
 
 /// The solution that a route stands for, or what is wrong with it.
@@ -121,26 +153,35 @@ pub(super) fn replay_as(
     history.push(combined(pieces, vars, position.growth()));
     let mut steps = Vec::with_capacity(route.hops.len());
     let mut candidates = Vec::new();
+    let has_effects = model.logic.moves.iter().any(|rule| !rule.effects.is_empty());
     for mut hop in route.hops {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
-        position.for_each_candidate_like(&hop.removed, &hop.added, &mut |candidate| {
-            if hop.matches(&candidate) && lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
+        hop.candidates(&mut position, has_effects, &mut |candidate| {
+            if lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
                 candidates.push(candidate);
             }
         });
-        let played = play_cheapest(&mut position, &mut candidates, &hop, lifting)
+        let fits = |played: &Move, position: &Position| {
+            let vars = hop.effects.as_ref().and_then(|effects| effects.vars.as_ref());
+            (!has_effects || hop.ends_like(played, position))
+                && vars.is_none_or(|vars| match lifting {
+                    Some(lifting) => *vars == lifting.kept_vars(&position.vars()),
+                    None => *vars == position.vars(),
+                })
+        };
+        let played = play_cheapest(&mut position, &mut candidates, fits)
             .ok_or("one of its moves is not allowed")?;
-        let assigned = &model.logic.moves[played.rule].set;
-        let mut set = Box::default();
-        if !assigned.is_empty() {
+        let step = if has_effects || !model.logic.moves[played.rule].set.is_empty() {
             let now = position.vars();
-            set = assigned.iter().map(|(var, _)| now.get(model.logic.vars[*var].slot)).collect();
             vars = fingerprint(&now);
-        }
+            Step::leaving(model, played, &now)
+        } else {
+            Step { played, set: Box::default() }
+        };
         pieces = pieces.wrapping_sub(sum_of(&hop.removed)).wrapping_add(sum_of(&hop.added));
         history.push(combined(pieces, vars, position.growth()));
-        steps.push(Step { played, set });
+        steps.push(step);
     }
     // In a loop of their own, the misses of the cache overlap.
     let mut distinct = HashSet::with_capacity(history.len());
@@ -154,22 +195,17 @@ pub(super) fn replay_as(
     Ok(Solution { start, steps, cost, values: position.measure() })
 }
 
-/// Empties `candidates`.
+/// Plays the cheapest candidate that `fits` once it has been played. Empties `candidates`.
 fn play_cheapest(
     position: &mut Position,
     candidates: &mut Vec<Move>,
-    hop: &Hop,
-    lifting: Option<&Lifting>,
+    fits: impl Fn(&Move, &Position) -> bool,
 ) -> Option<Move> {
-    let vars = hop.effects.as_ref().and_then(|effects| effects.vars.as_ref());
     let only_one = candidates.len() == 1;
     let mut cheapest: Option<Move> = None;
     for mut candidate in candidates.drain(..) {
         let Ok(undo) = position.play(&mut candidate) else { continue };
-        let fits = vars.is_none_or(|vars| match lifting {
-            Some(lifting) => *vars == lifting.kept_vars(&position.vars()),
-            None => *vars == position.vars(),
-        });
+        let fits = fits(&candidate, position);
         if fits && only_one {
             return Some(candidate);
         }

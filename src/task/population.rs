@@ -2,7 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::model::{FormId, Model, Part, Placement};
+use indexmap::IndexSet;
+
+use crate::board::Symmetry;
+use crate::model::{FormId, Model, MoveRule, Part, Pattern, Placement, Sides};
 
 /// The most is `u32::MAX` where moves can make more.
 pub struct Population {
@@ -74,5 +77,35 @@ fn counts(
             }
         }
     }
+    for sides in effect_pictures(model) {
+        let forms = || model.mechanics.forms.iter().zip(0..);
+        // For each piece on the left, the classes that it may be of.
+        let taken = sides.before.iter().map(|(wanted, _)| {
+            forms().filter(|it| wanted.accepts(it.0)).map(|it| class(it.1)).collect()
+        });
+        let taken: Vec<Vec<usize>> = taken.collect();
+        let made = sides.after.iter().filter_map(|it| model.mechanics.forms.get_index_of(&it.0));
+        let made: Vec<usize> = made.map(|form| class(form as FormId)).collect();
+        for &changed in taken.iter().flatten().chain(&made) {
+            let more = made.iter().filter(|&&other| other == changed).count();
+            if taken.iter().filter(|it| it.contains(&changed)).count() > more {
+                counts[changed].0 = 0;
+            }
+            if taken.iter().filter(|it| it.iter().all(|&other| other == changed)).count() < more {
+                counts[changed].1 = u32::MAX;
+            }
+        }
+    }
     counts.into_iter().map(|(least, most)| least..=most).collect()
+}
+
+/// The only effects that make or remove pieces, each once.
+fn effect_pictures(model: &Model) -> impl Iterator<Item = Sides> {
+    let patterns = model.logic.moves.iter().flat_map(MoveRule::patterns);
+    let pictures = patterns.filter_map(|pattern| match pattern {
+        Pattern::Picture { picture, .. } => Some(picture),
+        Pattern::Step { .. } | Pattern::Jump { .. } => None,
+    });
+    let pictures: IndexSet<_, foldhash::fast::FixedState> = pictures.collect();
+    pictures.into_iter().filter_map(|picture| picture.sides(model.logic, Symmetry::IDENTITY))
 }

@@ -103,7 +103,9 @@ impl Lowering<'_> {
                         })
                     });
                 let cells = cells.collect();
-                Action::Picture(Picture { cells, fixed: matches!(aim, rules::Aim::Fixed) })
+                let (height, width) = (before.len() as u32, before[0].len() as u32);
+                let extent = crate::board::Size { height, width };
+                Action::Picture(Picture { cells, fixed: matches!(aim, rules::Aim::Fixed), extent })
             }
             rules::Action::Pick(targets) => Action::Pick(self.cells(targets)?),
             rules::Action::Stay => Action::Stay,

@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Position;
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Action, Gait, Model, Motion, Move, Part, Placement, Placements, Transition};
+use crate::model::{Action, Cells, Gait, Model, Motion, Move, Part, Placement};
+use crate::model::{Placements, Transition};
 
 impl Position<'_> {
     /// Piece by piece in reading order, then the moves that start from no piece.
@@ -19,13 +20,19 @@ impl Position<'_> {
 
     /// If a piece is `wanted`, candidates that do not add it may be left out.
     pub fn for_each_candidate(&mut self, wanted: Option<Placement>, found: &mut dyn FnMut(Move)) {
-        self.find(Scope { wanted, origins: None, is_still: None }, found);
+        self.find(Scope { wanted, ..Scope::default() }, found);
     }
 
-    /// The candidates that could remove and add exactly these pieces, apart from any that they put
+    /// The candidates of one rule, if it is given, and perhaps some others.
+    pub fn for_each_candidate_of(&mut self, rule: Option<usize>, found: &mut dyn FnMut(Move)) {
+        self.find(Scope { rule, ..Scope::default() }, found);
+    }
+
+    /// Those whose actions could remove and add exactly these pieces, apart from any that they put
     /// back, and perhaps some others. It looks only near them, however many pieces there are.
     pub fn for_each_candidate_like(
         &mut self,
+        rule: Option<usize>,
         removed: &[Placement],
         added: &[Placement],
         found: &mut dyn FnMut(Move),
@@ -34,7 +41,12 @@ impl Position<'_> {
         let is_still = Some(removed.is_empty() && added.is_empty());
         let is_small = self.pieces.len() <= FEW_PIECES && model.mechanics.arising.is_empty();
         let around = |piece: &Placement, offsets: &[Offset]| {
-            offsets.iter().rev().filter_map(|&at| model.size().step(piece.anchor, -at)).collect()
+            let origin = |&at: &Offset| model.geometry().beyond(piece.anchor, -at);
+            let mut origins: Origins = offsets.iter().rev().filter_map(origin).collect();
+            // On a wrapped board they come out of order, and some come twice.
+            origins.sort_unstable();
+            origins.dedup();
+            origins
         };
         let index = (!is_small).then(|| self.index.get_or_insert_with(|| Index::of(&model)));
         let origins = index.and_then(|index| match (removed.first(), added.first()) {
@@ -42,16 +54,15 @@ impl Position<'_> {
             (None, Some(piece)) => Some(around(piece, &index.adds_at)),
             (None, None) => (!index.may_leave_all_in_place).then(Origins::new),
         });
-        self.find(Scope { wanted: added.first().copied(), origins, is_still }, found);
+        self.find(Scope { rule, wanted: added.first().copied(), origins, is_still }, found);
     }
 
-    fn find(&mut self, Scope { wanted, origins, is_still }: Scope, found: &mut dyn FnMut(Move)) {
-        let model = self.model;
-        let targets = model.logic.moves.iter().filter_map(|rule| match &rule.action {
-            Action::Jump { targets, .. } | Action::Pick(targets) => Some(targets.reads()),
-            _ => None,
-        });
-        self.refresh(targets.collect());
+    fn find(&mut self, scope: Scope, found: &mut dyn FnMut(Move)) {
+        let (model, Scope { rule, wanted, origins, is_still }) = (self.model, scope);
+        let rules = rule.map_or(0..model.logic.moves.len(), |rule| rule..rule + 1);
+        let rules = rules.map(|rule| (rule, &model.logic.moves[rule]));
+        let targets = rules.clone().filter_map(|(_, written)| written.action.targets());
+        self.refresh(targets.map(Cells::reads).collect());
         let (pieces, nothing) = (&self.pieces[..], CellSet::default());
         // A lone piece is never in its own way.
         let occupied = if pieces.len() == 1 && model.mechanics.arising.is_empty() {
@@ -76,7 +87,7 @@ impl Position<'_> {
                 None => (0..model.size().area()).for_each(|origin| finder.once(index, origin)),
             }
         }
-        for (rule, written) in model.logic.moves.iter().enumerate() {
+        for (rule, written) in rules {
             match &written.action {
                 Action::Jump { kinds, targets } if is_still != Some(true) => {
                     let jumps = |piece: &&Placement| {
@@ -107,7 +118,9 @@ const FEW_PIECES: usize = 4;
 type Origins = SmallVec<[Cell; 4]>;
 
 /// Which candidates are looked for.
+#[derive(Default)]
 struct Scope {
+    rule: Option<usize>,
     wanted: Option<Placement>,
     /// Where they may have their origins, if that is known.
     origins: Option<Origins>,
@@ -138,7 +151,7 @@ impl Index {
         Self {
             removes_at: offsets(|it| &it.removes),
             adds_at: offsets(|it| if it.motion == Motion::Picture { &it.adds } else { &[] }),
-            may_leave_all_in_place: transitions.iter().any(may_return),
+            may_leave_all_in_place: model.logic.wraps || transitions.iter().any(may_return),
         }
     }
 }
@@ -159,17 +172,20 @@ impl Finder<'_> {
             && (!self.occupied.contains(cell) || self.vacated.contains(cell))
     }
 
-    /// The pieces that a transition adds, if the cells that it needs are free.
+    /// The pieces that a transition adds, if the cells that it needs are free and no fence stops it.
     fn landing(&self, index: usize, origin: Offset) -> Option<Placements> {
-        let (size, transition) = (self.model.size(), &self.model.mechanics.transitions[index]);
-        let is_free = |&need: &Offset| size.cell(origin + need).is_some_and(|c| self.is_free(c));
-        transition.needs.iter().all(is_free).then(|| self.placed(&transition.adds, origin))?
+        let (geometry, transition) =
+            (self.model.geometry(), &self.model.mechanics.transitions[index]);
+        let is_free =
+            |&need: &Offset| geometry.cell(origin + need).is_some_and(|c| self.is_free(c));
+        let fits = transition.needs.iter().all(is_free) && self.model.lets_pass(transition, origin);
+        fits.then(|| self.placed(&transition.adds, origin))?
     }
 
     fn placed(&self, parts: &[Part], origin: Offset) -> Option<Placements> {
         let mut pieces = Placements::new();
         for part in parts {
-            let anchor = self.model.size().cell(origin + part.at)?;
+            let anchor = self.model.geometry().cell(origin + part.at)?;
             pieces.push(Placement { anchor, form: part.form });
         }
         pieces.sort_unstable();
@@ -232,18 +248,15 @@ impl Finder<'_> {
     }
 
     fn once(&mut self, index: usize, origin: Cell) {
-        let (size, transition) = (self.model.size(), &self.model.mechanics.transitions[index]);
-        let piece = |part: &Part| Placement {
-            anchor: origin.wrapping_add(size.stride(part.at) as u32),
-            form: part.form,
+        let (model, transition) = (self.model, &self.model.mechanics.transitions[index]);
+        let at = model.size().position(origin);
+        let adds = |wanted: Placement| {
+            let lands = |part: &Part| model.geometry().cell(at + part.at) == Some(wanted.anchor);
+            transition.adds.iter().any(|part| part.form == wanted.form && lands(part))
         };
-        if self
-            .wanted
-            .is_some_and(|wanted| transition.adds.iter().all(|part| piece(part) != wanted))
-        {
+        if !self.wanted.is_none_or(adds) {
             return;
         }
-        let at = size.position(origin);
         if let Some(added) = self.landing(index, at)
             && let Some(removed) = self.placed(&transition.removes, at)
             && removed.iter().all(|piece| self.pieces.binary_search(piece).is_ok())
@@ -257,8 +270,9 @@ impl Finder<'_> {
     }
 
     fn slide(&mut self, index: usize, piece: Placement, gait: Gait) {
-        let stops: Vec<_> =
-            std::iter::successors(Some(piece), |&at| self.step(index, at)).collect();
+        // On a wrapped board it ends before it comes round to its start.
+        let next = |&at: &Placement| self.step(index, at).filter(|&next| next != piece);
+        let stops: Vec<_> = std::iter::successors(Some(piece), next).collect();
         let first = if gait == Gait::Slide { 1 } else { (stops.len() - 1).max(1) };
         let wanted = self.wanted;
         for last in

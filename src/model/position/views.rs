@@ -2,7 +2,10 @@
 
 use super::Position;
 use crate::board::{Bits, CellSet};
-use crate::model::{Placement, Reads};
+use crate::model::{Placement, Reads, lacking};
+
+/// To change more pieces than this, the list of them is made anew.
+const FEW_CHANGES: usize = 32;
 
 impl Position<'_> {
     /// Makes the views that are wanted, unless they are being kept already.
@@ -22,7 +25,7 @@ impl Position<'_> {
         self.fresh |= wanted;
     }
 
-    /// Every piece of `removed` must be there.
+    /// Every piece of `removed` must be there. Both lists are sorted.
     pub(super) fn replace(&mut self, removed: &[Placement], added: &[Placement]) {
         let model = self.model;
         for (pieces, is_there) in [(removed, false), (added, true)] {
@@ -35,6 +38,13 @@ impl Position<'_> {
                     }
                 }
             }
+        }
+        if removed.len() + added.len() > FEW_CHANGES {
+            self.pieces = lacking(&self.pieces, removed).chain(added.iter().copied()).collect();
+            self.pieces.sort();
+            let kept = self.fresh;
+            self.fresh -= Reads::PIECES;
+            return self.refresh(kept);
         }
         for index in 0..removed.len().max(added.len()) {
             self.exchange(removed.get(index).copied(), added.get(index).copied());

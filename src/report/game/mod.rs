@@ -152,7 +152,9 @@ impl<'a> Game<'a> {
             Refusal::OutOfRange(var) => {
                 format!("As it stands, `{}` is out of range.", logic.vars[var].name)
             }
-            Refusal::When | Refusal::Unchanged => String::new(),
+            Refusal::When | Refusal::Unchanged | Refusal::Cancelled | Refusal::Endless => {
+                String::new()
+            }
         }
     }
 }

@@ -111,7 +111,7 @@ impl Tree<'_> {
             Refusal::OutOfRange(var) => {
                 Some(Fate::Cut(format!("{} out of range", logic.vars[var].name)))
             }
-            Refusal::When | Refusal::Unchanged => None,
+            Refusal::When | Refusal::Unchanged | Refusal::Cancelled | Refusal::Endless => None,
         }
     }
 

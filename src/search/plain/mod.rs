@@ -9,7 +9,7 @@ pub use self::every::Classes;
 use super::job::{Engine, Finding, Halt, Job, counted};
 use super::replay::Route;
 use super::{Answer, Budget, Meter};
-use crate::board::Symmetry;
+use crate::board::{Offset, Symmetry};
 use crate::model::{Among, Laying, Model, Move, Position, Query, Starts, State, Value};
 use crate::task::Features;
 
@@ -166,14 +166,20 @@ pub fn for_each_start<'a>(
     Ok(())
 }
 
-/// The rotations and reflections that leave the glyphs and the walls as they are.
+/// The rotations and reflections that leave the glyphs, the walls and the fences as they are.
 pub fn board_symmetries(model: &Model) -> Vec<Symmetry> {
     use crate::board::Bits;
     let size = model.size();
     let look = |cell| (model.board.id(cell), model.walls().contains(cell));
+    let is_fenced = |cell, side| model.geometry().is_fenced(cell, side);
+    let sides = if model.logic.fences.is_some() { &Offset::ORTHOGONAL[..] } else { &[] };
     let keeps = |by: &Symmetry| {
-        by.fits(size)
-            && (0..size.area()).all(|cell| look(cell) == look(by.apply_to_cell(size, cell)))
+        let keeps_cell = |cell| {
+            let image = by.apply_to_cell(size, cell);
+            look(cell) == look(image)
+                && sides.iter().all(|&it| is_fenced(cell, it) == is_fenced(image, by.apply(it)))
+        };
+        by.fits(size) && (0..size.area()).all(keeps_cell)
     };
     Symmetry::ALL.into_iter().filter(keeps).collect()
 }

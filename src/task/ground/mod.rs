@@ -139,7 +139,7 @@ impl Grounding<'_> {
     /// The cell at an offset, if it is on the grid and no wall.
     #[inline]
     fn floor(&self, origin: Offset, by: Offset) -> Option<Cell> {
-        self.model.size().cell(origin + by).filter(|&cell| !self.model.walls().contains(cell))
+        self.model.geometry().cell(origin + by).filter(|&cell| !self.model.walls().contains(cell))
     }
 
     /// The cells that a transition needs at an origin, and the pieces that it adds.
@@ -153,6 +153,7 @@ impl Grounding<'_> {
         for &need in &transition.needs {
             needs.push(self.floor(origin, need)?);
         }
+        self.model.lets_pass(transition, origin).then_some(())?;
         Some((needs, self.placed(&transition.adds, origin)?))
     }
 
@@ -243,7 +244,11 @@ impl Grounding<'_> {
                 })
                 .is_some()
             });
-            let Some(anchor) = self.floor(origin, at).filter(|_| fits) else { break };
+            // On a wrapped board it ends before it comes round to its start.
+            let goes_on = |&anchor: &Cell| anchor != piece.anchor && model.lets_pass(step, origin);
+            let Some(anchor) = self.floor(origin, at).filter(|it| fits && goes_on(it)) else {
+                break;
+            };
             let [removed, added] =
                 [piece, Placement { anchor, form }].map(|piece| Placements::from_slice(&[piece]));
             if model.logic.tracks.entered {
@@ -266,7 +271,7 @@ impl Grounding<'_> {
             if is_too_long {
                 break;
             }
-            origin = origin + at;
+            origin = model.size().position(anchor);
         }
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Evaluator, Model, Placement, Placements, Reads, Scene};
+use crate::board::{Cell, CellSet, Offset};
+use crate::model::{Model, Placement, Placements, Reads, Scene};
 
 bitflags::bitflags! {
     /// What the grounder could not settle of a move, because it depends on the state.
@@ -56,9 +56,8 @@ impl Operator {
             scene.entered.refill(&self.entered);
         }
         if wanted.contains(Reads::AHEAD) {
-            let evaluator = Evaluator::borrowing(model.board, model.fixed);
-            let onward = |by: Offset| evaluator.shift(&scene.to, by.row.into(), by.column.into());
-            scene.ahead = self.heading.map(onward).unwrap_or_default().minus(&scene.to);
+            let onward = |by: Offset| model.geometry().ahead(&scene.to, by);
+            scene.ahead = self.heading.map(onward).unwrap_or_default();
         }
     }
 

@@ -21,7 +21,14 @@ impl Possible {
             possible.sets.clone_from(&state.vars.sets);
         }
         let firsts = vars.iter().map(|var| &var.first).enumerate();
-        let later = logic.moves.iter().flat_map(|rule| &rule.set).map(|(var, term)| (*var, term));
+        let mut assignments = Vec::new();
+        for rule in &logic.moves {
+            assignments.extend(&rule.set);
+            for effect in &rule.effects {
+                effect.walk(&mut |effect| assignments.extend(effect.assignments()));
+            }
+        }
+        let later = assignments.iter().map(|(var, term)| (*var, term));
         let evaluator = Evaluator::borrowing(model.board, model.fixed);
         for round in 0.. {
             let known = possible.sets.clone();
@@ -66,6 +73,7 @@ pub(super) fn at_most(
         }
         Cells::Minus(whole, _) | Cells::First(whole) => of(whole),
         Cells::If(_, a, b) | Cells::Reach(a, b) => of(a).union(&of(b)),
+        Cells::Spread(from, gates) => gates.iter().fold(of(from), |all, it| all.union(&of(&it.1))),
         Cells::Near(inner) => evaluator.near(&of(inner)),
         Cells::Around(inner) => evaluator.around(&of(inner)),
         _ => evaluator.everywhere().clone(),

@@ -78,7 +78,7 @@ impl Schemas {
         let hops = way.windows(2).rev().map(|pair| {
             let [after, before] = [pair[0], pair[1]].map(|node| self.placement(model, node));
             let effects = (!model.logic.vars.is_empty())
-                .then(|| Effects { vars: Some(self.vars(pair[0])), entered: None }.into());
+                .then(|| Effects { vars: Some(self.vars(pair[0])), ..Effects::default() }.into());
             Hop { effects, ..Hop::between(&[before], &[after]) }
         });
         Route { hops: hops.collect(), start: vec![self.placement(model, way[way.len() - 1])] }

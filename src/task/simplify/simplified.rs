@@ -103,6 +103,10 @@ impl Lifting {
         Some(Placement { form: self.lowered[piece.form as usize]?, ..piece })
     }
 
+    pub fn original_rule(&self, rule: usize) -> usize {
+        self.rules[rule]
+    }
+
     pub fn keeps_rule(&self, original: usize) -> bool {
         self.rules.binary_search(&original).is_ok()
     }
