@@ -17,8 +17,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import race
+from workloads import HERE
 
-PUZZLES = race.HERE.parent / "puzzles"
+PUZZLES = HERE.parent / "puzzles"
 CAP = 300.0
 Cell = tuple[int, int]
 Cells = frozenset[Cell]
@@ -179,8 +180,8 @@ def timed(command: list[str], folder: Path) -> tuple[float, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--puzzle", type=Path, help="the binary; by default a release build")
-    puzzle = str((parser.parse_args().puzzle or race.build(race.HERE.parent, "puzzle")).resolve())
-    baseline = str(race.build(race.HERE / "baselines", "baseline"))
+    puzzle = str((parser.parse_args().puzzle or race.build(HERE.parent, "puzzle")).resolve())
+    baseline = str(race.build(HERE / "baselines", "baseline"))
     differ = False
     with tempfile.TemporaryDirectory(prefix="tools-") as name:
         at = Path(name)
