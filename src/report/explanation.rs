@@ -71,6 +71,7 @@ fn wording(change: Change) -> &'static str {
         Change::ConstantVar => "folded, as it never changes",
         Change::Irrelevant => "dropped, as it cannot bear on the answer",
         Change::Decided => "folded what intervals decide",
+        Change::FoldedEffects => "folded its effects into its clauses",
         Change::DeadPrune => "dropped, as it never holds",
         Change::Duplicate => "dropped a duplicate",
         Change::Split => "split at each `or`",

@@ -39,7 +39,7 @@ impl<'a> Folder<'a> {
     }
 
     /// `if test then yes else no`.
-    pub(super) fn choose(&mut self, test: Truth, yes: Term, no: Term) -> Term {
+    pub fn choose(&mut self, test: Truth, yes: Term, no: Term) -> Term {
         self.charge(1);
         if let Truth::Constant(holds) = test {
             return if holds { yes } else { no };

@@ -72,6 +72,7 @@ impl Intervals {
             let [from, to] =
                 [&step.removes, &step.adds].map(|parts| exactly(parts.iter().map(area).sum()));
             let shifts = matches!(step.motion, Motion::Step(_))
+                && !logic.wraps
                 && logic.moves[step.rule].gait() != Gait::Wander;
             let own = [from, to, exactly(shifts.into())];
             moved[step.rule] = Some(hull(moved[step.rule].unwrap_or(own), own));

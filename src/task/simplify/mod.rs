@@ -5,6 +5,7 @@
 //! they are repeated until none acts.
 
 mod draft;
+mod effects;
 mod intervals;
 mod invariants;
 mod masks;
@@ -33,7 +34,9 @@ const SUPPORTED: Features = Features::EVALUATED
     .union(Features::SPELLED)
     .union(Features::ONE_WAY)
     .union(Features::EVERY_WAY)
-    .union(Features::UP_TO_SYMMETRY);
+    .union(Features::UP_TO_SYMMETRY)
+    .union(Features::FENCES)
+    .union(Features::WRAPS);
 
 /// Stops a long chain of rules, each waiting on the last, from taking quadratic time.
 const MOST_ROUNDS: usize = 32;
@@ -41,6 +44,7 @@ const MOST_ROUNDS: usize = 32;
 /// What a step did to a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
+    FoldedEffects,
     DeadMove,
     DeadTransitions,
     EmptySupply,
@@ -78,7 +82,9 @@ pub fn simplify(
     features: Features,
 ) -> (Option<Simplified>, Assumptions, Vec<(Change, String)>) {
     let mut draft = Draft::new(model, census);
-    for _ in (0..MOST_ROUNDS).take_while(|_| SUPPORTED.contains(features)) {
+    let is_supported = SUPPORTED.contains(features - Features::EFFECTS)
+        && (!features.contains(Features::EFFECTS) || effects::fold(&mut draft));
+    for _ in (0..MOST_ROUNDS).take_while(|_| is_supported) {
         let before = draft.changes.len();
         moves::drop_dead(&mut draft);
         pieces::drop_empty_supplies(&mut draft);
@@ -97,6 +103,6 @@ pub fn simplify(
     let counted = (0..).zip(census.iter().copied()).filter(|it| draft.counted[it.0 as usize]);
     let assumptions = Assumptions { mechanics: model.mechanics.id, census: counted.collect() };
     let changes = std::mem::take(&mut draft.changes);
-    let is_same = changes.is_empty() && draft.folder.assumed.is_empty();
+    let is_same = !is_supported || changes.is_empty() && draft.folder.assumed.is_empty();
     ((!is_same).then(|| Simplified::new(draft)), assumptions, changes)
 }

@@ -72,5 +72,5 @@ fn fits(draft: &Draft, step: &Transition) -> bool {
         low = Offset::new(low.row.min(at.row), low.column.min(at.column));
         high = Offset::new(high.row.max(at.row), high.column.max(at.column));
     }
-    draft.logic.size.cell(high - low).is_some()
+    draft.logic.wraps || draft.logic.size.cell(high - low).is_some()
 }

@@ -171,9 +171,13 @@ fn renumber(draft: &mut Draft, kind_ranks: &[usize], forms: &[bool]) {
             }
             Action::Picture(picture) => {
                 for held in picture.cells.iter_mut().flat_map(|cell| &mut cell.1) {
-                    if let Pictured::Kind(kind) = held {
-                        *kind = kind_ranks[*kind];
-                    }
+                    *held = match *held {
+                        Pictured::Free => Pictured::Free,
+                        Pictured::Kind(kind) => Pictured::Kind(kind_ranks[kind]),
+                        Pictured::AnyOf(from, to) => {
+                            Pictured::AnyOf(kind_ranks[from], kind_ranks[to])
+                        }
+                    };
                 }
             }
             Action::Pick(_) | Action::Stay => {}

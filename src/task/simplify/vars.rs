@@ -183,7 +183,7 @@ impl Places {
     }
 }
 
-fn term_of(slot: VarSlot) -> Term {
+pub fn term_of(slot: VarSlot) -> Term {
     match slot {
         VarSlot::Number { index, .. } => Number::Var(index).into(),
         VarSlot::Truth { index } => Truth::Var(index).into(),
