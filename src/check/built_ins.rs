@@ -1,7 +1,11 @@
 //! Every built-in name, described once for the checker, the editor and the reference.
 
 use super::expr::{Operation, Type, Uses};
-use super::types::{ANY_LIST, CELL_LISTS, CELLS, NUMBER, TEXT, TEXTS, TRUTH};
+use super::types::{
+    ANY_LIST, BORDERS, CELL_LISTS, CELLS, DIRECTION, DIRECTIONS, HEADINGS, NUMBER, SETS, TEXT,
+    TEXTS, TRUTH,
+};
+use crate::board::Direction;
 
 /// A name that every file knows, unless it declares that name itself.
 #[derive(Debug)]
@@ -28,11 +32,18 @@ pub(super) enum Rule {
     Mapped(Operation),
     /// Its operand is a kind.
     Pieces,
+    /// One direction, or a list if there are several.
+    Directions(&'static [Direction]),
 }
 
 impl BuiltIn {
     pub fn named(name: &str) -> Option<&'static Self> {
         BUILT_INS.iter().find(|built_in| built_in.name == name)
+    }
+
+    /// All that have its name. They differ in how many parameters they have.
+    pub fn forms(&self) -> impl Iterator<Item = &'static Self> {
+        BUILT_INS.iter().filter(|other| other.name == self.name)
     }
 
     /// `shift(S, r, c)`.
@@ -58,19 +69,28 @@ const fn entry(
     BuiltIn { name, parameters, result, meaning, rule, uses }
 }
 
+const fn way(name: &'static str, ways: &'static [Direction], meaning: &'static str) -> BuiltIn {
+    let result = if ways.len() == 1 { DIRECTION } else { DIRECTIONS };
+    entry(name, &[], result, Rule::Directions(ways), PURE, meaning)
+}
+
 const SET: Parameter = ("S", &[CELLS]);
 const ROW: Parameter = ("r", &[NUMBER]);
 const COLUMN: Parameter = ("c", &[NUMBER]);
+const WAY: Parameter = ("D", HEADINGS);
 const TWO_NUMBERS: &[Parameter] = &[("a", &[NUMBER]), ("b", &[NUMBER])];
 const TEXT_OR_TEXTS: &[Type] = &[TEXT, TEXTS];
 
 const PURE: Uses = Uses::empty();
 const BOARD: Uses = Uses::BOARD;
 const WALLS: Uses = Uses::BOARD.union(Uses::WALLS);
+const STOPPED: Uses = Uses::BOARD.union(Uses::STOPPED);
+const SIDES: Uses = Uses::BOARD.union(Uses::BORDERS);
 const LANDING: Uses = Uses::MOVE.union(Uses::LANDING);
 
 #[rustfmt::skip]
 pub static BUILT_INS: &[BuiltIn] = {
+    use Direction::{Down, DownLeft, DownRight, Left, Right, Up, UpLeft, UpRight};
     use Operation as Op;
     use Rule::{Constant, Mapped, Pieces, Plain};
     &[
@@ -79,7 +99,7 @@ pub static BUILT_INS: &[BuiltIn] = {
         entry("walls", &[], CELLS, Plain(Op::Walls), WALLS,
             "The cells that `wall` statements name."),
         entry("none", &[], CELLS, Plain(Op::None), PURE,
-            "No cell: the empty set."),
+            "The empty set, of cells or of borders."),
         entry("board", &[], CELLS, Plain(Op::Board), WALLS,
             "Every cell that is not a wall."),
         entry("free", &[], CELLS, Plain(Op::Free), WALLS.union(Uses::PIECES),
@@ -94,23 +114,59 @@ pub static BUILT_INS: &[BuiltIn] = {
             "The cells that show the text or number `x`."),
         entry("first", &[SET], CELLS, Plain(Op::First), PURE,
             "The first cell of `S` in reading order, or `none`."),
-        entry("near", &[SET], CELLS, Plain(Op::Near), BOARD,
+        entry("near", &[SET], CELLS, Plain(Op::Near), STOPPED,
             "The cells that have a cell of `S` among their 4 neighbours."),
         entry("around", &[SET], CELLS, Plain(Op::Around), BOARD,
             "The cells that have a cell of `S` among their 8 neighbours."),
         entry("shift", &[SET, ROW, COLUMN], CELLS, Plain(Op::Shift), BOARD,
             "`S` moved `r` rows down and `c` columns right, less what leaves the grid."),
-        entry("reach", &[SET, ("T", &[CELLS])], CELLS, Plain(Op::Reach), BOARD,
+        entry("shift", &[SET, WAY], CELLS, Plain(Op::ShiftToward), STOPPED,
+            "`S` moved one step along `D`, less what a fence or the rim stops. A list gives the union."),
+        entry("ray", &[SET, WAY], CELLS, Plain(Op::Ray), STOPPED.union(WALLS),
+            "The cells that one or more steps in one direction of `D` lead to from `S`, before a wall, a fence or the rim. Pieces do not stop it."),
+        entry("reach", &[SET, ("T", &[CELLS])], CELLS, Plain(Op::Reach), STOPPED,
             "`S`, and all that orthogonal steps through the cells `T` lead to from it."),
+        entry("reach", &[SET, ("T", &[CELLS]), WAY], CELLS, Plain(Op::ReachToward), STOPPED,
+            "`S`, and all that steps in any mix of `D` through the cells `T` lead to from it."),
+
+        entry("borders", &[SET], BORDERS, Plain(Op::Borders), SIDES,
+            "The sides of the cells of `S`."),
+        entry("borders", &[SET, WAY], BORDERS, Plain(Op::Borders), SIDES,
+            "The sides of the cells of `S` that face `D`."),
+        entry("fences", &[], BORDERS, Plain(Op::Fences), SIDES.union(STOPPED),
+            "The borders that `wall` statements name, and those that the grid draws."),
+
+        way("up", &[Up], "Towards row 0."),
+        way("right", &[Right], "Away from column 0."),
+        way("down", &[Down], "Away from row 0."),
+        way("left", &[Left], "Towards column 0."),
+        way("up_right", &[UpRight], "One row up and one column right."),
+        way("down_right", &[DownRight], "One row down and one column right."),
+        way("down_left", &[DownLeft], "One row down and one column left."),
+        way("up_left", &[UpLeft], "One row up and one column left."),
+        entry("cw", &[("d", &[DIRECTION])], DIRECTION, Plain(Op::Clockwise), PURE,
+            "`d` after a quarter turn clockwise."),
+        entry("ccw", &[("d", &[DIRECTION])], DIRECTION, Plain(Op::Counterclockwise), PURE,
+            "`d` after a quarter turn counterclockwise."),
+        way("orthogonal", &Direction::ORTHOGONAL, "`[up, right, down, left]`."),
+        way("diagonal", &Direction::DIAGONAL, "`[up_right, down_right, down_left, up_left]`."),
+        way("horizontal", &[Left, Right], "`[left, right]`."),
+        way("vertical", &[Up, Down], "`[up, down]`."),
 
         entry("height", &[], NUMBER, Plain(Op::Height), BOARD,
             "The number of rows."),
         entry("width", &[], NUMBER, Plain(Op::Width), BOARD,
             "The number of columns."),
-        entry("count", &[("S", &[CELLS, ANY_LIST])], NUMBER, Plain(Op::Count), PURE,
-            "The number of cells in `S`, or of items if it is a list."),
+        entry("count", &[("S", &[CELLS, BORDERS, ANY_LIST])], NUMBER, Plain(Op::Count), PURE,
+            "The number of cells or borders in `S`, or of items if it is a list."),
         entry("value", &[SET], NUMBER, Plain(Op::Value), BOARD,
             "The sum of the glyphs of `S` that are numbers."),
+        entry("row_of", &[SET], NUMBER, Plain(Op::RowOf), BOARD,
+            "The row of `first(S)`, or -1."),
+        entry("column_of", &[SET], NUMBER, Plain(Op::ColumnOf), BOARD,
+            "The column of `first(S)`, or -1."),
+        entry("code", &[("T", &[TEXT])], NUMBER, Plain(Op::Code), PURE,
+            "The code point of the first character of `T`, or -1."),
         entry("length", &[("T", &[TEXT])], NUMBER, Plain(Op::Length), PURE,
             "The number of characters in `T`, as a reader sees them."),
         entry("abs", &[("n", &[NUMBER])], NUMBER, Plain(Op::Abs), PURE,
@@ -128,6 +184,8 @@ pub static BUILT_INS: &[BuiltIn] = {
             "`T` in upper case. A list of texts gives a list."),
         entry("prefix", &[("T", &[TEXT]), ("W", TEXT_OR_TEXTS)], TRUTH, Plain(Op::Prefix), PURE,
             "The text `W`, or some text of the list `W`, starts with `T`."),
+        entry("distinct", &[("LIST", &[ANY_LIST])], TRUTH, Plain(Op::Distinct), PURE,
+            "No two items are equal."),
 
         entry("rows", &[], CELL_LISTS, Plain(Op::Rows), BOARD,
             "Each row."),
@@ -142,7 +200,9 @@ pub static BUILT_INS: &[BuiltIn] = {
         entry("regions", &[SET], CELL_LISTS, Constant(Op::Regions), BOARD,
             "A constant `S` split by glyph, connected or not."),
         entry("pieces", &[("KIND", &[CELLS])], CELL_LISTS, Pieces, Uses::PIECES,
-            "The cells of each piece of that kind. Only as the list of `all`, `any` or `sum`, or in `count`."),
+            "The cells of each piece of that kind, in the reading order of their first cells."),
+        entry("groups", &[("X", SETS)], CELL_LISTS, Plain(Op::Groups), BOARD,
+            "The connected parts of `X`, in the reading order of their first places. Borders give a list of borders."),
 
         entry("trail", &[], CELLS, Plain(Op::Trail), Uses::TRAIL,
             "The cells that pieces covered at the start, and all entered since."),
@@ -154,9 +214,11 @@ pub static BUILT_INS: &[BuiltIn] = {
             "The cells of the moving or pictured pieces after the move, or the cell picked."),
         entry("entered", &[], CELLS, Plain(Op::Entered), LANDING.union(Uses::ENTERED),
             "Every cell that the piece stands on after each step of the move, less `from`."),
-        entry("ahead", &[], CELLS, Plain(Op::Ahead), LANDING,
+        entry("ahead", &[], CELLS, Plain(Op::Ahead), LANDING.union(Uses::STOPPED),
             "For a step or a slide, `to` shifted by one more step, less `to`. Otherwise `none`."),
-        entry("revisit", &[], TRUTH, Plain(Op::Revisit), LANDING.union(Uses::TRAIL),
+        entry("revisit", &[], TRUTH, Plain(Op::Revisit), LANDING.union(Uses::TRAIL).union(Uses::REVISIT),
             "The move entered a cell that was already in `trail`."),
+        entry("moved", &[], CELLS, Plain(Op::Moved), Uses::MOVED,
+            "The cells now under the pieces that this move has moved or made. Only in effects."),
     ]
 };

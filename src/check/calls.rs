@@ -1,16 +1,17 @@
 //! Checks calls of built-ins and of `let`s with arguments.
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use super::built_ins::{BuiltIn, Rule, signature};
 use super::checker::Checker;
-use super::expr::{Node, Operation, Type, Uses};
+use super::directions::directions;
+use super::expr::{Node, Operation, Uses};
+use super::mention::Meaning;
 use super::names::{Found, Sought};
 use super::sight::Sight;
 use super::symbols::Declaration;
-use super::term::{Measure, Term, every};
-use super::types::CELL_LISTS;
+use super::term::{Lengths, Measure, Term, every};
+use super::types::{CELL_LISTS, CELLS};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Definition, Form, Word};
 
@@ -50,85 +51,83 @@ impl<'a> Checker<'a> {
     /// `arguments` is `None` where the name stands without brackets.
     pub fn built_in(
         &mut self,
-        built_in: &BuiltIn,
+        named: &BuiltIn,
         arguments: Option<&'a [tree::Expr]>,
         span: Span,
     ) -> Option<Term> {
-        let BuiltIn { name, parameters, .. } = built_in;
-        let given = arguments.unwrap_or_default();
-        if given.len() != parameters.len() || (arguments.is_some() && parameters.is_empty()) {
-            return self.miscounted(
-                name,
-                &built_in.signature(),
-                parameters.len(),
-                given.len(),
-                span,
-            );
+        let (name, given) = (named.name, arguments.unwrap_or_default());
+        let fits = |form: &&BuiltIn| {
+            form.parameters.len() == given.len() && (arguments.is_none() || !given.is_empty())
+        };
+        let Some(built_in) = named.forms().find(fits) else {
+            let mut forms: Vec<_> =
+                named.forms().map(|form| (form.parameters.len(), form.signature())).collect();
+            forms.sort();
+            return self.miscounted(name, &forms, given.len(), span);
+        };
+        if let Some(named) =
+            self.mentions.last_mut().filter(|last| last.span.start == span.start && self.calls == 0)
+        {
+            named.meaning = Meaning::BuiltIn(built_in);
         }
-        let (Rule::Plain(operation) | Rule::Constant(operation) | Rule::Mapped(operation)) =
-            built_in.rule
-        else {
-            return self.fail(
-                Diagnostic::error(
-                    "misplaced-pieces",
-                    "`pieces` can only be the list of `all`, `any` or `sum`, or stand in `count`",
-                )
-                .label(span, "the number of pieces can change")
-                .help("the kind's name alone is the cells under all its pieces"),
-            );
+        if built_in.uses.contains(Uses::BORDERS) {
+            self.has_borders(span)?;
+        }
+        let operation = match built_in.rule {
+            Rule::Plain(operation) | Rule::Constant(operation) | Rule::Mapped(operation) => {
+                operation
+            }
+            Rule::Pieces => return self.pieces(&given[0], span),
+            Rule::Directions(ways) => return Some(directions(ways, span)),
         };
         let user = format_args!("`{name}`");
-        let operands = every(given.iter().zip(*parameters).map(|(argument, (_, types))| {
-            let operand = match operation {
-                Operation::Count => self.collection(argument, types, &user),
-                _ => self.operand(argument, types, &user),
-            }?;
-            if let Rule::Constant(_) = built_in.rule {
-                self.within_sight(
-                    &operand,
-                    Sight::Constant,
-                    &format_args!("what `{name}` is given"),
-                )?;
-            }
-            Some(operand)
-        }))?;
-        let ty = if let Rule::Mapped(_) = built_in.rule { operands[0].ty } else { built_in.result };
-        Some(Term::apply(operation, operands, ty, span).also_using(built_in.uses))
-    }
-
-    /// An operand in one of the two places where `pieces(KIND)` may stand.
-    pub fn collection(
-        &mut self,
-        expr: &'a tree::Expr,
-        wanted: &[Type],
-        user: &dyn Display,
-    ) -> Option<Term> {
-        let mut inner = expr;
-        while let Form::Bracketed(inside) = &inner.form {
-            inner = inside;
+        let operands =
+            every(given.iter().zip(built_in.parameters).map(|(argument, (_, types))| {
+                let operand = match operation {
+                    Operation::Count | Operation::Distinct => {
+                        self.collection(argument, types, &user)
+                    }
+                    _ => self.operand(argument, types, &user),
+                }?;
+                if let Rule::Constant(_) = built_in.rule {
+                    self.within_sight(
+                        &operand,
+                        Sight::Constant,
+                        &format_args!("what `{name}` is given"),
+                    )?;
+                }
+                Some(operand)
+            }))?;
+        let (mut ty, mut uses, mut lengths) = (built_in.result, built_in.uses, Lengths::CONSTANT);
+        if let Rule::Mapped(_) = built_in.rule {
+            ty = operands[0].ty;
+        } else if operation == Operation::Groups {
+            let set = &operands[0];
+            (ty, lengths) =
+                (set.ty.listed(), Lengths::changing_if(set.uses.intersects(Uses::CHANGING)));
+            uses.set(Uses::STOPPED, set.ty == CELLS);
         }
-        if let Form::Call(name, arguments) = &inner.form
-            && let [argument] = &arguments[..]
-            && let Some(Found::BuiltIn(BuiltIn { rule: Rule::Pieces, .. })) =
-                self.look_up(&name.text)
-        {
-            self.find(name, Sought::Function);
-            return self.pieces(argument, expr.span);
-        }
-        self.operand(expr, wanted, user)
+        Some(Term::apply(operation, operands, ty, span).also_using(uses).with_lengths(lengths))
     }
 
     fn pieces(&mut self, argument: &'a tree::Expr, span: Span) -> Option<Term> {
-        let (kind, parts) = match &argument.form {
-            Form::Name(name) => self.kind(name, None, argument.span),
-            Form::Index(name, member) => self.kind(name, Some(member), argument.span),
-            _ => self.fail(
+        let (kind, parts) = if let Form::Name(name) = &argument.form {
+            self.kind(name, None, argument.span)
+        } else if let Form::Index(family, indexes) = &argument.form
+            && let (Form::Name(name), [(member, _)]) = (&family.form, &indexes[..])
+        {
+            self.kind(name, Some(member), argument.span)
+        } else {
+            self.fail(
                 Diagnostic::error("misplaced-pieces", "`pieces` needs the name of one kind")
                     .label(argument.span, "not a kind")
                     .help("a kind is the name that follows `piece`"),
-            ),
+            )
         }?;
-        Some(Term::new(Node::Pieces(kind), CELL_LISTS, span, parts))
+        Some(
+            Term::new(Node::Pieces(kind), CELL_LISTS, span, parts)
+                .with_lengths(Lengths::changing_if(true)),
+        )
     }
 
     /// Checks the body afresh, with the types of these arguments and no variable of the caller.
@@ -142,7 +141,7 @@ impl<'a> Checker<'a> {
         let Definition { name, arguments: names, value } = definition;
         if given.len() != names.len() {
             let signature = signature(&name.text, names.iter().map(|name| &*name.text));
-            return self.miscounted(&name.text, &signature, names.len(), given.len(), span);
+            return self.miscounted(&name.text, &[(names.len(), signature)], given.len(), span);
         }
         let given = every(given.iter().map(|argument| self.term(argument)));
         self.resolve(symbol, span)?;
@@ -153,15 +152,20 @@ impl<'a> Checker<'a> {
         let mut parts = Measure::using(Uses::empty());
         let arguments = every(names.iter().zip(given).map(|(name, argument)| {
             parts = parts.with(argument.measure);
-            Some((self.bind(name, Some(argument.ty), argument.uses)?, argument.expr))
+            let variable = self.bind(name, Some(argument.ty), argument.uses, argument.lengths)?;
+            if argument.ty == CELLS && self.resorted(&argument).is_some() {
+                self.empty_arguments.insert(variable);
+            }
+            Some((variable, argument.expr))
         }));
         let body = self.term(value);
         self.calls -= 1;
         self.scope = outer;
         self.blame_call(known, span);
-        let Term { expr: body, measure } = body?;
+        let Term { expr: body, measure, lengths } = body?;
         let (ty, parts) = (body.ty, parts.with(measure.closing(first_variable)));
-        Some(Term::new(Node::Call { arguments: arguments?, body: Arc::new(body) }, ty, span, parts))
+        let call = Node::Call { arguments: arguments?, body: Arc::new(body) };
+        Some(Term::new(call, ty, span, parts).with_lengths(lengths))
     }
 
     /// The body was sound on its own, so what has been found since is due to this call.
@@ -174,30 +178,36 @@ impl<'a> Checker<'a> {
     }
 
     pub fn count_expansion(&mut self, at: Span) -> Option<()> {
-        if self.calls > 0 {
-            self.expanded += 1;
-            if self.expanded > MAX_EXPANSION {
-                return self.too_large(
-                    at,
-                    "the calls of `let`s come to more than 200,000 parts once they are written out",
-                );
-            }
+        if self.calls > 0 { self.count_parts(1, at) } else { Some(()) }
+    }
+
+    pub fn count_parts(&mut self, parts: usize, at: Span) -> Option<()> {
+        self.expanded += parts;
+        if self.expanded > MAX_EXPANSION {
+            return self.too_large(
+                at,
+                "the calls of `let`s come to more than 200,000 parts once they are written out",
+            );
         }
         Some(())
     }
 
+    /// Each of the `forms` is a number of arguments and a signature.
     fn miscounted<T>(
         &mut self,
         name: &str,
-        signature: &str,
-        takes: usize,
+        forms: &[(usize, String)],
         given: usize,
         span: Span,
     ) -> Option<T> {
-        let takes = match takes {
-            0 => "no arguments and no brackets".to_owned(),
-            1 => "1 argument".to_owned(),
-            _ => format!("{takes} arguments"),
+        let (counts, signatures): (Vec<_>, Vec<_>) = forms
+            .iter()
+            .map(|(count, signature)| (count.to_string(), format!("`{signature}`")))
+            .unzip();
+        let takes = match forms {
+            [(0, _)] => "no arguments and no brackets".to_owned(),
+            [(1, _)] => "1 argument".to_owned(),
+            _ => format!("{} arguments", counts.join(" or ")),
         };
         let (message, label) = match given {
             0 => (format!("`{name}` takes {takes}"), "no arguments".to_owned()),
@@ -210,7 +220,7 @@ impl<'a> Checker<'a> {
         self.fail(
             Diagnostic::error("argument-count", message)
                 .label(span, label)
-                .help(format!("write `{signature}`")),
+                .help(format!("write {}", signatures.join(" or "))),
         )
     }
 }

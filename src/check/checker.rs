@@ -9,8 +9,10 @@ use indexmap::IndexMap;
 use super::expr::{BoundId, Type, Uses};
 use super::mention::Mention;
 use super::symbols::{KindEntry, Symbol};
+use super::term::Lengths;
+use crate::board::Topology;
 use crate::diagnostic::{Diagnostic, Origin, Span};
-use crate::syntax::tree::Word;
+use crate::syntax::tree::{Binding, Word};
 
 /// How many mistakes are worth looking for. The first few of them in the file are shown.
 const ENOUGH: usize = 200;
@@ -24,12 +26,18 @@ pub struct Checker<'a> {
     /// The bound variables that can be seen, innermost last.
     pub scope: Vec<Variable<'a>>,
     pub next_variable: BoundId,
+    /// The arguments of `let`s that are given `none`, which is of either sort.
+    pub empty_arguments: hashbrown::HashSet<BoundId>,
+    /// The bindings of the `every` whose `set` is being checked, which cannot see them.
+    pub matched: &'a [Binding],
+    /// The kind of the puzzle's boards, and where the file's own `grid` says so.
+    pub topology: (Topology, Span),
     /// How deep the checker is in expressions and definitions.
     pub depth: usize,
     /// How many calls of `let`s it is inside, and how many parts it has checked inside calls.
     pub calls: usize,
     pub expanded: usize,
-    /// The first place where the rules use `trail`, `spelled` and `entered`.
+    /// The first place where the rules use `trail`, `spelled`, `entered` and `revisit`.
     pub path_uses: Vec<(Uses, Span)>,
     pub mentions: Vec<Mention>,
     pub diagnostics: Vec<Diagnostic>,
@@ -41,6 +49,7 @@ pub struct Variable<'a> {
     /// `None` where it cannot be known.
     pub ty: Option<Type>,
     pub uses: Uses,
+    pub lengths: Lengths,
     pub used: bool,
 }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::checker::Checker;
-use super::expr::{Expr, Node, Operation, Type, Uses};
+use super::expr::{Expr, Node, Operation, Scalar, Type, Uses};
 use super::rules::{Param, Var};
 use super::sight::Sight;
 use super::symbols::{Declaration, Resolved, declared_twice};
-use super::term::{Term, every};
-use super::types::{ANY_LIST, CELLS, NUMBER, NUMBERS, TEXTS, TRUTH};
+use super::term::{Lengths, Term, every};
+use super::types::{ANY_LIST, CELLS, DIRECTION, NUMBER, NUMBERS, TRUTH};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::tree;
 
@@ -19,8 +19,8 @@ impl<'a> Checker<'a> {
             Declaration::Var(_, var) => self.var(var).map(Resolved::Var),
             Declaration::Kind(kind) => self.family_items(kind).map(Resolved::Family),
             Declaration::Let(definition) if definition.arguments.is_empty() => {
-                let Term { expr, measure } = self.term(&definition.value)?;
-                Some(Resolved::Let(Arc::new(expr), measure))
+                let Term { expr, measure, lengths } = self.term(&definition.value)?;
+                Some(Resolved::Let(Arc::new(expr), measure, lengths))
             }
             Declaration::Let(definition) => self.function(definition),
             Declaration::Unknown => None,
@@ -34,29 +34,37 @@ impl<'a> Checker<'a> {
         let value = self.param_value(value);
         let replacements = every(written.into_iter().map(|value| self.param_value(value)));
         let (value, replacements) = (value?, replacements?);
-        if value.ty == CELLS {
-            return self.fail(
-                Diagnostic::error("param-type", "a `param` cannot hold cells")
-                    .label(value.span, "cells")
-                    .help(format!(
-                        "a `param` is a number, a truth value, text or a list; for cells write `let {} = {}`",
-                        name.text,
-                        self.quoted(value.span)
-                    )),
-            );
-        }
+        self.fit_for_param(&name.text, &value)?;
         let (mut ty, mut measure) = (value.ty, value.measure);
         let replacements = every(replacements.into_iter().map(|replacement| {
             let replacement = self.expect(replacement, &[ty], &format_args!("`{}`", name.text))?;
+            self.fit_for_param(&name.text, &replacement)?;
             ty = ty.shared_with(replacement.ty)?;
             measure.uses |= replacement.uses;
             measure.depth = measure.depth.max(replacement.measure.depth);
             Some(replacement.expr)
         }))?;
         // `--set` must know how to read the items.
-        let ty = if ty == ANY_LIST { TEXTS } else { ty };
+        let ty = ty.holding(ty.innermost().unwrap_or(Scalar::Text));
+        measure.uses |= ty.uses_when_set();
         let param = Param { name: name.text.clone(), ty, value: value.expr };
         Some(Resolved::Param { param, replacements, measure })
+    }
+
+    pub fn fit_for_param(&mut self, name: &str, value: &Expr) -> Option<()> {
+        let message = match value.ty.innermost() {
+            Some(Scalar::Borders) => "a `param` cannot hold borders",
+            _ if value.ty == CELLS && !is_written_out(value) => {
+                "the cells of a `param` must be written as `(row, column)`"
+            }
+            _ => return Some(()),
+        };
+        self.fail(Diagnostic::error("param-type", message).label(value.span, value.ty.name()).help(
+            format!(
+                "write `let {name} = {}`; a `param` may hold the text of a glyph, for `drawn`",
+                self.quoted(value.span)
+            ),
+        ))
     }
 
     fn param_value(&mut self, value: &'a tree::Expr) -> Option<Term> {
@@ -84,7 +92,7 @@ impl<'a> Checker<'a> {
     fn var_without_range(&mut self, var: &tree::Var, first: Expr) -> Option<Var> {
         let name = &var.name;
         match first.ty {
-            CELLS | TRUTH => Some(Var { name: name.text.clone(), range: None, first }),
+            CELLS | TRUTH | DIRECTION => Some(Var { name: name.text.clone(), range: None, first }),
             NUMBER => self.fail(
                 Diagnostic::error("var-needs-range", "a `var` that holds a number needs a range")
                     .label(name.span, "has no range")
@@ -97,7 +105,9 @@ impl<'a> Checker<'a> {
             other => self.fail(
                 Diagnostic::error("var-type", format!("a `var` cannot hold {}", other.name()))
                     .label(first.span, other.name())
-                    .help("a `var` holds cells, a truth value, or a number in a range"),
+                    .help(
+                        "a `var` holds cells, a truth value, a direction, or a number in a range",
+                    ),
             ),
         }
     }
@@ -124,14 +134,15 @@ impl<'a> Checker<'a> {
     fn function(&mut self, definition: &'a tree::Definition) -> Option<Resolved> {
         let errors = self.errors();
         let mut seen = hashbrown::HashMap::new();
-        for argument in &definition.arguments {
-            if let Some(first) = seen.insert(&argument.text, argument.span) {
-                self.report(declared_twice(argument, first, "an argument"));
+        self.scoped(|checker| {
+            for argument in &definition.arguments {
+                if let Some(first) = seen.insert(&argument.text, argument.span) {
+                    checker.report(declared_twice(argument, first, "an argument"));
+                }
+                checker.bind(argument, None, Uses::empty(), Lengths::CONSTANT)?;
             }
-            self.bind(argument, None, Uses::empty())?;
-        }
-        self.term(&definition.value);
-        self.unbind(definition.arguments.len());
+            checker.term(&definition.value)
+        });
         (self.errors() == errors).then_some(Resolved::Function)
     }
 
@@ -140,10 +151,18 @@ impl<'a> Checker<'a> {
         for piece in self.kinds[kind].pieces.clone() {
             let list = self.term(&piece.family.as_ref()?.list)?;
             let list =
-                self.expect(list, &[shared], &format_args!("the family `{}`", piece.name.text))?;
+                self.of_type(list, &[shared], &format_args!("the family `{}`", piece.name.text))?;
             shared = shared.shared_with(list.ty)?;
         }
-        let Type::List(items) = shared else { return None };
-        items.map(Type::One)
+        shared.item()
+    }
+}
+
+/// Whether some cells are `(r, c)`, `none`, another `param`, or a union of those.
+fn is_written_out(cells: &Expr) -> bool {
+    match &cells.unfolded().node {
+        Node::Param(_) | Node::Apply(Operation::Cell | Operation::None, _) => true,
+        Node::Apply(Operation::Union, parts) => parts.iter().all(is_written_out),
+        _ => false,
     }
 }

@@ -51,6 +51,9 @@ bitflags::bitflags! {
         const MOVED = 1 << 10;
         /// Whatever fences stop, which a `wall` that takes borders may not use.
         const STOPPED = 1 << 11;
+        /// `borders` or `fences`.
+        const BORDERS = 1 << 12;
+        const REVISIT = 1 << 13;
         /// Anything that keeps an expression from being constant.
         const CHANGING = Self::PIECES.bits() | Self::VARS.bits() | Self::TRAIL.bits()
             | Self::SPELLED.bits() | Self::MOVE.bits() | Self::MOVED.bits();
@@ -81,7 +84,7 @@ impl Expr {
                 arguments.iter().map(|(_, argument)| argument).chain([&**body]).collect()
             }
             Node::Quantifier { binder, body, .. } => {
-                [&binder.list].into_iter().chain(&binder.filter).chain([&**body]).collect()
+                binder.expressions().chain([&**body]).collect()
             }
             Node::Apply(_, operands) => operands.iter().collect(),
             _ => Vec::new(),
@@ -274,7 +277,7 @@ pub enum Operation {
     RowOf,
     ColumnOf,
     Code,
-    /// Of cells or borders.
+    /// Of cells or borders. Its length is constant if its operand is.
     Groups,
     Distinct,
 }

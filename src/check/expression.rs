@@ -1,12 +1,11 @@
-//! Checks an expression: literals, lists, `if` and quantifiers here, names and operators elsewhere.
+//! Checks an expression: literals and `if` here, names, operators, lists and binders elsewhere.
 
-use super::checker::{Checker, Variable};
-use super::expr::{BoundId, Expr, Node, Operation, Quantifier, Scalar, Type, Uses};
-use super::mention::{Meaning, Role};
-use super::term::{Term, every};
-use super::types::{ANY_LIST, CELLS, NUMBER, TEXT, TRUTH};
+use super::checker::Checker;
+use super::expr::{Expr, Node, Operation, Type, Uses};
+use super::term::Term;
+use super::types::{CELLS, DIRECTION, NUMBER, TEXT, TRUTH};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::syntax::tree::{self, Binding, Form, Word};
+use crate::syntax::tree::{self, Form, Word};
 
 /// The most parts that an expression may have with its `let`s written out.
 const MAX_SIZE: usize = 2_000_000;
@@ -23,16 +22,20 @@ impl<'a> Checker<'a> {
         match &expr.form {
             Form::Name(name) => self.name(name),
             Form::Call(name, arguments) => self.call(name, arguments, span),
-            Form::Index(name, index) => self.indexed(name, index, span),
+            Form::Index(list, indexes) => self.indexed(list, indexes),
             Form::Bracketed(inner) => self.bracketed(inner, span),
             Form::Cell(sides) => self.cell(sides, span),
             Form::List(items) => self.list(items, span),
+            Form::Comprehension(item, bindings) => self.comprehension(item, bindings, span),
             Form::If(parts) => self.choice(parts, span),
             Form::Quantified { word, bindings, body } => {
                 self.quantified(word, bindings, body, span)
             }
-            Form::Not(operand) => self.prefixed(Operation::Not, operand, span),
-            Form::Negate(operand) => self.prefixed(Operation::Negate, operand, span),
+            Form::Not(operand) => {
+                let operand = self.operand(operand, &[TRUTH], &"what follows `not`")?;
+                Some(Term::apply(Operation::Not, vec![operand], TRUTH, span))
+            }
+            Form::Negate(operand) => self.negated(operand, span),
             Form::Chain(chain) => self.chain(chain, span),
             Form::Number(digits) => self.number(digits.map(i128::from), span),
             Form::Truth(truth) => Some(literal(Node::Truth(*truth), TRUTH, span)),
@@ -66,7 +69,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn too_deep<T>(&mut self, at: Span) -> Option<T> {
+    pub fn too_deep<T>(&mut self, at: Span) -> Option<T> {
         let message = format!(
             "this is more than {} levels deep once each `let` is written out",
             Expr::MAX_DEPTH
@@ -99,20 +102,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn prefixed(
-        &mut self,
-        operation: Operation,
-        operand: &'a tree::Expr,
-        span: Span,
-    ) -> Option<Term> {
-        let (ty, user) = match (operation, &operand.form) {
-            (Operation::Not, _) => (TRUTH, "what follows `not`"),
-            (_, Form::Number(digits)) => {
-                return self.number(digits.map(|digits| -i128::from(digits)), span);
-            }
-            _ => (NUMBER, "`-`"),
-        };
-        Some(Term::apply(operation, vec![self.operand(operand, &[ty], &user)?], ty, span))
+    fn negated(&mut self, operand: &'a tree::Expr, span: Span) -> Option<Term> {
+        if let Form::Number(digits) = operand.form {
+            return self.number(digits.map(|digits| -i128::from(digits)), span);
+        }
+        let operand = self.operand(operand, &[NUMBER, DIRECTION], &"`-`")?;
+        let ty = operand.ty;
+        let operation = if ty == NUMBER { Operation::Negate } else { Operation::Opposite };
+        Some(Term::apply(operation, vec![operand], ty, span))
     }
 
     fn glyph(&mut self, glyph: &str, span: Span) -> Option<Term> {
@@ -161,34 +158,6 @@ impl<'a> Checker<'a> {
         Some(Term::apply(Operation::Cell, vec![row?, column?], CELLS, span).also_using(Uses::BOARD))
     }
 
-    fn list(&mut self, items: &'a [tree::Expr], span: Span) -> Option<Term> {
-        let items = every(items.iter().map(|item| self.term(item)))?;
-        let ty = match items.first().map(|first| (first.ty, first.span)) {
-            None => ANY_LIST,
-            Some((Type::One(scalar), _)) => Type::List(Some(scalar)),
-            Some((Type::List(_) | Type::Nested(..), first)) => {
-                return self.fail(
-                    Diagnostic::error("nested-list", "a list cannot hold lists")
-                        .label(first, "a list")
-                        .help("`+` joins lists into one, and `(row, column)` is a cell"),
-                );
-            }
-        };
-        if let Some(odd) = items.iter().find(|item| item.ty != items[0].ty) {
-            return self.disagree(
-                "the items of a list must have one type".to_owned(),
-                &items[0],
-                odd,
-            );
-        }
-        let mut list = Term::apply(Operation::List, items, ty, span);
-        if (list.uses - Uses::BOARD).is_empty() && list.measure.depth <= 2 {
-            // A list of literals is data: naming it many times repeats no work.
-            list.measure.size = 1;
-        }
-        Some(list)
-    }
-
     fn choice(
         &mut self,
         [condition, then, otherwise]: &'a [tree::Expr; 3],
@@ -196,7 +165,7 @@ impl<'a> Checker<'a> {
     ) -> Option<Term> {
         let condition = self.operand(condition, &[TRUTH], &"the condition of `if`");
         let (then, otherwise) = (self.term(then), self.term(otherwise));
-        let (then, otherwise) = (then?, otherwise?);
+        let (then, otherwise) = self.of_one_sort(then?, otherwise?);
         let Some(ty) = then.ty.shared_with(otherwise.ty) else {
             return self.disagree(
                 "`then` and `else` must give one type".to_owned(),
@@ -204,84 +173,14 @@ impl<'a> Checker<'a> {
                 &otherwise,
             );
         };
+        for branch in [&then, &otherwise] {
+            self.of_constant_shape(branch, &"`if`")?;
+        }
         Some(Term::apply(Operation::If, vec![condition?, then, otherwise], ty, span))
-    }
-
-    fn quantified(
-        &mut self,
-        word: &Word,
-        bindings: &'a [Binding],
-        body: &'a tree::Expr,
-        span: Span,
-    ) -> Option<Term> {
-        let (quantifier, ty) = match &*word.text {
-            "all" => (Quantifier::All, TRUTH),
-            "any" => (Quantifier::Any, TRUTH),
-            _ => (Quantifier::Sum, NUMBER),
-        };
-        let Some((Binding { name, list }, inner)) = bindings.split_first() else {
-            return self.operand(
-                body,
-                &[ty],
-                &format_args!("what follows the `:` of `{}`", word.text),
-            );
-        };
-        let list = self.collection(list, &[ANY_LIST], &format_args!("`{}`", word.text));
-        let item = list.as_ref().and_then(|list| self.item_type(list));
-        let variable =
-            self.bind(name, item, list.as_ref().map_or(Uses::empty(), |list| list.uses))?;
-        let body = self.deeper(span, |checker| checker.quantified(word, inner, body, span));
-        self.unbind(1);
-        let (list, body, _) = (list?, body?, item?);
-        let parts = list.measure.with(body.measure.closing(variable));
-        let node = Node::Quantifier {
-            quantifier,
-            binder: Box::new(super::expr::Binder { variable, list: list.expr, filter: None }),
-            body: Box::new(body.expr),
-        };
-        Some(Term::new(node, ty, span, parts))
-    }
-
-    pub fn item_type(&mut self, list: &Expr) -> Option<Type> {
-        self.known_items(list.ty, list.span).map(Type::One)
-    }
-
-    fn known_items(&mut self, list: Type, span: Span) -> Option<Scalar> {
-        match list {
-            Type::List(Some(items)) => Some(items),
-            _ => self.fail(
-                Diagnostic::error(
-                    "empty-list",
-                    "this list is always empty, so it has no item to take",
-                )
-                .label(span, "empty")
-                .help("put an item in it; a list that is filled from outside is a `param`"),
-            ),
-        }
-    }
-
-    /// Brings a variable into scope until [`Self::unbind`].
-    pub fn bind(&mut self, name: &'a Word, ty: Option<Type>, uses: Uses) -> Option<BoundId> {
-        if self.scope.len() >= Expr::MAX_DEPTH {
-            return self.too_deep(name.span);
-        }
-        let id = self.next_variable;
-        self.next_variable += 1;
-        self.scope.push(Variable { name, id, ty, uses: uses | Uses::BOUND, used: false });
-        self.note(name.span, Meaning::Declared { role: Role::Variable, at: name.span, ty });
-        Some(id)
-    }
-
-    pub fn unbind(&mut self, count: usize) {
-        for variable in self.scope.split_off(self.scope.len() - count) {
-            if !variable.used {
-                self.warn_unused(variable.name, Role::Variable);
-            }
-        }
     }
 }
 
-fn literal(node: Node, ty: Type, span: Span) -> Term {
+pub fn literal(node: Node, ty: Type, span: Span) -> Term {
     Term::leaf(node, ty, span, Uses::empty())
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::boards::first_verb;
 use super::checker::Checker;
 use super::expr::Uses;
 use super::levels::Inherited;
@@ -13,7 +14,7 @@ use super::term::every;
 use super::types::{CELLS, TRUTH};
 use crate::diagnostic::{Diagnostic, Span, closest};
 use crate::syntax::tokens::on_one_line;
-use crate::syntax::tree::{self, Action, Body, Statement, Strength, Word};
+use crate::syntax::tree::{self, Body, Statement, Strength, Word};
 
 impl<'a> Checker<'a> {
     /// `query` replaces every query of the file.
@@ -22,16 +23,17 @@ impl<'a> Checker<'a> {
         statements: &'a [Statement],
         query: Option<&'a tree::Query>,
     ) -> Option<Rules> {
+        self.choose_topology(statements);
         self.declare_all(statements);
         self.define_all();
         let mut title = None;
         let (mut walls, mut floors, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
         let (mut moves, mut prunes, mut goals) = (Vec::new(), Vec::new(), Vec::new());
-        let mut requirements = Vec::new();
+        let (mut requirements, mut after) = (Vec::new(), Some(Vec::new()));
         for Statement { body, span, .. } in statements {
             match body {
                 Body::Title(text) => title = Some(text.text.clone()),
-                Body::Wall(cells) => walls.push(self.typed(cells, CELLS, Sight::Glyphs, &"`wall`")),
+                Body::Wall(cells) => walls.extend(self.wall(cells)),
                 Body::Floor(cells) => {
                     floors.push(self.typed(cells, CELLS, Sight::Constant, &"`floor`"));
                 }
@@ -40,6 +42,7 @@ impl<'a> Checker<'a> {
                 }
                 Body::Piece(piece) => pieces.push(self.piece(piece)),
                 Body::Move(movement) => moves.push(self.movement(movement, *span)),
+                Body::After(effects) => after = self.effects(effects),
                 Body::Prune { name, condition } => {
                     prunes.extend(
                         condition
@@ -59,6 +62,11 @@ impl<'a> Checker<'a> {
         let levels = self.levels(statements, query);
         self.refuse_missing_statements(statements);
         self.refuse_wandering_paths(statements);
+        self.refuse_effects_with_paths(statements);
+        let (walls, fences): (Vec<_>, Vec<_>) =
+            walls.into_iter().partition(|wall| wall.ty == CELLS);
+        self.refuse_circular_walls(&walls, &fences);
+        self.refuse_rotations(statements, &fences);
         if self.errors() > 0 {
             return None;
         }
@@ -69,16 +77,16 @@ impl<'a> Checker<'a> {
             .iter()
             .map(|kind| Kind { name: kind.name.text.clone(), span: kind.name.span })
             .collect();
-        let (walls, floors, pieces) = (every(walls)?, every(floors)?, every(pieces)?);
+        let (floors, pieces) = (every(floors)?, every(pieces)?);
         let (moves, prunes, goals) = (every(moves)?, every(prunes)?, every(goals)?);
         Some(Rules {
             title,
             params,
             vars,
             kinds,
-            topology: crate::board::Topology::Plain,
-            fences: Vec::new(),
-            after: Vec::new(),
+            topology: self.topology.0,
+            fences,
+            after: after?,
             walls,
             floors,
             requirements: every(requirements)?,
@@ -98,7 +106,7 @@ impl<'a> Checker<'a> {
             let ty = match self.resolve(symbol, span).as_deref() {
                 Some(Resolved::Param { param, .. }) => Some(param.ty),
                 Some(Resolved::Var(var)) => Some(var.first.ty),
-                Some(Resolved::Let(body, _)) => Some(body.ty),
+                Some(Resolved::Let(body, ..)) => Some(body.ty),
                 _ => None,
             };
             self.mention(symbol, span, ty);
@@ -183,7 +191,7 @@ impl<'a> Checker<'a> {
                             .any(|word| word == keyword || closest(word, [keyword]).is_some())
             })
         };
-        let (has_grid, has_goal) = (may_have("grid"), may_have("goal"));
+        let [has_grid, has_goal, has_move] = ["grid", "goal", "move"].map(may_have);
         if !has_grid {
             let message = if statements.is_empty() {
                 "the file has no statements; a puzzle needs at least a `grid`"
@@ -198,6 +206,13 @@ impl<'a> Checker<'a> {
                     ),
             );
         }
+        if let Some(after) = first(statements, "after").filter(|_| !has_move) {
+            self.report(
+                Diagnostic::error("missing-move", "`after` needs a `move` to come after")
+                    .label(after, "never happens")
+                    .help("it does not run on a start; to run the effects once, write `move go:` in its place"),
+            );
+        }
         if let Some(first_move) = first(statements, "move").filter(|_| !has_goal) {
             self.report(
                 Diagnostic::error("missing-goal", "a puzzle with a `move` needs a `goal`")
@@ -210,14 +225,7 @@ impl<'a> Checker<'a> {
     }
 
     fn refuse_wandering_paths(&mut self, statements: &[Statement]) {
-        let wander = statements.iter().find_map(|statement| match &statement.body {
-            Body::Move(tree::Move { action: Action::Motion { verb, .. }, .. })
-                if verb.text == "wander" =>
-            {
-                Some(verb.span)
-            }
-            _ => None,
-        });
+        let wander = first_verb(statements, "wander");
         if let (Some(wander), Some(&(_, path))) = (wander, self.path_uses.first()) {
             self.report(
                 Diagnostic::error(
@@ -231,7 +239,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Where the rules first use one of `trail`, `spelled` and `entered`.
+    /// Where the rules first use one of `trail`, `spelled`, `entered` and `revisit`.
     pub fn first_use(&self, path: Uses) -> Option<Span> {
         self.path_uses.iter().find(|(uses, _)| *uses == path).map(|(_, span)| *span)
     }

@@ -13,6 +13,7 @@ use super::sight::Sight;
 use super::symbols::{Declaration, Resolved};
 use super::term::every;
 use super::types::NUMBER;
+use crate::board::Topology;
 use crate::board::read::{self, Style};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Body, Statement, Word};
@@ -34,7 +35,8 @@ impl<'a> Checker<'a> {
         statements: &'a [Statement],
         inherited: &mut Inherited,
     ) -> Option<Level> {
-        let single = |keyword: &&Word| matches!(&*keyword.text, "grid" | "find" | "puzzle");
+        let single =
+            |keyword: &&Word| matches!(&*keyword.text, "grid" | "find" | "puzzle" | "after");
         let whole =
             statements.iter().filter(|statement| !matches!(statement.body, Body::Broken { .. }));
         for (again, first) in repeats(whole.map(|statement| &statement.keyword).filter(single)) {
@@ -45,6 +47,10 @@ impl<'a> Checker<'a> {
                 "find" => {
                     ("a `find`", "another query belongs in a level: `level \"Name\" { find ... }`")
                 }
+                "after" => (
+                    "an `after`",
+                    "join the effects with `then`, in the order in which they happen",
+                ),
                 _ => ("a title", "a file holds one puzzle; remove one of the titles"),
             };
             self.report(repeated(format!("there is already {what}"), again.span, first).help(help));
@@ -52,7 +58,10 @@ impl<'a> Checker<'a> {
         let mut expectations = Vec::new();
         for statement in statements {
             match &statement.body {
-                Body::Grid(grid) => inherited.grid = self.grid(grid),
+                Body::Grid { topology, form } => {
+                    let fits = self.fits_topology(topology.as_ref(), form, statement.keyword.span);
+                    inherited.grid = fits.and_then(|()| self.grid(form));
+                }
                 Body::Find(query) => {
                     let query = self.query(query, inherited.first_move);
                     if !inherited.query_is_given {
@@ -89,7 +98,7 @@ impl<'a> Checker<'a> {
         for statement in statements {
             match &statement.body {
                 Body::Param { name, value } => params.push((name, value)),
-                Body::Grid(_) | Body::Find(_) | Body::Expect { .. } | Body::Broken { .. } => {}
+                Body::Grid { .. } | Body::Find(_) | Body::Expect { .. } | Body::Broken { .. } => {}
                 _ => self.report(
                     Diagnostic::error("not-in-level", format!("a level cannot hold `{}`", statement.keyword.text))
                         .label(statement.keyword.span, "inside a level")
@@ -140,6 +149,9 @@ impl<'a> Checker<'a> {
     fn grid(&mut self, grid: &'a tree::Grid) -> Option<Grid> {
         let (style, span) = match grid {
             tree::Grid::Block { exact: true, inside } => (Style::Exact, *inside),
+            tree::Grid::Block { inside, .. } if self.topology.0 == Topology::Fenced => {
+                (Style::Fenced, *inside)
+            }
             tree::Grid::Block { exact: false, inside } => (Style::Plain, *inside),
             tree::Grid::List(span) => (Style::List, *span),
             tree::Grid::Blank { height, width } => {

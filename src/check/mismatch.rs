@@ -3,9 +3,13 @@
 use std::fmt::Display;
 
 use super::checker::Checker;
-use super::expr::{Expr, Node, Operation, Type};
+use super::expr::{Expr, Node, Operation, Scalar, Type};
 use super::term::Term;
-use super::types::{ANY_LIST, CELL_LISTS, CELLS, NUMBER, NUMBERS, TEXT, TRUTH, either};
+use super::types::{
+    ANY_LIST, BORDERS, CELL_LISTS, CELLS, DIRECTION, DIRECTIONS, NUMBER, NUMBERS, TEXT, TRUTH,
+    either,
+};
+use crate::board::Direction;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::tree;
 
@@ -21,8 +25,29 @@ impl<'a> Checker<'a> {
         self.expect(term, wanted, user)
     }
 
+    /// An operand that may be a list whose length depends on the state.
+    pub fn collection(
+        &mut self,
+        expr: &'a tree::Expr,
+        wanted: &[Type],
+        user: &dyn Display,
+    ) -> Option<Term> {
+        let term = self.term(expr)?;
+        self.of_type(term, wanted, user)
+    }
+
     pub fn expect(&mut self, term: Term, wanted: &[Type], user: &dyn Display) -> Option<Term> {
-        if wanted.iter().any(|ty| ty.shared_with(term.ty).is_some()) {
+        let term = self.of_type(term, wanted, user)?;
+        self.of_constant_length(&term, user)?;
+        Some(term)
+    }
+
+    pub fn of_type(&mut self, mut term: Term, wanted: &[Type], user: &dyn Display) -> Option<Term> {
+        let fits = |term: &Term| wanted.iter().any(|ty| ty.shared_with(term.ty).is_some());
+        if !fits(&term) && wanted.contains(&term.ty.holding(Scalar::Borders)) {
+            term = self.as_borders(term);
+        }
+        if fits(&term) {
             return Some(term);
         }
         let (needs, found) = (either(wanted), term.ty.name());
@@ -33,7 +58,8 @@ impl<'a> Checker<'a> {
         };
         let diagnostic =
             Diagnostic::error("wrong-type", format!("{user} {needs}, but this is {found}"));
-        self.fail(self.advise(diagnostic.label(term.span, found), &term, wanted[0]))
+        let diagnostic = self.advise(diagnostic.label(term.span, found), &term, wanted[0]);
+        self.fail(self.with_hidden_direction(diagnostic, &term, wanted))
     }
 
     /// Reports two expressions that should have one type. The second is taken to be the wrong one,
@@ -45,7 +71,9 @@ impl<'a> Checker<'a> {
         let diagnostic = Diagnostic::error("wrong-type", message)
             .label(wrong.span, wrong.ty.name())
             .label(right.span, right.ty.name());
-        self.fail(self.advise(diagnostic, wrong, right.ty))
+        let diagnostic = self.advise(diagnostic, wrong, right.ty);
+        let diagnostic = self.with_hidden_direction(diagnostic, wrong, &[right.ty]);
+        self.fail(self.with_hidden_direction(diagnostic, right, &[wrong.ty]))
     }
 
     /// Adds what people who write `found` in the place of a `wanted` usually mean.
@@ -72,6 +100,14 @@ impl<'a> Checker<'a> {
                 if items.len() == 2 && written.starts_with('[') =>
             {
                 ("a cell stands in round brackets", format!("({})", &written[1..written.len() - 1]))
+            }
+            (Node::Text(text) | Node::Glyph(text), _, DIRECTION)
+                if Direction::named(text).is_some() =>
+            {
+                ("a direction has no quotes", text.to_string())
+            }
+            (Node::Apply(Operation::Cell, _), _, DIRECTION) => {
+                return diagnostic.help("here `(r, c)` is a cell; directions are `up`, `down_left` and the like, and `shift(S, r, c)` takes an offset");
             }
             (Node::Text(_) | Node::Truth(_), _, NUMBER) => return diagnostic,
             _ => {
@@ -104,8 +140,17 @@ fn conversion(found: Type, wanted: Type, written: &str) -> Option<String> {
         (TEXT, NUMBER) => format!("`length({written})` is the number of its characters"),
         (TRUTH, NUMBER) => format!("write `if {written} then 1 else 0`"),
         (CELL_LISTS, CELLS) => {
-            "join sets of cells with `|`, or take each in turn with `all` or `any`".to_owned()
+            format!("`union x in {written}: x` joins them, and `all` or `any` takes each in turn")
         }
+        (CELLS, BORDERS) => format!("`borders({written})` is their sides"),
+        (BORDERS, CELLS) => "borders lie between cells, and the two do not mix; `borders(S)` is the sides of the cells `S`".to_owned(),
+        (BORDERS, NUMBER) => format!("`count({written})` is how many they are"),
+        (BORDERS, TRUTH) => format!("say what must hold of them, as in `{written} != none`"),
+        (DIRECTION, TRUTH) => format!("compare it with something, as in `{written} == up`"),
+        (DIRECTION, CELLS) => format!("`shift(S, {written})` is the cells one step that way from `S`"),
+        (DIRECTION, NUMBER) => "a direction has `==`, `!=`, `-d`, `cw(d)` and `ccw(d)`, and `shift(S, d)` moves cells along it".to_owned(),
+        (DIRECTION, ANY_LIST) => format!("write `[{written}]`, or a list such as `orthogonal`"),
+        (DIRECTIONS, DIRECTION) => format!("take each in turn, as in `for d in {written}`"),
         (Type::List(_), NUMBER) => format!("`count({written})` is the number of its items"),
         _ => return None,
     })

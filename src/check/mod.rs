@@ -1,14 +1,19 @@
 //! Names, types and warnings. Gives [`Rules`], which hold for any board.
 
+mod binders;
+mod boards;
 pub mod built_ins;
 mod calls;
 mod checker;
 mod definitions;
+mod directions;
+mod effects;
 pub mod expr;
 mod expression;
 mod expressions_of;
 mod file;
 mod levels;
+mod lists;
 pub mod mention;
 mod mismatch;
 mod moves;
@@ -17,7 +22,9 @@ mod operators;
 mod pictures;
 mod pieces;
 pub mod rules;
+mod setting;
 mod sight;
+mod sorts;
 mod symbols;
 mod term;
 mod types;
@@ -27,6 +34,7 @@ use checker::Checker;
 use mention::Mention;
 pub use pieces::read_drawing;
 use rules::Rules;
+pub use setting::setting;
 
 use crate::diagnostic::Diagnostic;
 use crate::syntax;

@@ -1,32 +1,31 @@
-//! Checks `move` statements, but for pictures.
+//! Checks `move` statements and their actions, but for pictures.
 
 use super::checker::Checker;
+use super::directions::direction_word;
 use super::expr::{Expr, KindRef};
 use super::mention::Role;
 use super::names::{Found, Sought};
-use super::rules::{Action, Clearance, Gait, Heading, Move, OffsetExpr, Turn};
+use super::rules::{Action, Clearance, Gait, Move, OffsetExpr, Turn};
 use super::sight::Sight;
 use super::symbols::Declaration;
 use super::term::{every, optional};
 use super::types::{CELLS, NUMBER, TRUTH};
-use crate::board::Offset;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Clause, Motion, Steps, Word};
 
 impl<'a> Checker<'a> {
     pub fn movement(&mut self, written: &'a tree::Move, span: Span) -> Option<Move> {
-        let (verb, action) = match &written.action {
-            tree::Action::Motion { kinds, verb, motion } => {
-                (&*verb.text, self.motion(kinds, verb, motion))
-            }
-            tree::Action::Picture { before, after, fixed } => {
-                ("picture", self.picture(before, after, *fixed))
-            }
-            tree::Action::Pick(cells) => {
-                ("pick", self.typed(cells, CELLS, Sight::State, &"`pick`").map(Action::Pick))
-            }
-            tree::Action::Stay => ("stay", Some(Action::Stay)),
-        };
+        self.scoped(|checker| checker.bound_movement(written, span))
+    }
+
+    fn bound_movement(&mut self, written: &'a tree::Move, span: Span) -> Option<Move> {
+        let binders = every(
+            written
+                .bindings
+                .iter()
+                .map(|binding| self.binder(binding, Sight::State, &"the `for` of a move")),
+        );
+        let action = self.action(&written.action, Sight::State);
         let (mut when, mut cost, mut set) = (Some(None), Some(None), Some(Vec::new()));
         for (_, clause) in &written.clauses {
             match clause {
@@ -38,7 +37,7 @@ impl<'a> Checker<'a> {
                 Clause::Cost(number) => {
                     cost = self.typed(number, NUMBER, Sight::Move, &"`cost`").map(Some);
                 }
-                Clause::Set(assignments) => set = self.assignments(assignments),
+                Clause::Set(assignments) => set = self.assignments(assignments, Sight::Move),
             }
         }
         for (again, first) in repeats(written.clauses.iter().map(|(keyword, _)| keyword)) {
@@ -50,12 +49,14 @@ impl<'a> Checker<'a> {
             let message = format!("this move already has a `{}`", again.text);
             self.report(repeated(message, again.span, first).help(help));
         }
-        let name = written.name.as_ref().map_or(verb, |name| &name.text).to_owned();
+        let effects = self.effects(&written.effects);
+        let name =
+            written.name.as_ref().map_or(written.action.verb(), |name| &name.text).to_owned();
         Some(Move {
             name,
             named: written.name.is_some(),
-            binders: Vec::new(),
-            effects: Vec::new(),
+            binders: binders?,
+            effects: effects?,
             action: action?,
             when: when?,
             cost: cost?,
@@ -64,7 +65,23 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn assignments(&mut self, assignments: &'a [(Word, tree::Expr)]) -> Option<Vec<(usize, Expr)>> {
+    /// `sight` is that of what comes before the action: the state, or an earlier effect.
+    pub fn action(&mut self, action: &'a tree::Action, sight: Sight) -> Option<Action> {
+        match action {
+            tree::Action::Motion { kinds, verb, motion } => self.motion(kinds, verb, motion, sight),
+            tree::Action::Picture { before, after, aim } => self.picture(before, after, aim, sight),
+            tree::Action::Pick(cells) => {
+                self.typed(cells, CELLS, sight, &"`pick`").map(Action::Pick)
+            }
+            tree::Action::Stay => Some(Action::Stay),
+        }
+    }
+
+    pub fn assignments(
+        &mut self,
+        assignments: &'a [(Word, tree::Expr)],
+        sight: Sight,
+    ) -> Option<Vec<(usize, Expr)>> {
         for (again, first) in repeats(assignments.iter().map(|(name, _)| name)) {
             let message = format!("this move already sets `{}`", again.text);
             self.report(
@@ -87,7 +104,7 @@ impl<'a> Checker<'a> {
             self.mention(symbol, name.span, Some(ty));
             let user = format_args!("`{}`", name.text);
             let value = self.expect(value?, &[ty], &user)?;
-            self.within_sight(&value, Sight::Move, &user)?;
+            self.within_sight(&value, sight, &user)?;
             Some((index, value.expr))
         }))
     }
@@ -97,18 +114,14 @@ impl<'a> Checker<'a> {
         kinds: &'a [tree::Kind],
         verb: &Word,
         motion: &'a Motion,
+        sight: Sight,
     ) -> Option<Action> {
-        let kinds = every(kinds.iter().map(|kind| {
-            let (kind, _) = self.kind(&kind.name, kind.member.as_ref(), kind.span)?;
-            optional(kind.member.as_ref(), |member| {
-                self.within_sight(member, Sight::Constant, &"the kind that moves")
-            })?;
-            Some(kind)
-        }));
+        let kinds = every(kinds.iter().map(|kind| self.constant_kind(kind, "the kind that moves")));
         match motion {
-            Motion::Steps(steps) => self.steps(kinds, verb, steps),
+            Motion::Steps(steps) => self.steps(kinds, verb, steps, sight),
             Motion::Jump(targets) => {
-                let targets = self.typed(targets, CELLS, Sight::Departure, &"`jump`");
+                let sight = if sight == Sight::State { Sight::Departure } else { sight };
+                let targets = self.typed(targets, CELLS, sight, &"`jump`");
                 Some(Action::Jump { kinds: kinds?, targets: targets? })
             }
             Motion::Rotate { turns, pivot, clear } => {
@@ -133,11 +146,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub fn constant_kind(&mut self, kind: &'a tree::Kind, user: &str) -> Option<KindRef> {
+        let (kind, _) = self.kind(&kind.name, kind.member.as_ref(), kind.span)?;
+        optional(kind.member.as_ref(), |member| self.within_sight(member, Sight::Constant, &user))?;
+        Some(kind)
+    }
+
     fn steps(
         &mut self,
         kinds: Option<Vec<KindRef>>,
         verb: &Word,
         steps: &'a Steps,
+        sight: Sight,
     ) -> Option<Action> {
         let gait = match &*verb.text {
             "step" => Gait::Step,
@@ -145,17 +165,14 @@ impl<'a> Checker<'a> {
             _ if steps.until_blocked => Gait::SlideUntilBlocked,
             _ => Gait::Slide,
         };
-        let directions = every(steps.directions.iter().map(|direction| match direction {
-            tree::Direction::Named(word) => Some(named_directions(&word.text)),
-            tree::Direction::Written(offset) => Some(vec![Heading::Written(self.offset(offset)?)]),
-        }));
+        let directions = self.headings(&steps.directions, &verb.text, sight);
         let clear = self.offsets(&steps.clear);
         if let Some(modifier) = steps.clear.first().map(|offset| offset.span).or(steps.symmetric)
             && !matches!(steps.directions[..], [tree::Direction::Written(_)])
         {
             return self.fail(needs_one_offset(&steps.directions, modifier));
         }
-        let (directions, symmetric) = (directions?.concat(), steps.symmetric.is_some());
+        let (directions, symmetric) = (directions?, steps.symmetric.is_some());
         Some(Action::Shift { kinds: kinds?, gait, directions, clear: clear?, symmetric })
     }
 
@@ -163,7 +180,7 @@ impl<'a> Checker<'a> {
         every(offsets.iter().map(|offset| self.offset(offset)))
     }
 
-    fn offset(&mut self, offset: &'a tree::Offset) -> Option<OffsetExpr> {
+    pub fn offset(&mut self, offset: &'a tree::Offset) -> Option<OffsetExpr> {
         let [row, column] = [&offset.row, &offset.column]
             .map(|side| self.typed(side, NUMBER, Sight::Constant, &"an offset"));
         Some(OffsetExpr { row: row?, column: column?, span: offset.span })
@@ -222,38 +239,20 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn named_directions(word: &str) -> Vec<Heading> {
-    let offsets: &[Offset] = match word {
-        "up" => &[Offset::UP],
-        "down" => &[Offset::DOWN],
-        "left" => &[Offset::LEFT],
-        "right" => &[Offset::RIGHT],
-        "horizontal" => &[Offset::LEFT, Offset::RIGHT],
-        "vertical" => &[Offset::UP, Offset::DOWN],
-        "orthogonal" => &Offset::ORTHOGONAL,
-        "diagonal" => &Offset::DIAGONAL,
-        _ => return vec![Heading::Lengthwise],
-    };
-    offsets.iter().copied().map(Heading::Named).collect()
-}
-
 fn needs_one_offset(directions: &[tree::Direction], modifier: Span) -> Diagnostic {
-    let span = |direction: &tree::Direction| match direction {
-        tree::Direction::Named(word) => word.span,
-        tree::Direction::Written(offset) => offset.span,
-    };
-    let all = span(&directions[0]).through(span(&directions[directions.len() - 1]));
+    let all = directions[0].span().through(directions[directions.len() - 1].span());
     let diagnostic = Diagnostic::error(
         "needs-one-offset",
         "`clear` and `symmetric` need one direction, written as an offset",
     )
     .label(all, "not one offset")
     .label(modifier, "needed by this");
-    if let [tree::Direction::Named(word)] = directions
-        && let [Heading::Named(offset)] = named_directions(&word.text)[..]
+    if let [only] = directions
+        && let Some((word, [way])) = direction_word(only)
     {
+        let offset = way.offset();
         return diagnostic
-            .help(format!("`{}` is {offset}", word.text))
+            .help(format!("`{}` is {offset}", word.name))
             .fix(all, offset.to_string());
     }
     diagnostic.help("write one direction such as (0, 1): `symmetric` adds the others, or each can have its own `move`")

@@ -2,13 +2,14 @@
 
 use super::built_ins::{BUILT_INS, BuiltIn};
 use super::checker::Checker;
-use super::expr::{KindRef, Node, Operation, Uses};
+use super::directions::{compass, ways_named};
+use super::expr::{KindRef, Node, Uses};
 use super::mention::{Meaning, Role};
-use super::sight::Sight;
 use super::symbols::{Declaration, Resolved};
 use super::term::{Measure, Term};
-use super::types::{ANY_LIST, CELLS, NUMBER};
+use super::types::{CELLS, NUMBER};
 use crate::diagnostic::{Diagnostic, Span, closest};
+use crate::syntax::DIRECTION_HELP;
 use crate::syntax::tree::{self, Word};
 
 /// A file with more names than this was not typed, and comparing with all of them would be slow.
@@ -27,6 +28,7 @@ pub enum Found<'a> {
 pub enum Sought {
     Value,
     Function,
+    Direction,
     Declared(Role),
 }
 
@@ -68,20 +70,29 @@ impl<'a> Checker<'a> {
         found
     }
 
-    fn unknown<T>(&mut self, name: &Word, sought: Sought) -> Option<T> {
+    pub fn unknown<T>(&mut self, name: &Word, sought: Sought) -> Option<T> {
         if self.has_enough() {
             return None;
         }
         let text = &*name.text;
+        if let Some(binding) = self.matched.iter().find(|binding| binding.name.text == text) {
+            return self.fail(
+                Diagnostic::error("outside-match", format!("the `set` of an `every` cannot use `{text}`"))
+                    .label(name.span, "has no one value here")
+                    .label(binding.name.span, "differs from match to match")
+                    .help("the `set` runs once for all the matches; `from` and `to` are the cells of them all"),
+            );
+        }
         let message = match sought {
             Sought::Value => format!("nothing is named `{text}`"),
+            Sought::Direction => format!("`{text}` is not a direction"),
             Sought::Function => format!("there is no function `{text}`"),
             Sought::Declared(Role::Kind) => format!("no `piece` is named `{text}`"),
             Sought::Declared(Role::Var) => format!("no `var` is named `{text}`"),
             Sought::Declared(_) => format!("no `param` is named `{text}`"),
         };
         let fits = |role: Option<Role>| match sought {
-            Sought::Value => role != Some(Role::Function),
+            Sought::Value | Sought::Direction => role != Some(Role::Function),
             Sought::Function => role == Some(Role::Function),
             Sought::Declared(wanted) => role == Some(wanted),
         };
@@ -94,13 +105,24 @@ impl<'a> Checker<'a> {
             .map(|(name, symbol)| (*name, symbol.declaration.role()));
         let built_ins = BUILT_INS
             .iter()
+            .filter(|it| sought != Sought::Direction || ways_named(it.name).is_some())
             .map(|it| (it.name, (!it.parameters.is_empty()).then_some(Role::Function)));
-        let truths = [("true", None), ("false", None)];
-        let candidates =
-            variables.chain(symbols).chain(built_ins).chain(truths).filter(|(_, role)| fits(*role));
+        let keywords: &[_] =
+            if sought == Sought::Direction { &["lengthwise"] } else { &["true", "false"] };
+        let keywords = keywords.iter().map(|keyword| (*keyword, None));
+        let candidates = variables
+            .chain(symbols)
+            .chain(built_ins)
+            .chain(keywords)
+            .filter(|(_, role)| fits(*role));
+        let meant = compass(text).filter(|_| matches!(sought, Sought::Value | Sought::Direction));
+        let meant = meant.or_else(|| closest(text, candidates.map(|(name, _)| name)));
         let diagnostic =
             Diagnostic::error("unknown-name", message).label(name.span, "not declared");
-        let diagnostic = match (closest(text, candidates.map(|(name, _)| name)), sought) {
+        let diagnostic = match (meant, sought) {
+            (_, Sought::Function) if text == "wrapped" => diagnostic.help(
+                "after `grid wrapped`, the height cannot start with a bracket; give it a name with `let`",
+            ),
             (Some(meant), _) => {
                 diagnostic.help(format!("did you mean `{meant}`?")).fix(name.span, meant)
             }
@@ -110,6 +132,7 @@ impl<'a> Checker<'a> {
             (None, Sought::Value) => {
                 diagnostic.help(format!("declare it, as in `let {text} = ...`"))
             }
+            (None, Sought::Direction) => diagnostic.help(DIRECTION_HELP),
             (None, Sought::Function) => {
                 diagnostic.help(format!("declare it, as in `let {text}(x) = ...`"))
             }
@@ -157,7 +180,8 @@ impl<'a> Checker<'a> {
                 let variable = &self.scope[place];
                 let parts =
                     Measure { outermost: Some(variable.id), ..Measure::using(variable.uses) };
-                Some(Term::new(Node::Bound(variable.id), variable.ty?, name.span, parts))
+                let term = Term::new(Node::Bound(variable.id), variable.ty?, name.span, parts);
+                Some(term.with_lengths(variable.lengths))
             }
             Found::BuiltIn(built_in) => self.built_in(built_in, None, name.span),
             Found::Symbol(symbol, declaration) => {
@@ -198,25 +222,11 @@ impl<'a> Checker<'a> {
             (Resolved::Var(var), Declaration::Var(index, _)) => {
                 Term::leaf(Node::Var(index), var.first.ty, span, Uses::VARS)
             }
-            (Resolved::Let(body, measure), _) => {
-                Term::new(Node::Let(body.clone()), body.ty, span, *measure)
+            (Resolved::Let(body, measure, lengths), _) => {
+                Term::new(Node::Let(body.clone()), body.ty, span, *measure).with_lengths(*lengths)
             }
             _ => unreachable!("a declaration resolves to its own sort"),
         })
-    }
-
-    /// `NAME[i]`: a member of a family, or an item of a list.
-    pub fn indexed(&mut self, name: &Word, index: &'a tree::Expr, span: Span) -> Option<Term> {
-        if let Some(Found::Symbol(_, Declaration::Kind(_))) = self.look_up(&name.text) {
-            let (kind, parts) = self.kind(name, Some(index), span)?;
-            return Some(Term::new(Node::Kind(kind), CELLS, span, parts));
-        }
-        let list = self.name(name).and_then(|list| self.expect(list, &[ANY_LIST], &"`[...]`"));
-        let index = self.operand(index, &[NUMBER], &"an index");
-        let (list, index) = (list?, index?);
-        self.within_sight(&index, Sight::Constant, &"an index")?;
-        let ty = self.item_type(&list)?;
-        Some(Term::apply(Operation::Item, vec![list, index], ty, span))
     }
 
     pub fn kind(

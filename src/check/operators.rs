@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::expr::{Expr, Node, Operation, Type};
 use super::sight::Sight;
 use super::term::{Term, every};
-use super::types::{CELL_LISTS, CELLS, NUMBER, NUMBERS, TEXT, TRUTH};
+use super::types::{BORDERS, CELLS, NUMBER, NUMBERS, TEXT, TRUTH};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{Chain, Form, Strength, Word};
 
@@ -68,12 +68,16 @@ impl<'a> Checker<'a> {
     }
 
     fn binary(&mut self, left: Term, operator: &Word, right: Term) -> Option<Term> {
+        let (left, right) = self.of_one_sort(left, right);
+        let set = if left.ty == BORDERS { BORDERS } else { CELLS };
         let (operation, operands, result) = match (&*operator.text, left.ty) {
             ("==", _) => return self.equality(Operation::Equal, left, operator, right),
             ("!=", _) => return self.equality(Operation::NotEqual, left, operator, right),
-            ("in", _) if right.ty != CELLS => return self.membership(left, right),
-            ("in", _) => (Operation::Subset, CELLS, TRUTH),
-            ("meets", _) => (Operation::Meets, CELLS, TRUTH),
+            ("in", _) if right.ty != CELLS && right.ty != BORDERS => {
+                return self.membership(left, right);
+            }
+            ("in", _) => (Operation::Subset, set, TRUTH),
+            ("meets", _) => (Operation::Meets, set, TRUTH),
             ("or", _) => (Operation::Or, TRUTH, TRUTH),
             ("and", _) => (Operation::And, TRUTH, TRUTH),
             ("<", _) => (Operation::Less, NUMBER, TRUTH),
@@ -81,11 +85,11 @@ impl<'a> Checker<'a> {
             (">", _) => (Operation::Greater, NUMBER, TRUTH),
             (">=", _) => (Operation::GreaterOrEqual, NUMBER, TRUTH),
             ("..", _) => (Operation::Range, NUMBER, NUMBERS),
-            ("|", _) => (Operation::Union, CELLS, CELLS),
-            ("^", _) => (Operation::Xor, CELLS, CELLS),
-            ("&", _) => (Operation::Intersection, CELLS, CELLS),
-            ("-", CELLS) => (Operation::Difference, CELLS, CELLS),
-            ("+", list @ Type::List(_)) => {
+            ("|", _) => (Operation::Union, set, set),
+            ("^", _) => (Operation::Xor, set, set),
+            ("&", _) => (Operation::Intersection, set, set),
+            ("-", CELLS | BORDERS) => (Operation::Difference, set, set),
+            ("+", list @ (Type::List(_) | Type::Nested(..))) => {
                 (Operation::Join, list, list.shared_with(right.ty).unwrap_or(list))
             }
             ("+" | "-", _) => (Operation::Add, NUMBER, NUMBER),
@@ -114,14 +118,15 @@ impl<'a> Checker<'a> {
             Operation::Meets => self.warn_always_meets(&left, &right),
             _ => {}
         }
-        Some(joined(operation, left, right, result))
+        let lengths = left.lengths.with(right.lengths);
+        Some(joined(operation, left, right, result).with_lengths(lengths))
     }
 
     /// Where both operands agree and only the operator is wrong, that is one mistake and not two.
     fn right_operator(&mut self, left: &Expr, operator: &Word, right: &Expr) -> Option<()> {
         let meant = match (&*operator.text, left.ty, right.ty) {
-            ("+" | "or", CELLS, CELLS) => "|",
-            ("and" | "*", CELLS, CELLS) => "&",
+            ("+" | "or", CELLS, CELLS) | ("+" | "or", BORDERS, BORDERS) => "|",
+            ("and" | "*", CELLS, CELLS) | ("and" | "*", BORDERS, BORDERS) => "&",
             ("or", TRUTH, CELLS)
                 if matches!(left.node, Node::Apply(Operation::Meets | Operation::Subset, _)) =>
             {
@@ -172,7 +177,7 @@ impl<'a> Checker<'a> {
             {
                 format!("write `glyph({a}) {mark} {b}`")
             }
-            (Type::One(item), Type::List(Some(items))) if item == items => {
+            (item, list) if list.item() == Some(item) => {
                 format!("`{a} in {b}` asks whether the list holds it")
             }
             _ => return self.disagree(message, &left, &right),
@@ -186,15 +191,22 @@ impl<'a> Checker<'a> {
     }
 
     fn membership(&mut self, item: Term, list: Term) -> Option<Term> {
-        let wanted: &[Type] = match item.ty {
-            CELLS => &[CELLS, CELL_LISTS],
-            Type::One(scalar) => &[Type::List(Some(scalar))],
-            Type::List(_) | Type::Nested(..) => {
-                self.expect(item, &[CELLS, NUMBER, TEXT], &"the left side of `in`");
-                return None;
-            }
-        };
-        let list = self.expect(list, wanted, &format_args!("`{} in`", self.quoted(item.span)))?;
+        if item.ty.lists() > 0
+            && list.ty.lists() <= item.ty.lists()
+            && list.ty.innermost().is_some()
+        {
+            let (a, b) = (self.quoted(item.span), self.quoted(list.span));
+            let message = format!("`in` cannot look for {} in {}", item.ty.name(), list.ty.name());
+            return self.fail(
+                Diagnostic::error("wrong-type", message)
+                    .label(item.span, item.ty.name())
+                    .label(list.span, list.ty.name())
+                    .help(format!("to ask about each item, write `all x in {a}: x in {b}`")),
+            );
+        }
+        let wanted = [item.ty, item.ty.listed()];
+        let wanted = &wanted[usize::from(!matches!(item.ty, CELLS | BORDERS))..];
+        let list = self.of_type(list, wanted, &format_args!("`{} in`", self.quoted(item.span)))?;
         Some(joined(Operation::Member, item, list, TRUTH))
     }
 }

@@ -1,56 +1,104 @@
 //! Checks the two sides of a picture.
 
 use super::checker::Checker;
-use super::rules::{Action, Pictured};
+use super::expr::KindRef;
+use super::pieces::read_drawing;
+use super::rules::{Action, Aim, Pictured};
+use super::sight::Sight;
 use super::term::every;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::PICTURE_HELP;
-use crate::syntax::tree::{Side, Word};
+use crate::syntax::tree::{self, Direction, Kind, Side};
 
-impl Checker<'_> {
-    pub fn picture(&mut self, before: &Side, after: &Side, fixed: bool) -> Option<Action> {
-        let [left, right] = [before, after].map(|side| {
-            every(side.rows.iter().map(|row| every(row.iter().map(|cell| self.pictured(cell)))))
+impl<'a> Checker<'a> {
+    pub fn picture(
+        &mut self,
+        before: &'a Side,
+        after: &'a Side,
+        aim: &'a tree::Aim,
+        sight: Sight,
+    ) -> Option<Action> {
+        let [left, right] = [(before, false), (after, true)].map(|(side, makes)| {
+            every(
+                side.rows
+                    .iter()
+                    .map(|row| every(row.iter().map(|cell| self.pictured(cell, makes)))),
+            )
         });
+        let aim = match aim {
+            tree::Aim::AnyWay => Some(Aim::AnyWay),
+            tree::Aim::Fixed => Some(Aim::Fixed),
+            tree::Aim::Toward(directions) => self.toward(directions, sight),
+        };
         if let Err(mistake) = same_outline(before, after) {
             return self.fail(mistake);
         }
-        Some(Action::Picture {
-            before: left?,
-            after: right?,
-            aim: if fixed { super::rules::Aim::Fixed } else { super::rules::Aim::AnyWay },
-        })
+        Some(Action::Picture { before: left?, after: right?, aim: aim? })
     }
 
-    fn pictured(&mut self, cell: &Word) -> Option<Pictured> {
-        let kind = match &*cell.text {
+    fn toward(&mut self, directions: &'a [Direction], sight: Sight) -> Option<Aim> {
+        let headings = self.headings(directions, "toward", sight);
+        if let Some(odd) = directions.iter().find(|item| !matches!(item, Direction::Computed(_))) {
+            let what = if let Direction::Written(_) = odd { "an offset" } else { "`lengthwise`" };
+            return self.fail(
+                Diagnostic::error("picture-aim", format!("a picture cannot point along {what}"))
+                    .label(odd.span(), "not a direction")
+                    .help(
+                        "`toward` takes directions such as `left`, and lists such as `horizontal`",
+                    ),
+            );
+        }
+        headings.map(Aim::Toward)
+    }
+
+    /// `makes` holds on the right side.
+    fn pictured(&mut self, cell: &'a Kind, makes: bool) -> Option<Pictured> {
+        let kind = match &*cell.name.text {
             "_" => return Some(Pictured::Free),
             "?" => return Some(Pictured::Anything),
             _ => self.pictured_kind(cell)?,
         };
-        if self.kinds[kind].is_family() {
-            return self.fail(
-                Diagnostic::error(
-                    "pictured-family",
-                    format!("`{}` is a family, and families cannot be pictured", cell.text),
-                )
-                .label(cell.span, "which member?")
-                .label(self.kinds[kind].name.span, "declared as a family")
-                .help("move it with `step`, `slide` or `jump`, or declare a kind for each piece"),
-            );
+        let (name, entry) = (&cell.name.text, &self.kinds[kind.kind]);
+        if !entry.is_family() || kind.member.is_some() {
+            return Some(Pictured::Kind(kind));
         }
-        Some(Pictured::Kind(super::expr::KindRef { kind, member: None, span: cell.span }))
+        let mut shapes = entry.pieces.iter().filter_map(|piece| piece.shape.as_ref());
+        let (reason, cause, remark) = if makes {
+            (
+                "the right side of a picture must say which member it makes",
+                entry.name.span,
+                "declared as a family",
+            )
+        } else if let Some(large) = shapes.find(|shape| {
+            read_drawing(self.written(shape.inside), shape).is_ok_and(|cells| cells.len() > 1)
+        }) {
+            (
+                "stands for any member only if its pieces have one cell",
+                large.span,
+                "larger than one cell",
+            )
+        } else {
+            return Some(Pictured::Kind(kind));
+        };
+        self.fail(
+            Diagnostic::error("pictured-family", format!("`{name}` is a family, and {reason}"))
+                .label(cell.span, "which member?")
+                .label(cause, remark)
+                .help(format!(
+                    "name the member, as in `{name}[n]`; `for n in LIST` takes each in turn"
+                )),
+        )
     }
 
     /// A name such as `walls` stands for cells, which a picture cannot show.
-    fn pictured_kind(&mut self, cell: &Word) -> Option<usize> {
-        let kind = self.kind(cell, None, cell.span);
+    fn pictured_kind(&mut self, cell: &'a Kind) -> Option<KindRef> {
+        let kind = self.constant_kind(cell, "the member in a picture");
         let is_misuse =
             |last: &mut Diagnostic| last.code == "misused-name" && last.labels[0].span == cell.span;
         if let Some(misuse) = self.diagnostics.pop_if(is_misuse) {
             self.diagnostics.push(misuse.help(PICTURE_HELP));
         }
-        Some(kind?.0.kind)
+        kind
     }
 }
 
@@ -78,14 +126,14 @@ fn same_outline(before: &Side, after: &Side) -> Result<(), Diagnostic> {
         .help(format!("both sides show the same cells; {FREE_CELL}")));
     }
     let mut cells = before.rows.iter().flatten().zip(after.rows.iter().flatten());
-    match cells.find(|(left, right)| (left.text == "?") != (right.text == "?")) {
+    match cells.find(|(left, right)| (left.name.text == "?") != (right.name.text == "?")) {
         None => Ok(()),
         Some((left, right)) => Err(Diagnostic::error(
             "picture-wildcard",
             "`?` must stand at the same places on both sides",
         )
-        .label(right.span, format!("`{}` here", right.text))
-        .label(left.span, format!("but `{}` here", left.text))
+        .label(right.span, format!("`{}` here", right.name.text))
+        .label(left.span, format!("but `{}` here", left.name.text))
         .help(format!("a move leaves a `?` as it is; {FREE_CELL}"))),
     }
 }
@@ -96,7 +144,7 @@ fn size(side: &Side) -> Result<(usize, usize), Diagnostic> {
             .label(side.span, "empty")
             .help(FREE_CELL));
     };
-    let span = |row: &[Word]| -> Span { row[0].span.through(row[row.len() - 1].span) };
+    let span = |row: &[Kind]| -> Span { row[0].span.through(row[row.len() - 1].span) };
     match side.rows.iter().find(|row| row.len() != first.len()) {
         None => Ok((side.rows.len(), first.len())),
         Some(row) => {

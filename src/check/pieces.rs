@@ -3,11 +3,11 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::checker::Checker;
-use super::expr::{BoundId, Expr, Type};
+use super::expr::{Binder, Type};
 use super::rules::{Orientations, Piece, Place, Times};
 use super::sight::Sight;
 use super::term::optional;
-use super::types::{ANY_LIST, CELLS, NUMBER};
+use super::types::{BORDERS, CELLS, NUMBER};
 use crate::board::{Offset, Size};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Binding, Drawing};
@@ -20,16 +20,7 @@ impl<'a> Checker<'a> {
         let drawing = optional(piece.shape.as_ref(), |drawing| self.drawing(drawing));
         let place = self.place(piece);
         self.scope.clear();
-        Some(Piece {
-            kind: kind?,
-            family: family?.map(|(variable, list)| super::expr::Binder {
-                variable,
-                list,
-                filter: None,
-            }),
-            drawing: drawing?,
-            place: place?,
-        })
+        Some(Piece { kind: kind?, family: family?, drawing: drawing?, place: place? })
     }
 
     fn agrees_with_kind(&mut self, piece: &tree::Piece, kind: usize) -> Option<usize> {
@@ -49,12 +40,17 @@ impl<'a> Checker<'a> {
         )
     }
 
-    fn family(&mut self, Binding { name, list }: &'a Binding) -> Option<(BoundId, Expr)> {
-        let list = self.typed(list, ANY_LIST, Sight::Constant, &"a family");
-        let item = list.as_ref().and_then(|list| self.item_type(list));
-        let variable =
-            self.bind(name, item, list.as_ref().map(|list| list.uses).unwrap_or_default());
-        item.and(variable.zip(list))
+    fn family(&mut self, binding: &'a Binding) -> Option<Binder> {
+        let binder = self.binder(binding, Sight::Constant, &"a family")?;
+        let items = binder.list.ty.item()?;
+        if items.lists() > 0 || items == BORDERS {
+            return self.fail(
+                Diagnostic::error("wrong-type", format!("a family cannot have a member for {}", items.name()))
+                    .label(binder.list.span, binder.list.ty.name())
+                    .help("number the members, as in `piece tile[i in 0..count(LIST) - 1]`, and write `LIST[i]`"),
+            );
+        }
+        Some(binder)
     }
 
     fn place(&mut self, piece: &'a tree::Piece) -> Option<Place> {
@@ -96,8 +92,9 @@ impl<'a> Checker<'a> {
     }
 
     fn drawing(&mut self, drawing: &Drawing) -> Option<Vec<Offset>> {
-        read_drawing(self.written(drawing.inside), drawing)
-            .map_or_else(|mistake| self.fail(mistake), Some)
+        let cells = read_drawing(self.written(drawing.inside), drawing)
+            .map_or_else(|mistake| self.fail(mistake), Some)?;
+        self.has_shape(cells.len(), drawing.span).map(|()| cells)
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Sight {
     Size,
     /// A `wall`: the board, but not its walls.
     Glyphs,
+    /// A `wall` of borders: the board and its walls, but nothing that fences stop.
+    Unfenced,
     Constant,
     /// The first value of a `var`: the pieces too.
     Start,
@@ -21,6 +23,8 @@ pub enum Sight {
     /// The targets of a `jump`: the state and `from`.
     Departure,
     Move,
+    /// The move, and `moved`.
+    Effect,
 }
 
 impl Sight {
@@ -28,11 +32,13 @@ impl Sight {
         match self {
             Self::Size => Uses::CHANGING | Uses::BOARD,
             Self::Glyphs => Uses::CHANGING | Uses::WALLS,
+            Self::Unfenced => Uses::CHANGING | Uses::STOPPED,
             Self::Constant => Uses::CHANGING,
-            Self::Start => Uses::MOVE | Uses::VARS,
-            Self::State => Uses::MOVE,
-            Self::Departure => Uses::LANDING,
-            Self::Move => Uses::empty(),
+            Self::Start => Uses::MOVE | Uses::MOVED | Uses::VARS,
+            Self::State => Uses::MOVE | Uses::MOVED,
+            Self::Departure => Uses::LANDING | Uses::MOVED,
+            Self::Move => Uses::MOVED,
+            Self::Effect => Uses::empty(),
         }
     }
 }
@@ -60,6 +66,7 @@ impl<'a> Checker<'a> {
     ) -> Option<Expr> {
         let term = self.term(expr)?;
         self.within_sight(&term, sight, user)?;
+        self.of_constant_shape(&term, user)?;
         Some(term.expr)
     }
 
@@ -67,7 +74,7 @@ impl<'a> Checker<'a> {
         if expr.uses.intersects(sight.hidden()) {
             return self.out_of_sight(expr, sight, user);
         }
-        for path in [Uses::TRAIL, Uses::SPELLED, Uses::ENTERED] {
+        for path in [Uses::TRAIL, Uses::SPELLED, Uses::ENTERED, Uses::REVISIT] {
             if expr.uses.contains(path) && self.path_uses.iter().all(|(known, _)| *known != path) {
                 self.path_uses.push((path, source(expr, path).1.span));
             }
@@ -79,6 +86,11 @@ impl<'a> Checker<'a> {
         let (written, cause) = source(expr, sight.hidden());
         let name = self.quoted(cause.span);
         let (diagnostic, remark) = match sight {
+            Sight::Start | Sight::State | Sight::Departure | Sight::Move if cause.uses.contains(Uses::MOVED) => (
+                Diagnostic::error("outside-effect", format!("`{name}` belongs to effects, so {user} cannot use it"))
+                    .help("it is known after `then` and in `after`; a clause has `to`, where the action puts its pieces"),
+                "belongs to effects",
+            ),
             Sight::Departure => (
                 Diagnostic::error(
                     "outside-move",
@@ -92,7 +104,7 @@ impl<'a> Checker<'a> {
                     "outside-move",
                     format!("`{name}` belongs to a move, and {user} sees only the state"),
                 )
-                .help("name a piece instead; only `when`, `cost`, `set` and `prune` see the move"),
+                .help("name a piece instead; only clauses, effects and `prune` see the move"),
                 "belongs to a move",
             ),
             Sight::Start => (
@@ -107,6 +119,11 @@ impl<'a> Checker<'a> {
                 )
                 .help("a constant cannot depend on pieces, on a `var` or on the move"),
                 "differs from state to state",
+            ),
+            Sight::Unfenced => (
+                Diagnostic::error("circular-definition", format!("{user} cannot use `{name}`, which depends on the fences"))
+                    .help("`around` and `shift(S, r, c)` ignore fences"),
+                "depends on the fences",
             ),
             Sight::Size => (
                 Diagnostic::error(
@@ -135,7 +152,7 @@ impl<'a> Checker<'a> {
 
 /// The first name in `expr` that brings in one of `uses`: as it is written there, and the name
 /// that `let`s lead to from it.
-fn source(expr: &Expr, uses: Uses) -> (&Expr, &Expr) {
+pub fn source(expr: &Expr, uses: Uses) -> (&Expr, &Expr) {
     let (mut written, mut cause) = (None, expr);
     while let Some(part) = cause.parts().into_iter().find(|part| part.uses.intersects(uses)) {
         let enters_let = match &cause.node {

@@ -8,7 +8,7 @@ use super::checker::Checker;
 use super::expr::{Expr, Type};
 use super::mention::{Meaning, Mention, Role};
 use super::rules::{Param, Var};
-use super::term::Measure;
+use super::term::{Lengths, Measure};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Body, Statement, Word};
 
@@ -48,7 +48,7 @@ pub enum Resolved {
         measure: Measure,
     },
     Var(Var),
-    Let(Arc<Expr>, Measure),
+    Let(Arc<Expr>, Measure, Lengths),
     /// Its body has no mistake that shows without the arguments.
     Function,
     /// The type of a family's items.
@@ -178,8 +178,9 @@ impl<'a> Checker<'a> {
         }
         self.symbols[symbol].progress = Progress::Started;
         let outer = (std::mem::take(&mut self.scope), std::mem::take(&mut self.calls));
+        let matched = std::mem::take(&mut self.matched);
         let resolved = self.deeper(at, |checker| checker.definition(symbol)).map(Arc::new);
-        (self.scope, self.calls) = outer;
+        ((self.scope, self.calls), self.matched) = (outer, matched);
         self.symbols[symbol].progress = resolved.clone().map_or(Progress::Failed, Progress::Done);
         resolved
     }

@@ -7,6 +7,38 @@ use crate::diagnostic::Span;
 pub struct Term {
     pub expr: Expr,
     pub measure: Measure,
+    pub lengths: Lengths,
+}
+
+/// Which lengths depend on the state: bit 0 is the list's own, bit 1 that of an item, and so on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Lengths(u32);
+
+impl Lengths {
+    /// How deep lists can lie in lists.
+    pub const DEEPEST: u8 = 32;
+    pub const CONSTANT: Self = Self(0);
+
+    /// Those of a list whose items have constant lengths.
+    pub fn changing_if(changes: bool) -> Self {
+        Self(changes.into())
+    }
+
+    pub fn own_changes(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    pub fn of_item(self) -> Self {
+        Self(self.0 >> 1)
+    }
+
+    pub fn listed(self) -> Self {
+        Self(self.0 << 1)
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
 /// What a node's parts add up to, with every `let` written out.
@@ -46,7 +78,11 @@ impl Measure {
 impl Term {
     pub fn new(node: Node, ty: Type, span: Span, parts: Measure) -> Self {
         let measure = Measure { depth: parts.depth + 1, size: parts.size + 1, ..parts };
-        Self { expr: Expr { node, ty, uses: parts.uses, span }, measure }
+        Self {
+            expr: Expr { node, ty, uses: parts.uses, span },
+            measure,
+            lengths: Lengths::CONSTANT,
+        }
     }
 
     pub fn leaf(node: Node, ty: Type, span: Span, uses: Uses) -> Self {
@@ -58,6 +94,10 @@ impl Term {
         let parts = operands.iter().fold(none, |parts, operand| parts.with(operand.measure));
         let operands = operands.into_iter().map(|operand| operand.expr).collect();
         Self::new(Node::Apply(operation, operands), ty, span, parts)
+    }
+
+    pub fn with_lengths(self, lengths: Lengths) -> Self {
+        Self { lengths, ..self }
     }
 
     pub fn also_using(mut self, uses: Uses) -> Self {

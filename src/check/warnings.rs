@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::expr::{Expr, Node, Operation, Uses};
 use super::mention::Role;
 use super::pieces::read_drawing;
-use super::rules::{Action, Among, Query, Rules};
+use super::rules::{Among, Effect, Query, Rules};
 use crate::board::Offset;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{Drawing, Word};
@@ -96,14 +96,17 @@ impl Checker<'_> {
     /// or a move counts something in a range.
     pub fn warn_unbounded_path(&mut self, rules: &Rules) {
         let guards = rules.moves.iter().flat_map(|movement| {
-            let targets = match &movement.action {
-                Action::Jump { targets, .. } | Action::Pick(targets) => Some(targets),
-                _ => None,
-            };
-            movement.when.iter().chain(targets)
+            let filters = movement.binders.iter().flat_map(|binder| &binder.filter);
+            movement.when.iter().chain(filters).chain(movement.action.expressions())
         });
+        let effects = rules.all_effects();
+        let guards = guards.chain(effects.iter().flat_map(|effect| effect.expressions()));
         let mut guards = guards.chain(rules.prunes.iter().map(|prune| &prune.condition));
-        let mut assigned = rules.moves.iter().flat_map(|movement| &movement.set);
+        let later = effects.iter().flat_map(|effect| match effect {
+            Effect::Every { set, .. } | Effect::Set { set, .. } => &set[..],
+            _ => &[],
+        });
+        let mut assigned = rules.moves.iter().flat_map(|movement| &movement.set).chain(later);
         if rules.moves.is_empty()
             || guards.any(|guard| guard.uses.intersects(Uses::TRAIL | Uses::SPELLED | Uses::VARS))
             || assigned.any(|(var, _)| rules.vars[*var].range.is_some())
@@ -130,7 +133,14 @@ impl Checker<'_> {
                 )
                 .label(level.query_span, "counts every walk")
                 .label(trail, "each new trail is a new state")
-                .help("add `prune revisit` to keep to paths that enter no cell twice"),
+                .help(format!(
+                    "add `{}` to keep to paths that enter no cell twice",
+                    if effects.is_empty() {
+                        "prune revisit"
+                    } else {
+                        "when not entered meets trail"
+                    }
+                )),
             );
         }
     }

@@ -6,7 +6,7 @@ use super::nesting;
 use super::parts::Rule;
 use super::stumble::Stumble;
 use super::tokens::{Class, Token};
-use crate::diagnostic::{Diagnostic, Origin, Span};
+use crate::diagnostic::{Diagnostic, Span};
 
 pub const PICTURE_HELP: &str = "a picture holds kinds of pieces, `_` for a free cell and `?` for any cell; \
      test the board in a clause, as in `when near(to) meets walls`";
@@ -195,11 +195,7 @@ impl Stumble<'_> {
         let (wanted, choice) = (self.wanted(), self.choice());
         let diagnostic = match (self.read.last(), self.rest.first()) {
             (Some(last), next) if self.is_cut_short() => {
-                let what = match (next, self.within.origin) {
-                    (Some(_), _) => "statement",
-                    (None, Origin::Query) => "query",
-                    (None, _) => "file",
-                };
+                let what = if next.is_some() { "statement" } else { self.whole_name };
                 Diagnostic::error(
                     "unfinished",
                     format!(
@@ -209,8 +205,10 @@ impl Stumble<'_> {
                 )
                 .label(last.span, "something must follow this")
             }
-            (_, None) => Diagnostic::error("unfinished", "the query is empty")
-                .label(self.within, "nothing here"),
+            (_, None) => {
+                Diagnostic::error("unfinished", format!("the {} is empty", self.whole_name))
+                    .label(self.within, "nothing here")
+            }
             (last, Some(found)) => {
                 let shown = self.on_line(found.span);
                 let message = match choice {

@@ -22,6 +22,7 @@ static OPERATORS: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
         .op(infix(Rule::addition))
         .op(infix(Rule::product))
         .op(Op::prefix(Rule::minus))
+        .op(Op::postfix(Rule::index))
 });
 
 impl<'a> Parts<'a> {
@@ -35,6 +36,10 @@ impl<'a> Parts<'a> {
                     if operator.as_rule() == Rule::kw_not { Form::Not } else { Form::Negate };
                 Expr { form: form(Box::new(operand)), span }
             })
+            .map_postfix(|list, index| {
+                let brackets = self.span_of(&index);
+                indexed(list, self.inside(index).next_expr(), brackets)
+            })
             .map_infix(|left, operator, right| {
                 chained(left, strength(operator.as_rule()), self.word_of(&operator), right)
             })
@@ -44,7 +49,12 @@ impl<'a> Parts<'a> {
     pub(super) fn binding(&mut self) -> Binding {
         let name = self.word();
         self.skip(Rule::kw_in);
-        Binding { name, list: self.expr() }
+        Binding { name, list: self.expr(), filter: self.after(Rule::kw_if, Self::expr) }
+    }
+
+    /// Those of a `for`, if one comes next.
+    pub(super) fn binders(&mut self) -> Vec<Binding> {
+        self.after(Rule::kw_for, |parts| parts.separated(Self::binding)).unwrap_or_default()
     }
 
     /// The expression after one keyword or mark.
@@ -62,7 +72,7 @@ impl<'a> Parts<'a> {
             Rule::kw_false => Form::Truth(false),
             Rule::glyphs => self.inside(pair).glyphs(),
             Rule::brackets => self.inside(pair).brackets(),
-            Rule::list => Form::List(self.inside(pair).items()),
+            Rule::list => self.inside(pair).list(),
             Rule::reference => self.inside(pair).reference(),
             Rule::choice => self.inside(pair).choice(),
             _ => self.inside(pair).quantified(),
@@ -86,25 +96,24 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// All the expressions that are left, without the marks between them.
-    fn items(&mut self) -> Vec<Expr> {
-        let mut items = Vec::new();
-        while let Some(rule) = self.peek() {
-            if rule == Rule::expr {
-                items.push(self.expr());
-            } else {
-                self.pair();
+    fn list(&mut self) -> Form {
+        self.skip(Rule::open_square);
+        let first = self.optional(Rule::expr, Self::expr);
+        match first {
+            Some(item) if self.peek() == Some(Rule::kw_for) => {
+                Form::Comprehension(Box::new(item), self.binders())
             }
+            _ => Form::List(
+                first.into_iter().chain(self.remaining(Rule::expr, Self::expr)).collect(),
+            ),
         }
-        items
     }
 
     fn reference(&mut self) -> Form {
         let name = self.word();
         match self.peek() {
             None => Form::Name(name),
-            Some(Rule::open_round) => Form::Call(name, self.items()),
-            Some(_) => Form::Index(name, Box::new(self.next_expr())),
+            Some(_) => Form::Call(name, self.remaining(Rule::expr, Self::expr)),
         }
     }
 
@@ -130,6 +139,16 @@ fn strength(rule: Rule) -> Strength {
         Rule::addition => Strength::Addition,
         _ => Strength::Product,
     }
+}
+
+fn indexed(list: Expr, index: Expr, brackets: Span) -> Expr {
+    let span = list.span.through(brackets);
+    let (list, mut indexes) = match list.form {
+        Form::Index(list, indexes) => (list, indexes),
+        _ => (Box::new(list), Vec::new()),
+    };
+    indexes.push((index, brackets));
+    Expr { form: Form::Index(list, indexes), span }
 }
 
 fn chained(left: Expr, strength: Strength, operator: Word, right: Expr) -> Expr {

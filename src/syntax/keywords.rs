@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 use super::parts::{Parts, Rule};
 use crate::diagnostic::{Origin, Span};
 
-/// The words that start a statement. All but `require` are reserved.
-pub const OPENERS: [&str; 15] = [
-    "puzzle", "param", "let", "var", "grid", "wall", "floor", "require", "piece", "move", "prune",
-    "goal", "find", "expect", "level",
+/// The words that start a statement. All but `require` and `after` are reserved.
+pub const OPENERS: [&str; 16] = [
+    "puzzle", "param", "let", "var", "grid", "wall", "floor", "require", "piece", "move", "after",
+    "prune", "goal", "find", "expect", "level",
 ];
+
+/// The first three are reserved, and the rest are quantifiers where `NAME in` follows.
+pub const QUANTIFIERS: [&str; 7] = ["all", "any", "sum", "union", "product", "min", "max"];
 
 /// Whether a word can never be a name.
 pub fn is_reserved(word: &str) -> bool {

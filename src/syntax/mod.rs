@@ -21,8 +21,9 @@ pub mod tree;
 pub use explanation::PICTURE_HELP;
 pub use layout::format;
 use parts::{Parts, Rule};
+pub use stumble::DIRECTION_HELP;
 use stumble::Stumble;
-use tree::{Query, Statement};
+use tree::{Expr, Query, Statement};
 
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
@@ -38,12 +39,20 @@ pub fn parse(text: &str) -> Result<(Vec<Statement>, Vec<Diagnostic>), Diagnostic
 
 /// A query that stands alone.
 pub fn parse_query(text: &str) -> Result<Query, Diagnostic> {
-    let whole = Span::new(Origin::Query, 0..text.len());
+    Ok(parse_alone(Rule::lone_query, text, Origin::Query)?.query())
+}
+
+/// An expression that stands alone.
+pub fn parse_value(text: &str, origin: Origin) -> Result<Expr, Diagnostic> {
+    Ok(parse_alone(Rule::lone_value, text, origin)?.expr())
+}
+
+fn parse_alone(rule: Rule, text: &str, origin: Origin) -> Result<Parts<'_>, Diagnostic> {
+    let whole = Span::new(origin, 0..text.len());
     nesting::bound(text, whole)?;
-    match Parts::parse(Rule::lone_query, text, whole) {
-        Ok(mut parts) => Ok(parts.query()),
-        Err(error) => {
-            Err(Stumble::new(&error, text, whole, &recovery::code(text, whole)).explain())
-        }
-    }
+    Parts::parse(rule, text, whole).map_err(|error| {
+        let tokens = recovery::code(text, whole);
+        let whole_name = if rule == Rule::lone_query { "query" } else { "value" };
+        Stumble { whole_name, ..Stumble::new(&error, text, whole, &tokens) }.explain()
+    })
 }

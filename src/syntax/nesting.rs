@@ -1,6 +1,6 @@
 //! Refuses text that nests too deeply, before anything recurses into it.
 
-use super::keywords::{OPENERS, is_reserved};
+use super::keywords::{OPENERS, QUANTIFIERS, is_reserved};
 use super::tokens::{Class, Token, tokens};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -10,6 +10,8 @@ const MAX_NESTING: usize = 200;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Open {
     Bracket,
+    /// The body of a `repeat` or a level.
+    Brace,
     /// An `if` before its `else`, or a quantifier before its `:`.
     Head,
     /// The last part of either, which reaches as far right as it can.
@@ -18,18 +20,31 @@ enum Open {
     Minus,
 }
 
+const WITHIN_EFFECT: [Open; 5] = [Open::Bracket, Open::Head, Open::Tail, Open::Not, Open::Minus];
+
 pub fn bound(text: &str, whole: Span) -> Result<(), Diagnostic> {
     // Each level takes one of these, so most files need no closer look.
     let marks = memchr::memchr3_iter(b'(', b'[', b'-', text.as_bytes()).count();
-    let words = text.as_bytes().split(|byte| !byte.is_ascii_lowercase());
-    let words = words.filter(|word| matches!(*word, b"if" | b"not" | b"all" | b"any" | b"sum"));
+    let words = text.split(|letter: char| !letter.is_ascii_lowercase());
+    let words =
+        words.filter(|word| matches!(*word, "if" | "not" | "repeat") || QUANTIFIERS.contains(word));
     if marks + words.count() <= MAX_NESTING {
         return Ok(());
     }
     let (mut open, mut after_operand) = (Vec::new(), false);
+    let mut last_two = ["", ""];
     for token in tokens(text, whole).filter(|token| token.class != Class::Comment) {
+        // Only the `in` of `min x in` shows that `min` is a quantifier.
+        if token.text == "in"
+            && QUANTIFIERS.contains(&last_two[0])
+            && !is_reserved(last_two[0])
+            && !is_reserved(last_two[1])
+        {
+            open.push(Open::Head);
+        }
         follow(&mut open, token.text, after_operand);
         after_operand = ends_operand(&token);
+        last_two = [last_two[1], token.text];
         if open.len() > MAX_NESTING {
             return Err(too_deep(token.span));
         }
@@ -56,6 +71,16 @@ fn follow(open: &mut Vec<Open>, token: &str, after_operand: bool) {
     let mut close = |ended: &[Open]| while open.pop_if(|last| ended.contains(last)).is_some() {};
     match token {
         "(" | "[" => open.push(Open::Bracket),
+        "{" => {
+            close(&WITHIN_EFFECT);
+            open.push(Open::Brace);
+        }
+        "}" => {
+            close(&WITHIN_EFFECT);
+            open.pop();
+        }
+        // After an operand it is the `if` of a binder, which opens nothing.
+        "if" if after_operand => close(&[Open::Tail, Open::Not, Open::Minus]),
         "if" | "all" | "any" | "sum" => open.push(Open::Head),
         "not" => open.push(Open::Not),
         "-" if !after_operand => open.push(Open::Minus),
@@ -71,8 +96,9 @@ fn follow(open: &mut Vec<Open>, token: &str, after_operand: bool) {
             }
         }
         "and" | "or" => close(&[Open::Not, Open::Minus]),
-        "when" | "cost" | "set" => open.clear(),
-        "require" if !after_operand => {}
+        "require" | "after" if !after_operand => {}
+        // These may stand inside a `repeat`, or be names there.
+        "when" | "cost" | "set" | "prune" | "require" | "after" => close(&WITHIN_EFFECT),
         _ if OPENERS.contains(&token) => open.clear(),
         _ if after_operand => close(&[Open::Minus]),
         _ => {}

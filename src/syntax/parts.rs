@@ -93,6 +93,19 @@ impl<'a> Parts<'a> {
         read(&mut self.inside(pair), span)
     }
 
+    /// Reads each `rule` that is left, and passes over the words and marks between them.
+    pub fn remaining<T>(&mut self, rule: Rule, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        let mut items = Vec::new();
+        while let Some(next) = self.peek() {
+            if next == rule {
+                items.push(read(self));
+            } else {
+                self.pair();
+            }
+        }
+        items
+    }
+
     /// One or more, with commas between them.
     pub fn separated<T>(&mut self, mut read: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let mut items = vec![read(self)];

@@ -31,7 +31,11 @@ impl Parts<'_> {
                 range: self.after(Rule::kw_in, Self::expr),
                 first: self.next_expr(),
             }),
-            Some(Rule::grid) => Body::Grid(self.grid()),
+            Some(Rule::grid) => Body::Grid {
+                topology: matches!(self.peek(), Some(Rule::kw_fenced | Rule::kw_wrapped))
+                    .then(|| self.word()),
+                form: self.grid(),
+            },
             Some(Rule::wall) => Body::Wall(self.expr()),
             Some(Rule::floor) => Body::Floor(self.expr()),
             Some(Rule::require) => Body::Require {
@@ -40,6 +44,7 @@ impl Parts<'_> {
             },
             Some(Rule::piece) => Body::Piece(Box::new(self.piece())),
             Some(Rule::movement) => Body::Move(self.movement()),
+            Some(Rule::after) => Body::After(self.effects()),
             Some(Rule::prune) => Body::Prune { name: self.label(), condition: self.expr() },
             Some(Rule::goal) => Body::Goal(self.expr()),
             Some(Rule::find) => Body::Find(self.query()),
@@ -52,7 +57,7 @@ impl Parts<'_> {
         }
     }
 
-    pub(super) fn label(&mut self) -> Option<Word> {
+    fn label(&mut self) -> Option<Word> {
         let name = self.optional(Rule::name, Self::word);
         self.skip(Rule::colon);
         name

@@ -5,11 +5,13 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::keywords::{self, OPENERS};
 use super::parts::Rule;
 use super::tokens::{Class, Token};
-use crate::diagnostic::{Origin, Span, closest};
+use crate::diagnostic::{Span, closest};
 
 pub struct Stumble<'a> {
     pub text: &'a str,
     pub within: Span,
+    /// What the text is: a file, a query or a value.
+    pub whole_name: &'static str,
     /// The tokens of the statement that were understood, and all that follow them.
     pub read: &'a [Token<'a>],
     pub rest: &'a [Token<'a>],
@@ -17,15 +19,17 @@ pub struct Stumble<'a> {
     pub expected: Vec<Rule>,
 }
 
+pub const DIRECTION_HELP: &str = "a direction is `up`, `down`, `left`, `right`, `horizontal`, `vertical`, `orthogonal`, \
+     `diagonal`, `lengthwise`, an offset such as (2, 1), or a name that `for` or `var` gives to one";
+
 /// A place where one of a few words is needed: a rule that shows it, its name, and a reminder.
 #[rustfmt::skip]
 const CHOICES: [(Rule, &str, &str); 7] = [
     (Rule::kw_grid, "a statement",
-        "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `wall`, `floor`, `require`, `piece`, `move`, `prune`, `goal`, `find`, `expect` or `level`"),
+        "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `wall`, `floor`, `require`, `piece`, `move`, `after`, `prune`, `goal`, `find`, `expect` or `level`"),
     (Rule::kw_step, "an action",
         "after the kinds that move comes `step`, `slide`, `wander`, `jump` or `rotate`"),
-    (Rule::kw_orthogonal, "a direction",
-        "a direction is `up`, `down`, `left`, `right`, `horizontal`, `vertical`, `orthogonal`, `diagonal`, `lengthwise` or an offset such as (2, 1)"),
+    (Rule::direction, "a direction", DIRECTION_HELP),
     (Rule::kw_cw, "a turn",
         "a quarter turn is `cw`, clockwise, or `ccw`, counterclockwise"),
     (Rule::kw_anywhere, "a place",
@@ -47,7 +51,7 @@ impl<'a> Stumble<'a> {
             ErrorVariant::ParsingError { positives, .. } => positives.clone(),
             ErrorVariant::CustomError { .. } => Vec::new(),
         };
-        Self { text, within, read, rest, expected }
+        Self { text, within, whole_name: "file", read, rest, expected }
     }
 
     pub fn found_text(&self) -> &'a str {
@@ -191,7 +195,8 @@ impl<'a> Stumble<'a> {
             Rule::any_cell => "`?`",
             Rule::free_cell => "`_`",
             Rule::equals => "`=`",
-            Rule::EOI if self.within.origin == Origin::Query => "the end of the query",
+            Rule::EOI if self.whole_name == "query" => "the end of the query",
+            Rule::EOI if self.whole_name == "value" => "the end of the value",
             Rule::opener => "the next statement",
             _ => return None,
         })

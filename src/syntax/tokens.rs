@@ -34,15 +34,15 @@ impl Token<'_> {
 
 /// The tokens of the part of `text` that lies `within`.
 pub fn tokens(text: &str, mut within: Span) -> impl Iterator<Item = Token<'_>> {
-    let mut after_grid = false;
+    // The rule for the rows of a grid, where they may come next.
+    let mut rows = None;
     std::iter::from_fn(move || {
         let gap_start = within.start;
         loop {
             let parse = |rule| Parts::parse(rule, text, within).ok();
-            let may_be_rows = after_grid && text[within.bytes()].starts_with('[');
-            let pair = may_be_rows
-                .then(|| parse(Rule::row_list))
-                .flatten()
+            let pair = rows
+                .filter(|_| text[within.bytes()].starts_with('['))
+                .and_then(parse)
                 .or_else(|| parse(Rule::token))?
                 .pair();
             let span = Span { end: within.start + pair.as_str().len(), ..within };
@@ -57,7 +57,11 @@ pub fn tokens(text: &str, mut within: Span) -> impl Iterator<Item = Token<'_>> {
                 Rule::block | Rule::row_list => Class::Drawing,
                 _ => Class::Mark,
             };
-            after_grid = pair.as_str() == "grid" || (after_grid && class == Class::Comment);
+            rows = match pair.as_str() {
+                "grid" => Some(Rule::row_list),
+                "fenced" | "wrapped" if rows == Some(Rule::row_list) => Some(Rule::last_rows),
+                _ => rows.filter(|_| class == Class::Comment),
+            };
             return Some(Token {
                 class,
                 text: pair.as_str(),

@@ -25,7 +25,11 @@ pub enum Body {
     },
     Let(Definition),
     Var(Var),
-    Grid(Grid),
+    /// `topology` is the word after `grid`, if there is one.
+    Grid {
+        topology: Option<Word>,
+        form: Grid,
+    },
     Wall(Expr),
     Floor(Expr),
     Require {
@@ -34,6 +38,7 @@ pub enum Body {
     },
     Piece(Box<Piece>),
     Move(Move),
+    After(Vec<Effect>),
     Prune {
         name: Option<Word>,
         condition: Expr,
@@ -134,16 +139,61 @@ pub enum Times {
 #[derive(Debug)]
 pub struct Move {
     pub name: Option<Word>,
+    pub bindings: Vec<Binding>,
+    /// [`Action::Stay`] if the move starts with an effect.
     pub action: Action,
     pub clauses: Vec<(Word, Clause)>,
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Debug)]
+pub struct Effect {
+    pub keyword: Word,
+    pub form: EffectForm,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum EffectForm {
+    Every(Box<Every>),
+    Set { set: Vec<(Word, Expr)>, when: Option<Expr> },
+    Prune(Expr),
+    Repeat { most: Option<Expr>, choices: Vec<Effect> },
+}
+
+#[derive(Debug)]
+pub struct Every {
+    pub action: Action,
+    pub bindings: Vec<Binding>,
+    pub when: Option<Expr>,
+    pub set: Vec<(Word, Expr)>,
 }
 
 #[derive(Debug)]
 pub enum Action {
     Motion { kinds: Vec<Kind>, verb: Word, motion: Box<Motion> },
-    Picture { before: Side, after: Side, fixed: bool },
+    Picture { before: Side, after: Side, aim: Aim },
     Pick(Expr),
     Stay,
+}
+
+impl Action {
+    /// What a move without a name is called.
+    pub fn verb(&self) -> &str {
+        match self {
+            Self::Motion { verb, .. } => &verb.text,
+            Self::Picture { .. } => "picture",
+            Self::Pick(_) => "pick",
+            Self::Stay => "stay",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum Aim {
+    AnyWay,
+    Fixed,
+    Toward(Vec<Direction>),
 }
 
 /// `robot` or `tile[3]`.
@@ -176,8 +226,19 @@ pub struct Steps {
 
 #[derive(Debug)]
 pub enum Direction {
-    Named(Word),
+    Lengthwise(Span),
     Written(Offset),
+    Computed(Expr),
+}
+
+impl Direction {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Lengthwise(span)
+            | Self::Written(Offset { span, .. })
+            | Self::Computed(Expr { span, .. }) => *span,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -187,10 +248,10 @@ pub struct Offset {
     pub span: Span,
 }
 
-/// One side of a picture: rows, none of them empty, of names, `_` and `?`.
+/// One side of a picture: rows, none of them empty, of kinds, which here may be `_` and `?`.
 #[derive(Debug)]
 pub struct Side {
-    pub rows: Vec<Vec<Word>>,
+    pub rows: Vec<Vec<Kind>>,
     pub span: Span,
 }
 
@@ -201,11 +262,12 @@ pub enum Clause {
     Set(Vec<(Word, Expr)>),
 }
 
-/// `x in LIST`.
+/// `x in LIST if CONDITION`.
 #[derive(Debug)]
 pub struct Binding {
     pub name: Word,
     pub list: Expr,
+    pub filter: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -224,10 +286,12 @@ pub enum Form {
     GlyphRange(Box<[Word; 2]>),
     Name(Word),
     Call(Word, Vec<Expr>),
-    Index(Word, Box<Expr>),
+    /// Flat, as a chain is. Each index comes with the span of its brackets.
+    Index(Box<Expr>, Vec<(Expr, Span)>),
     Bracketed(Box<Expr>),
     Cell(Box<[Expr; 2]>),
     List(Vec<Expr>),
+    Comprehension(Box<Expr>, Vec<Binding>),
     If(Box<[Expr; 3]>),
     Quantified {
         word: Word,
