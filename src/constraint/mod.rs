@@ -48,6 +48,8 @@ impl Engine for Constraint {
     fn supports(&self) -> Features {
         Features::EVALUATED
             | Features::SUPPLIES
+            | Features::FENCES
+            | Features::WRAPS
             | Features::NUMBER_VARS
             | Features::CELL_VARS
             | Features::TRAIL

@@ -46,6 +46,8 @@ impl Engine for Generic {
             | Features::TRAIL
             | Features::SPELLED
             | Features::RESUMED
+            | Features::FENCES
+            | Features::WRAPS
             | Features::ONE_WAY
             | Features::EVERY_WAY
     }

@@ -2,17 +2,21 @@
 //!
 //! A term is turned by turning its fixed sets. If the result is the same term, up to the order of
 //! operands where order does not matter, it has the same value in the turned state. Operators that
-//! depend on reading order or on coordinates are never taken to be symmetric.
+//! depend on reading order or on coordinates are never taken to be symmetric. A var that holds a
+//! direction is a number like any other: it does not turn, so rules that heed it are lopsided.
+
+mod effects;
 
 use std::mem::discriminant;
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::{Action, Cells, Form, FormId, Gait, Model, Motion, MoveRule, Number, Part, Placement};
-use super::{Logic, Reads, Supply, TermRef, Text, Tracks, Transition, Truth, Var};
-use crate::board::{Bits, Cell, CellSet, Offset, Size, Symmetry};
+use super::{KindId, Logic, Reads, Supply, Term, TermRef, Text, Tracks, Transition, Truth, Var};
+use crate::board::{Bits, Cell, CellSet, Direction, Offset, Size, Symmetry};
 
 /// A rotation or reflection that maps moves to moves of the same cost and goals to goals, and keeps
 /// what the query measures. `trail` and the vars that hold cells turn with the pieces.
@@ -138,8 +142,9 @@ impl Turning<'_> {
             query,
             tracks: Tracks { spelled, trail: _, entered: _ },
             resumed,
+            fences,
+            // Each symmetry of a grid is one of the wrapped grid too.
             wraps: _,
-            fences: _,
             // Names, and what the model's sets and pieces already hold.
             id: _,
             title: _,
@@ -155,7 +160,15 @@ impl Turning<'_> {
         match aspect {
             // `spelled` tells states apart even where no term is left that reads it.
             0 if spelled.is_some() && !self.keeps_glyphs() => self.oriented(),
-            0 => self.fixed(*walls),
+            0 => {
+                let sides = Direction::ORTHOGONAL.into_iter().zip(fences.iter().flatten());
+                let fences = self.set_of(sides, |turning, (side, &cells)| {
+                    let parts = [turning.offset(side.offset()), turning.fixed(cells)];
+                    turning.list(&parts)
+                });
+                let parts = [self.fixed(*walls), fences];
+                self.list(&parts)
+            }
             1 => self.term(goal.as_term()),
             2 => {
                 let terms = query.terms().into_iter().map(|term| match term {
@@ -207,6 +220,23 @@ impl Turning<'_> {
         self.name(Thing::Set(self.map.cells(&self.model.fixed[id])))
     }
 
+    fn offset(&mut self, offset: Offset) -> Name {
+        let Offset { row, column } = self.map.by.apply(offset);
+        let parts = [row, column].map(|number| self.number(number));
+        self.list(&parts)
+    }
+
+    fn kinds(&mut self, kinds: &[Range<KindId>]) -> Name {
+        self.set_of(kinds.iter().cloned().flatten(), |turning, kind| turning.number(kind as i64))
+    }
+
+    fn assignments(&mut self, set: &[(usize, Term)]) -> Name {
+        self.set_of(set, |turning, (var, value)| {
+            let parts = [turning.number(*var as i64), turning.term(value.as_term())];
+            turning.list(&parts)
+        })
+    }
+
     fn keeps_glyphs(&mut self) -> bool {
         let (board, map) = (self.model.board, self.map);
         let same = |cell| board.id(cell) == board.id(map.cell(cell));
@@ -232,13 +262,20 @@ impl Turning<'_> {
                 let by = self.map.by.apply(super::evaluate::clamped(rows, columns));
                 [by.row.into(), by.column.into()]
             }
+            T::Cells(Cells::Spread(from, gates)) => {
+                let gates = self.set_of(gates, |turning, (by, gate)| {
+                    let parts = [turning.offset(*by), turning.term(gate.as_term())];
+                    turning.list(&parts)
+                });
+                let parts = [self.term(from.as_term()), gates];
+                return self.list(&parts);
+            }
             T::Cells(
                 Cells::At(..)
                 | Cells::Row(_)
                 | Cells::Column(_)
                 | Cells::First(_)
-                | Cells::Showing(_)
-                | Cells::Spread(..),
+                | Cells::Showing(_),
             )
             | T::Number(Number::RowOf(_) | Number::ColumnOf(_))
             | T::Text(Text::Glyphs(_)) => return self.oriented(),
@@ -298,10 +335,7 @@ impl Turning<'_> {
             let clauses = self.clauses(rule);
             let actions = match &rule.action {
                 Action::Jump { kinds, targets } => {
-                    let jumpers = self.set_of(kinds.iter().cloned().flatten(), |turning, kind| {
-                        turning.number(kind as i64)
-                    });
-                    let parts = [jumpers, self.term(targets.as_term())];
+                    let parts = [self.kinds(kinds), self.term(targets.as_term())];
                     vec![(0, self.list(&parts))]
                 }
                 Action::Pick(targets) => vec![(1, self.term(targets.as_term()))],
@@ -329,23 +363,22 @@ impl Turning<'_> {
             when,
             cost,
             set,
+            held,
+            effects,
             action: _,
             name: _,
             named: _,
             statement: _,
             heading: _,
-            held: _,
-            effects: _,
             cost_range: _,
             reads: _,
             span: _,
         } = rule;
-        let set = self.set_of(set, |turning, (var, value)| {
-            let parts = [turning.number(*var as i64), turning.term(value.as_term())];
-            turning.list(&parts)
-        });
-        let parts = [self.term(when.as_term()), self.term(cost.as_term()), set];
-        self.list(&parts)
+        let terms =
+            [when.as_term(), cost.as_term()].into_iter().chain(held.iter().map(Term::as_term));
+        let mut parts: SmallVec<_> = terms.map(|term| self.term(term)).collect();
+        parts.extend([self.assignments(set), self.effects(effects)]);
+        self.name(Thing::List(parts))
     }
 
     fn transition(&mut self, transition: &Transition) -> Name {

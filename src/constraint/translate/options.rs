@@ -53,12 +53,10 @@ impl Options {
             .collect();
         offers.sort_unstable();
         for anchor in 0..size.area() {
-            let origin = size.position(anchor);
             for &(form, supply) in &offers {
                 meter.pause()?;
-                let (piece, room) = (Placement { anchor, form }, &rooms[supply]);
-                let is_free = |at| size.cell(at).is_some_and(|cell| room.contains(cell));
-                if model.shape(piece).at(origin).all(is_free) {
+                let piece = Placement { anchor, form };
+                if model.lies_within(piece, &rooms[supply]) {
                     if pieces.last() != Some(&piece) {
                         pieces.push(piece);
                     }

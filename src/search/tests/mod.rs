@@ -1,8 +1,12 @@
 //! Solves puzzles given as text, and holds the planner's choice against the plain engine.
 
 mod acts;
+mod boards;
+mod consequences;
 mod cover;
+mod effects;
 mod expressions;
+mod games;
 mod generic;
 mod layers;
 mod library;
