@@ -5,7 +5,7 @@ use super::checker::Checker;
 use super::expr::{Expr, Node, Operation, Scalar, Type};
 use super::expression::literal;
 use super::mention::Meaning;
-use super::names::Found;
+use super::names::{Found, Sought};
 use super::rules::Heading;
 use super::sight::Sight;
 use super::symbols::Declaration;
@@ -33,6 +33,17 @@ impl<'a> Checker<'a> {
             }
             Some(vec![match item {
                 tree::Direction::Lengthwise(_) => Heading::Lengthwise,
+                tree::Direction::Written(offset) if self.names_direction(&offset.row) => {
+                    let inside = self.quoted(offset.row.span.through(offset.column.span));
+                    return self.fail(
+                        Diagnostic::error(
+                            "wrong-type",
+                            "an offset is two numbers, but this holds a direction",
+                        )
+                        .label(offset.span, "read as `(rows, columns)`")
+                        .help(format!("leave out the brackets: `{verb} {inside}`")),
+                    );
+                }
                 tree::Direction::Written(offset) => Heading::Written(self.offset(offset)?),
                 tree::Direction::Computed(expr) => {
                     Heading::Computed(self.heading(expr, verb, sight)?)
@@ -42,11 +53,19 @@ impl<'a> Checker<'a> {
         Some(headings?.concat())
     }
 
+    fn names_direction(&self, expr: &tree::Expr) -> bool {
+        let Form::Name(name) = &expr.form else { return false };
+        matches!(
+            self.look_up(&name.text),
+            Some(Found::BuiltIn(BuiltIn { rule: Rule::Directions(_), .. }))
+        )
+    }
+
     fn heading(&mut self, expr: &'a tree::Expr, verb: &str, sight: Sight) -> Option<Expr> {
         if let Form::Name(name) = &expr.form
             && self.look_up(&name.text).is_none()
         {
-            return self.unknown(name, super::names::Sought::Direction);
+            return self.unknown(name, Sought::Direction);
         }
         let term = self.operand(expr, HEADINGS, &format_args!("`{verb}`"))?;
         self.within_sight(&term, sight, &format_args!("the direction of `{verb}`"))?;

@@ -58,7 +58,12 @@ impl<'a> Checker<'a> {
         };
         let diagnostic =
             Diagnostic::error("wrong-type", format!("{user} {needs}, but this is {found}"));
-        let diagnostic = self.advise(diagnostic.label(term.span, found), &term, wanted[0]);
+        let likeliest = if term.ty == DIRECTIONS && wanted.contains(&DIRECTION) {
+            DIRECTION
+        } else {
+            wanted[0]
+        };
+        let diagnostic = self.advise(diagnostic.label(term.span, found), &term, likeliest);
         self.fail(self.with_hidden_direction(diagnostic, &term, wanted))
     }
 
@@ -149,6 +154,7 @@ fn conversion(found: Type, wanted: Type, written: &str) -> Option<String> {
         (DIRECTION, TRUTH) => format!("compare it with something, as in `{written} == up`"),
         (DIRECTION, CELLS) => format!("`shift(S, {written})` is the cells one step that way from `S`"),
         (DIRECTION, NUMBER) => "a direction has `==`, `!=`, `-d`, `cw(d)` and `ccw(d)`, and `shift(S, d)` moves cells along it".to_owned(),
+        (NUMBER, DIRECTION) => "directions have names, such as `up` and `down_left`, and no numbers".to_owned(),
         (DIRECTION, ANY_LIST) => format!("write `[{written}]`, or a list such as `orthogonal`"),
         (DIRECTIONS, DIRECTION) => format!("take each in turn, as in `for d in {written}`"),
         (Type::List(_), NUMBER) => format!("`count({written})` is the number of its items"),

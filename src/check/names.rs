@@ -117,8 +117,12 @@ impl<'a> Checker<'a> {
             .filter(|(_, role)| fits(*role));
         let meant = compass(text).filter(|_| matches!(sought, Sought::Value | Sought::Direction));
         let meant = meant.or_else(|| closest(text, candidates.map(|(name, _)| name)));
-        let diagnostic =
-            Diagnostic::error("unknown-name", message).label(name.span, "not declared");
+        let is_word = |meant| meant == "lengthwise" || ways_named(meant).is_some();
+        let diagnostic = if sought == Sought::Direction && meant.is_some_and(is_word) {
+            Diagnostic::error("unknown-keyword", message).label(name.span, "not understood")
+        } else {
+            Diagnostic::error("unknown-name", message).label(name.span, "not declared")
+        };
         let diagnostic = match (meant, sought) {
             (_, Sought::Function) if text == "wrapped" => diagnostic.help(
                 "after `grid wrapped`, the height cannot start with a bracket; give it a name with `let`",

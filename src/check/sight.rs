@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::checker::Checker;
-use super::expr::{Expr, Node, Type, Uses};
+use super::expr::{Expr, Node, Operation, Type, Uses};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::tree;
 
@@ -119,6 +119,11 @@ impl<'a> Checker<'a> {
                 )
                 .help("a constant cannot depend on pieces, on a `var` or on the move"),
                 "differs from state to state",
+            ),
+            Sight::Unfenced if matches!(cause.node, Node::Apply(Operation::Fences, _)) => (
+                Diagnostic::error("circular-definition", "a `wall` cannot use `fences`, which it adds to")
+                    .help("drawn fences need no `wall`, and several `wall` statements add up"),
+                "holds what this `wall` makes",
             ),
             Sight::Unfenced => (
                 Diagnostic::error("circular-definition", format!("{user} cannot use `{name}`, which depends on the fences"))

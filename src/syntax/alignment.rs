@@ -1,4 +1,4 @@
-//! Lines up like parts of neighbouring statements, as in a table.
+//! Lines up like parts of neighbouring statements, as in a table, where their author began to.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -22,13 +22,17 @@ pub struct Line<'a> {
     pub keyword: Option<&'a str>,
     /// Where in the text each stop is.
     pub stops: [Option<usize>; 4],
+    /// Whether its author put more than one space there.
+    pub padded: [bool; 4],
 }
 
 impl Line<'_> {
-    pub fn space(&mut self, stop: Option<Stop>) {
+    pub fn space(&mut self, stop: Option<Stop>, padded: bool) {
         self.text.push(' ');
-        if let Some(stop) = stop {
-            self.stops[stop as usize].get_or_insert(self.text.len());
+        if let Some(stop) =
+            stop.map(|stop| stop as usize).filter(|&stop| self.stops[stop].is_none())
+        {
+            (self.stops[stop], self.padded[stop]) = (Some(self.text.len()), padded);
         }
     }
 
@@ -57,6 +61,7 @@ pub fn align(lines: &mut [Line]) {
             let columns = run.iter().filter_map(|line| line.column(index));
             if let (Some(least), Some(most)) = (columns.clone().min(), columns.max())
                 && most - least <= WIDEST_PADDING
+                && run.iter().any(|line| line.padded[index])
             {
                 for line in run {
                     line.pad(index, most);

@@ -1,11 +1,12 @@
 //! Says why the parser stopped. The likeliest slips are tried first; the last resort lists what
 //! could have come next.
 
-use super::keywords::{OPENERS, is_keyword, is_reserved};
+use super::keywords::{OPENERS, QUANTIFIERS, is_keyword, is_reserved};
 use super::nesting;
 use super::parts::Rule;
 use super::stumble::Stumble;
 use super::tokens::{Class, Token};
+use crate::board::Direction;
 use crate::diagnostic::{Diagnostic, Span};
 
 pub const PICTURE_HELP: &str = "a picture holds kinds of pieces, `_` for a free cell and `?` for any cell; \
@@ -17,7 +18,10 @@ impl Stumble<'_> {
             return nesting::too_deep(self.rest.first().map_or(self.within, |token| token.span));
         }
         (self.bare_drawing().or_else(|| self.bare_hash()).or_else(|| self.wrong_quotes()))
+            .or_else(|| self.misplaced_board_kind())
             .or_else(|| self.foreign_form())
+            .or_else(|| self.misplaced_binder())
+            .or_else(|| self.misplaced_effect())
             .or_else(|| self.not_pictured())
             .or_else(|| self.foreign_mark())
             .or_else(|| self.reserved_word())
@@ -170,10 +174,19 @@ impl Stumble<'_> {
             }
             (format!("the name of a `{}` needs a `:` after it", keyword.text), name)
         } else {
-            let at =
-                self.read.iter().rposition(|token| matches!(token.text, "all" | "any" | "sum"))?;
-            let (word, variable) = (&self.read[at], self.read.get(at + 1)?);
-            let body = if word.text == "sum" { "number" } else { "condition" };
+            let binds = |three: &[Token]| {
+                (three[0].text == "for" || QUANTIFIERS.contains(&three[0].text))
+                    && three[2].text == "in"
+            };
+            let [word, variable, _] = self.read.windows(3).rfind(|three| binds(three))? else {
+                return None;
+            };
+            let body = match word.text {
+                "for" => "action",
+                "all" | "any" => "condition",
+                "union" => "cells",
+                _ => "number",
+            };
             (
                 format!("`{} {} in ...` needs a `:` before its {body}", word.text, variable.text),
                 word,
@@ -233,6 +246,9 @@ impl Stumble<'_> {
         let follows = self.rest.get(1).map_or("", |token| token.text);
         Some(match (keyword, self.found_text()) {
             ("", _) if follows == "=" => "a definition starts with `let`, `param` or `var`",
+            ("", "every" | "repeat" | "then" | "set") => {
+                "an effect follows the `then` of a move, or `after`, which runs it after every move"
+            }
             (_, "wall") if self.expects_value() && !self.is_cut_short() => {
                 "`walls` is the cells that are walls"
             }
@@ -261,14 +277,18 @@ impl Stumble<'_> {
             _ if self.expects(Rule::close_round) && self.found_text() == "," => {
                 "a cell is `(row, column)`; a list stands in square brackets"
             }
-            (_, found) if self.expects(Rule::kw_symmetric) && is_keyword(found) => {
+            (_, found)
+                if self.expects(Rule::kw_symmetric)
+                    && (is_keyword(found) || is_direction(found)) =>
+            {
                 "directions have commas between them; `clear`, `symmetric` and `until blocked` follow in that order"
             }
-            _ if self.expects(Rule::kw_then) || self.expects(Rule::kw_else) => {
-                "the form is `if CONDITION then VALUE else VALUE`"
-            }
+            _ if self.is_inside_if() => "the form is `if CONDITION then VALUE else VALUE`",
             (_, ",") if self.expects(Rule::opener) && self.expects_operator() => {
                 "join cells with `|`, and conditions with `and`"
+            }
+            ("move" | "after", _) if self.last_effect() == Some("every") => {
+                "the form is `every ACTION [for x in LIST] [when CONDITION] [set VAR = VALUE]`"
             }
             ("puzzle", _) => "the form is `puzzle \"Title\"`",
             ("param", _) => "the form is `param NAME = VALUE`",
@@ -282,11 +302,18 @@ impl Stumble<'_> {
                 "the form is `piece NAME [shape \"##\"] at CELLS`, or `... anywhere [in CELLS] [turned | flipped] [times N]`"
             }
             ("move", _) => {
-                "the form is `move [NAME:] ACTION [when CONDITION] [cost NUMBER] [set VAR = VALUE]`"
+                "the form is `move [NAME] [for x in LIST] [:] ACTION [when CONDITION] [cost NUMBER] [set VAR = VALUE] [then EFFECT]`"
             }
+            ("after", _) => "the form is `after EFFECT [then EFFECT]`",
             ("level", _) => "the form is `level \"Name\" { ... }`",
             _ => return None,
         })
+    }
+
+    /// Whether `then` or `else` is due, and not one that parts effects.
+    pub fn is_inside_if(&self) -> bool {
+        let may_end = self.expects(Rule::opener) || self.expects(Rule::close_curly);
+        (self.expects(Rule::kw_then) || self.expects(Rule::kw_else)) && !may_end
     }
 
     /// The text of a span for use in a message, cut at a line end or where it grows long.
@@ -296,6 +323,11 @@ impl Stumble<'_> {
         let kept = &line[..line.floor_char_boundary(60)];
         if kept.len() < written.len() { format!("{kept}...") } else { kept.to_owned() }
     }
+}
+
+fn is_direction(word: &str) -> bool {
+    Direction::named(word).is_some()
+        || matches!(word, "orthogonal" | "diagonal" | "horizontal" | "vertical")
 }
 
 /// Whether these tokens, which start inside a side of a picture, go on to its `]`.

@@ -11,6 +11,9 @@ pub const OPENERS: [&str; 16] = [
     "prune", "goal", "find", "expect", "level",
 ];
 
+/// The words that start an effect.
+pub const EFFECTS: [&str; 4] = ["every", "set", "prune", "repeat"];
+
 /// The first three are reserved, and the rest are quantifiers where `NAME in` follows.
 pub const QUANTIFIERS: [&str; 7] = ["all", "any", "sum", "union", "product", "min", "max"];
 

@@ -37,20 +37,30 @@ struct Layout<'a> {
     margin: usize,
     /// Whether the statements of the level at hand share its line.
     in_short_level: bool,
-    /// For each open bracket, the indent of what is inside it and of its closing bracket.
-    brackets: Vec<(usize, usize)>,
+    brackets: Vec<Bracket>,
+}
+
+/// One that is open, or the brace of a `repeat`.
+struct Bracket {
+    /// The indents of what is inside it and of its closing bracket.
+    inner: usize,
+    outer: usize,
+    holds_effects: bool,
 }
 
 impl<'a> Layout<'a> {
     /// Adds the first of `rest`, after the comments that come before it.
     fn add(&mut self, before: Option<&Leaf>, rest: &[Leaf<'a>]) {
         let leaf = &rest[0];
-        let closes_level = leaf.rule == Rule::close_curly;
+        let closes_level = closes_level(leaf);
         let starts = (leaf.opens_statement || closes_level) && !self.in_short_level;
         let inner = if starts {
             self.margin
         } else {
-            self.brackets.last().map_or(self.margin + INDENT, |open| open.0)
+            self.brackets.last().map_or(self.margin + INDENT, |open| {
+                let continues = open.holds_effects && !parts_effects(before, leaf);
+                open.inner + if continues { INDENT } else { 0 }
+            })
         };
         let (commented, blank) = self.comments(leaf.gap, inner, starts);
         if leaf.rule == Rule::EOI {
@@ -59,8 +69,8 @@ impl<'a> Layout<'a> {
         let mut indent = inner;
         if closes_level {
             (indent, self.margin, self.in_short_level) = (0, 0, false);
-        } else if matches!(leaf.rule, Rule::close_round | Rule::close_square) {
-            indent = self.brackets.pop().map_or(inner, |open| open.1);
+        } else if matches!(leaf.rule, Rule::close_round | Rule::close_square | Rule::close_curly) {
+            indent = self.brackets.pop().map_or(inner, |open| open.outer);
         }
         if starts {
             self.new_line(indent, blank && !closes_level).keyword = Some(leaf.text);
@@ -69,7 +79,7 @@ impl<'a> Layout<'a> {
             self.new_line(indent, false);
         } else if let Some(before) = before.filter(|before| spaced(before, leaf)) {
             let stop = stop(before, leaf).filter(|_| !self.in_short_level);
-            self.line().space(stop);
+            self.line().space(stop, leaf.gap.len() > 1);
         }
         self.write(leaf);
         self.open(rest);
@@ -87,7 +97,7 @@ impl<'a> Layout<'a> {
             line_ends += usize::from(index > 0);
             let Some(start) = line.find('#') else { continue };
             if index == 0 && !self.lines.is_empty() {
-                self.line().space(Some(Stop::Comment));
+                self.line().space(Some(Stop::Comment), true);
             } else {
                 self.new_line(indent, keeps_blanks && line_ends > 1);
             }
@@ -113,9 +123,8 @@ impl<'a> Layout<'a> {
         match rest[0].rule {
             Rule::open_round | Rule::open_square => {
                 let Line { indent, text, .. } = self.line();
-                let mut inside = rest[1..].iter().scan(0, |depth, leaf| {
-                    *depth += i32::from(matches!(leaf.rule, Rule::close_square));
-                    (*depth == 0).then_some(leaf)
+                let mut inside = rest[1..].iter().take_while(|leaf| {
+                    (leaf.rule, leaf.parent) != (Rule::close_square, Rule::side)
                 });
                 // The rows of a picture line up under its first; anything else hangs.
                 let is_tall_picture = rest[0].parent == Rule::side
@@ -123,11 +132,14 @@ impl<'a> Layout<'a> {
                     && inside.any(|leaf| has_line_end(leaf.gap));
                 let inner = if is_tall_picture { text.width() } else { *indent + INDENT };
                 let outer = *indent;
-                self.brackets.push((inner, outer));
+                self.brackets.push(Bracket { inner, outer, holds_effects: false });
+            }
+            Rule::open_curly if rest[0].parent == Rule::effect => {
+                let outer = self.line().indent;
+                self.brackets.push(Bracket { inner: outer + INDENT, outer, holds_effects: true });
             }
             Rule::open_curly => {
-                let close =
-                    rest.iter().position(|leaf| leaf.rule == Rule::close_curly).unwrap_or(0);
+                let close = rest.iter().position(closes_level).unwrap_or(0);
                 self.in_short_level = !rest[1..=close]
                     .iter()
                     .any(|leaf| has_line_end(leaf.gap) || has_line_end(leaf.text));
@@ -152,6 +164,18 @@ impl<'a> Layout<'a> {
     }
 }
 
+fn closes_level(leaf: &Leaf) -> bool {
+    (leaf.rule, leaf.parent) == (Rule::close_curly, Rule::level)
+}
+
+/// Whether one effect of a `repeat` starts or has ended here.
+fn parts_effects(before: Option<&Leaf>, leaf: &Leaf) -> bool {
+    let is = |leaf: &Leaf, brace| {
+        leaf.parent == Rule::effect && [brace, Rule::kw_else].contains(&leaf.rule)
+    };
+    is(leaf, Rule::close_curly) || before.is_some_and(|before| is(before, Rule::open_curly))
+}
+
 fn has_line_end(text: &str) -> bool {
     text.contains(['\n', '\r'])
 }
@@ -162,7 +186,8 @@ fn spaced(before: &Leaf, leaf: &Leaf) -> bool {
         | (_, Rule::close_round | Rule::close_square | Rule::comma | Rule::colon | Rule::dots) => {
             false
         }
-        (Rule::name, Rule::open_round | Rule::open_square) => leaf.parent == Rule::side,
+        (_, Rule::open_round) => !matches!(leaf.parent, Rule::reference | Rule::definition),
+        (_, Rule::open_square) => !matches!(leaf.parent, Rule::index | Rule::piece),
         _ => true,
     }
 }
@@ -170,8 +195,9 @@ fn spaced(before: &Leaf, leaf: &Leaf) -> bool {
 fn stop(before: &Leaf, leaf: &Leaf) -> Option<Stop> {
     Some(match (before.rule, leaf.rule) {
         (Rule::colon, _) if before.parent != Rule::quantified => Stop::AfterName,
-        (_, Rule::equals) if leaf.parent != Rule::clause => Stop::AfterName,
-        (_, Rule::open_curly | Rule::kw_shape) => Stop::AfterName,
+        (_, Rule::equals) if !matches!(leaf.parent, Rule::clause | Rule::effect) => Stop::AfterName,
+        (_, Rule::open_curly) if leaf.parent == Rule::level => Stop::AfterName,
+        (_, Rule::kw_shape) => Stop::AfterName,
         (_, Rule::kw_at | Rule::kw_anywhere | Rule::kw_about) => Stop::Place,
         (_, Rule::kw_when) => Stop::When,
         _ => return None,

@@ -1,6 +1,7 @@
 //! Text to a tree with spans, or to syntax errors in users' words.
 
 mod alignment;
+mod effect_slips;
 mod explanation;
 mod expression;
 pub mod keywords;

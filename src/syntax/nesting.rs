@@ -25,9 +25,11 @@ const WITHIN_EFFECT: [Open; 5] = [Open::Bracket, Open::Head, Open::Tail, Open::N
 pub fn bound(text: &str, whole: Span) -> Result<(), Diagnostic> {
     // Each level takes one of these, so most files need no closer look.
     let marks = memchr::memchr3_iter(b'(', b'[', b'-', text.as_bytes()).count();
-    let words = text.split(|letter: char| !letter.is_ascii_lowercase());
-    let words =
-        words.filter(|word| matches!(*word, "if" | "not" | "repeat") || QUANTIFIERS.contains(word));
+    let words = text.as_bytes().split(|byte| !byte.is_ascii_lowercase());
+    let nests = |word: &&[u8]| {
+        ["if", "not", "repeat"].iter().chain(&QUANTIFIERS).any(|it| it.as_bytes() == *word)
+    };
+    let words = words.filter(nests);
     if marks + words.count() <= MAX_NESTING {
         return Ok(());
     }
@@ -42,7 +44,11 @@ pub fn bound(text: &str, whole: Span) -> Result<(), Diagnostic> {
         {
             open.push(Open::Head);
         }
-        follow(&mut open, token.text, after_operand);
+        // A word that binds a name looks like an operand, and that name may look like a statement.
+        let is_bound = (last_two[1] == "for" || QUANTIFIERS.contains(&last_two[1]))
+            && matches!(token.text, "require" | "after");
+        follow(&mut open, token.text, after_operand && !is_bound);
+
         after_operand = ends_operand(&token);
         last_two = [last_two[1], token.text];
         if open.len() > MAX_NESTING {

@@ -3,6 +3,7 @@
 //! A statement with a syntax error is skipped up to the next line that starts one. It stays in the
 //! tree as [`Body::Broken`], so that the checker does not miss what it declares.
 
+use super::effect_slips::leads_to_effect;
 use super::explanation::{closes_picture, never_closed};
 use super::keywords::OPENERS;
 use super::parts::{Parts, Rule, composed};
@@ -47,7 +48,9 @@ pub fn code(text: &str, whole: Span) -> Vec<Token<'_>> {
         let last_word =
             token.text.strip_suffix("\"\"\"").and_then(|inside| inside.strip_suffix(' '));
         if last_word.is_some_and(|inside| {
-            ["grid", "grid exact", "shape"].iter().any(|word| inside.ends_with(word))
+            ["grid", "grid exact", "grid fenced", "grid wrapped", "wrapped exact", "shape"]
+                .iter()
+                .any(|word| inside.ends_with(word))
         }) {
             token.span.end = token.span.start + 3;
             (token.class, token.text) = (Class::Mark, &token.text[..3]);
@@ -101,12 +104,24 @@ impl<'a> Recovery<'a> {
                 self.mistakes.push((stumble.found_text(), stumble.explain()));
                 let in_picture =
                     |at| stumble.expects(Rule::free_cell) && closes_picture(&self.tokens[at..]);
-                let resumes = |&at: &usize| {
+                // The braces of a `repeat` hold `prune`s and a `}` that are not the next statement's.
+                let mut braces = 0_usize;
+                let end = (self.next..self.tokens.len()).find(|&at| {
                     let token = &self.tokens[at];
-                    (token.starts_line() && OPENERS.contains(&token.text) && !in_picture(at))
-                        || (in_level && token.text == "}")
-                };
-                let end = (stop..self.tokens.len()).find(resumes);
+                    let is_effect = || {
+                        token.text == "prune"
+                            && (braces > 0 || leads_to_effect(self.tokens[at - 1].text))
+                    };
+                    let resumes = at >= stop
+                        && ((token.starts_line()
+                            && OPENERS.contains(&token.text)
+                            && !in_picture(at)
+                            && !is_effect())
+                            || (in_level && token.text == "}" && braces == 0));
+                    braces = (braces + usize::from(token.text == "{"))
+                        .saturating_sub(usize::from(token.text == "}"));
+                    resumes
+                });
                 self.skip_to(end.unwrap_or(self.tokens.len()))
             }
         }

@@ -1,10 +1,10 @@
 //! Slips in quotes and marks: those of other languages, and those that word processors make.
 
-use super::keywords::OPENERS;
+use super::keywords::{OPENERS, is_keyword};
 use super::parts::Rule;
 use super::stumble::Stumble;
 use super::tokens::{Class, Token};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, closest};
 
 /// What people write, and what this language has for it. Longer ones come first.
 #[rustfmt::skip]
@@ -29,7 +29,7 @@ impl Stumble<'_> {
     /// Rows under `grid` or `shape`, with no `"""` around them.
     pub fn bare_drawing(&self) -> Option<Diagnostic> {
         let owner = self.read.iter().rfind(|token| match self.read[0].text {
-            "grid" => matches!(token.text, "grid" | "exact"),
+            "grid" => matches!(token.text, "grid" | "exact" | "fenced" | "wrapped"),
             keyword => keyword == "piece" && token.text == "shape",
         })?;
         let mut lines =
@@ -81,12 +81,12 @@ impl Stumble<'_> {
         let has = |word: &str| read.contains(&word);
         let counts_a_list = read.windows(4).any(|run| matches!(run, ["count", "(", _, "in"]));
         let (message, help) = match (&read[..], found.text) {
-            (["move", .., "and", _], "=") if has("set") => {
+            (["move" | "after", .., "and", _], "=") if has("set") => {
                 ("`and` does not join assignments", "put a comma between them: `set a = 1, b = 2`")
             }
             (["move", _, "[", _, "in", .., "]"], ":") => (
-                "a move cannot be a family",
-                "write a `move` for each case, or choose a cell with `pick`",
+                "the variables of a move follow `for`",
+                "write `move NAME for x in LIST: ACTION`, which makes a move for each item",
             ),
             (["require", ..], "," | ":" | "else")
                 if self.expects(Rule::text)
@@ -98,19 +98,54 @@ impl Stumble<'_> {
                 )
             }
             (_, ":") if counts_a_list && self.expects(Rule::close_round) => {
-                ("`count` takes no condition", "write `sum x in LIST: if CONDITION then 1 else 0`")
+                ("`count` takes no condition", "write `count([x for x in LIST if CONDITION])`")
             }
-            (_, "where" | "if" | "with") if self.expects(Rule::colon) && has("in") => (
-                "a quantifier takes no filter",
-                "put it in the body: `any x in LIST: FILTER and ...`, or `all x in LIST: not FILTER or ...`",
-            ),
             _ => return None,
         };
-        Some(
-            Diagnostic::error("unexpected", message)
-                .label(found.span, "not expected here")
-                .help(help),
-        )
+        self.out_of_place(message, help)
+    }
+
+    /// Points at the token at hand.
+    pub fn out_of_place(&self, message: &str, help: &str) -> Option<Diagnostic> {
+        let found = self.rest.first()?.span;
+        Some(Diagnostic::error("unexpected", message).label(found, "not expected here").help(help))
+    }
+
+    pub fn misplaced_board_kind(&self) -> Option<Diagnostic> {
+        let read: Vec<&str> = self.read.iter().map(|token| token.text).collect();
+        let found = self.rest.first()?;
+        match (&read[..], found.text) {
+            (["grid", "fenced" | "wrapped", "fenced" | "wrapped"], _) => Some(
+                Diagnostic::error("not-on-this-board", "a board can be of only one kind")
+                    .label(self.read[1].span.through(self.read[2].span), "two kinds")
+                    .help("keep one of them; a wrapped board has no fences"),
+            ),
+            (["grid", _, ..], "fenced" | "wrapped") => self.out_of_place(
+                "the kind of board comes straight after `grid`",
+                &format!("write `grid {} ...`", found.text),
+            ),
+            (["grid", word], _)
+                if self.read[1].class == Class::Word
+                    && !is_keyword(word)
+                    && matches!(found.class, Class::Drawing | Class::Number) =>
+            {
+                let span = self.read[1].span;
+                let mistake = Diagnostic::error(
+                    "unknown-keyword",
+                    format!("`{word}` is not a kind of board"),
+                )
+                .label(span, "not understood");
+                let synonym = matches!(*word, "torus" | "toroidal" | "wrap").then_some("wrapped");
+                Some(match synonym.or_else(|| closest(word, ["fenced", "wrapped", "exact"])) {
+                    Some(meant) => {
+                        mistake.help(format!("did you mean `{meant}`?")).fix(span, meant)
+                    }
+                    None => mistake
+                        .help("the kinds are `fenced` and `wrapped`; a plain board needs no word"),
+                })
+            }
+            _ => None,
+        }
     }
 
     pub fn wrong_quotes(&self) -> Option<Diagnostic> {
@@ -131,7 +166,7 @@ impl Stumble<'_> {
                 let span = self
                     .span(found.span.start, self.rest_of_line(found.span.start).trim_end().len());
                 let help = match owner {
-                    "grid" | "exact" => {
+                    "grid" | "exact" | "fenced" | "wrapped" => {
                         "a drawing of several lines stands between `\"\"\"`".to_owned()
                     }
                     _ => format!("add the `{}` that closes it", found.text),
@@ -248,7 +283,7 @@ impl Stumble<'_> {
     pub fn unquoted(&self) -> Option<Diagnostic> {
         let (last, found) =
             (self.read.last()?, self.rest.first().filter(|_| !self.is_cut_short())?);
-        let (span, message, mended) = if last.text == "grid"
+        let (span, message, mended) = if matches!(last.text, "grid" | "wrapped")
             && let Some((height, width)) =
                 found.text.split_once(['x', 'X']).filter(|_| found.class == Class::Number)
         {
@@ -256,7 +291,14 @@ impl Stumble<'_> {
             let diagnostic =
                 Diagnostic::error("unexpected", "the sides of a grid have `by` between them")
                     .label(found.span, "not a number");
-            return Some(diagnostic.help(format!("write `grid {mended}`")).fix(found.span, mended));
+            return Some(
+                diagnostic
+                    .help(format!(
+                        "write `{} {mended}`",
+                        self.on_line(self.read[0].span.through(last.span))
+                    ))
+                    .fix(found.span, mended),
+            );
         } else if matches!(last.text, "puzzle" | "level")
             && matches!(found.class, Class::Word | Class::Number)
         {

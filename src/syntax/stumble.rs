@@ -2,7 +2,7 @@
 
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::keywords::{self, OPENERS};
+use super::keywords::{self, EFFECTS, OPENERS};
 use super::parts::Rule;
 use super::tokens::{Class, Token};
 use crate::diagnostic::{Span, closest};
@@ -22,14 +22,18 @@ pub struct Stumble<'a> {
 pub const DIRECTION_HELP: &str = "a direction is `up`, `down`, `left`, `right`, `horizontal`, `vertical`, `orthogonal`, \
      `diagonal`, `lengthwise`, an offset such as (2, 1), or a name that `for` or `var` gives to one";
 
+pub const EFFECT_HELP: &str =
+    "an effect is `every ACTION`, `set VAR = VALUE`, `prune CONDITION` or `repeat { ... }`";
+
 /// A place where one of a few words is needed: a rule that shows it, its name, and a reminder.
 #[rustfmt::skip]
-const CHOICES: [(Rule, &str, &str); 7] = [
+const CHOICES: [(Rule, &str, &str); 8] = [
     (Rule::kw_grid, "a statement",
         "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `wall`, `floor`, `require`, `piece`, `move`, `after`, `prune`, `goal`, `find`, `expect` or `level`"),
     (Rule::kw_step, "an action",
         "after the kinds that move comes `step`, `slide`, `wander`, `jump` or `rotate`"),
     (Rule::direction, "a direction", DIRECTION_HELP),
+    (Rule::effect, "an effect", EFFECT_HELP),
     (Rule::kw_cw, "a turn",
         "a quarter turn is `cw`, clockwise, or `ccw`, counterclockwise"),
     (Rule::kw_anywhere, "a place",
@@ -97,6 +101,8 @@ impl<'a> Stumble<'a> {
             keywords.extend(words.iter().filter(|_| wanted).map(|&word| word.to_owned()));
         };
         add(self.expects(Rule::clause), &["when", "cost", "set"]);
+        add(self.expects(Rule::effect), &EFFECTS);
+        add(self.expects(Rule::direction), &["lengthwise"]);
         add(self.expects_operator(), &["and", "or", "in", "meets"]);
         add(self.expects(Rule::opener) || self.expects(Rule::kw_grid), &OPENERS);
         keywords
@@ -111,10 +117,9 @@ impl<'a> Stumble<'a> {
             "counterclockwise" | "anticlockwise" => "ccw",
             "if" | "where" => "when",
             "around" => "about",
-            "north" => "up",
-            "south" => "down",
-            "west" => "left",
-            "east" => "right",
+            "each" | "all" => "every",
+            "loop" | "while" => "repeat",
+            "facing" | "along" => "toward",
             "turn" => "rotate",
             "rotated" => "turned",
             "x" => "by",
@@ -134,7 +139,10 @@ impl<'a> Stumble<'a> {
     pub fn choice(&self) -> Option<(&'static str, &'static str)> {
         CHOICES
             .iter()
-            .find(|(rule, ..)| self.expects(*rule))
+            // A move may start with an action as well.
+            .find(|&&(rule, ..)| {
+                self.expects(rule) && (rule != Rule::effect || !self.expects(Rule::kw_stay))
+            })
             .map(|&(_, name, reminder)| (name, reminder))
     }
 
@@ -177,6 +185,7 @@ impl<'a> Stumble<'a> {
             Rule::comparison => "an operator",
             Rule::name => "a name",
             Rule::kind => "a kind of piece",
+            Rule::effect => "an effect",
             Rule::side => "a picture",
             Rule::offset => "an offset such as (0, 1)",
             Rule::clause => "`when`, `cost`, `set`",
@@ -188,6 +197,7 @@ impl<'a> Stumble<'a> {
             Rule::close_round => "`)`",
             Rule::close_square => "`]`",
             Rule::open_curly => "`{`",
+            Rule::close_curly if !self.expects(Rule::opener) => "`}`",
             Rule::comma => "`,`",
             Rule::colon if !self.expects(Rule::opener) => "`:`",
             Rule::slash => "`/`",

@@ -156,6 +156,20 @@ fn completion_offers_what_fits() {
         ("goal cou", "count", "goal"),
         ("goal all line in rows: ", "line", "when"),
         ("level \"A\" { param ", "far", "robot"),
+        ("aft", "after", "every"),
+        ("after ", "every", "robot"),
+        ("after every ", "robot", "far"),
+        ("move robot step up ", "then", "else"),
+        ("move go for way in orthogonal: robot step ", "way", "far"),
+        ("move [robot] -> [robot] ", "toward", "robot"),
+        ("move [robot] -> [robot] toward ", "up_left", "board"),
+        ("move go for way in orthogonal: repeat { prune ", "way", "every"),
+        ("after repeat { prune true ", "else", "then"),
+        ("after repeat { prune true } ", "then", "else"),
+        ("var on = true after set on = false then every ", "robot", "on"),
+        ("var on = true after every robot step up set ", "on", "robot"),
+        ("goal 0 < max line in rows: ", "line", "when"),
+        ("goal uni", "union", "step"),
     ] {
         editor.edit(&format!("{MAZE}{typed}"));
         let items = editor.ask("completion", 5, typed.len());
@@ -177,6 +191,19 @@ fn a_name_leads_to_its_definition() {
 }
 
 #[test]
+fn binders_and_built_ins_with_several_forms_are_known_where_they_stand() {
+    let effect = "after every robot step way for way in vertical when shift(to, way) != none";
+    let mut editor =
+        Editor::open(&format!("{}{effect}", MAZE.replace("move robot rotate", "move stay # ")));
+    assert_eq!(editor.ask("definition", 5, 24)["range"], range(5, 31, 34));
+    assert!(editor.hover(5, 24).contains("a bound variable: a direction"));
+    assert!(editor.hover(5, 40).contains("[up, down]"));
+    assert!(editor.hover(5, 54).contains("shift(S, D)"));
+    let offered = editor.ask("completion", 5, 25);
+    assert!(offered.as_array().unwrap().iter().any(|item| item["label"] == "way"));
+}
+
+#[test]
 fn hover_gives_meanings_types_and_drawings() {
     let mut editor = Editor::open(MAZE);
     // On a busy machine the move's drawing may come a little after the rest.
@@ -191,7 +218,7 @@ fn hover_gives_meanings_types_and_drawings() {
 
 #[test]
 fn highlighting_tells_keywords_from_names() {
-    let text = "grid \"\"\"\r\n😀a\r\n\"\"\" # c\r\npiece step at '😀' move step step up goal count(step) > 0 require true";
+    let text = "grid \"\"\"\r\n😀a\r\n\"\"\" # c\r\npiece step at '😀' move step step up goal count(step) > 0 require true after repeat { every step step up }";
     let mut editor = Editor::open(text);
     let data: Vec<usize> =
         serde_json::from_value(editor.ask("semanticTokens/full", 0, 0)["data"].take()).unwrap();
@@ -212,8 +239,9 @@ fn highlighting_tells_keywords_from_names() {
     assert_eq!(
         shown.join(" "),
         "grid=keyword \"\"\"=string 😀a=string \"\"\"=string # c=comment piece=keyword step=type at=keyword \
-         '😀'=enumMember move=keyword step=type step=keyword up=keyword goal=keyword count=function step=type \
-         >=operator 0=number require=keyword true=keyword"
+         '😀'=enumMember move=keyword step=type step=keyword up=variable goal=keyword count=function step=type \
+         >=operator 0=number require=keyword true=keyword after=keyword repeat=keyword every=keyword \
+         step=type step=keyword up=variable"
     );
 }
 
@@ -230,8 +258,10 @@ fn formatting_replaces_a_file_that_parses() {
 
 #[test]
 fn every_half_typed_file_is_answered_and_shutdown_is_clean() {
-    let text =
-        format!("{MAZE}level \"😀\" {{ grid \"\"\"\r\né.\r\n..\"\"\" find all by [1, 'a'] }}");
+    let text = format!(
+        "{MAZE}level \"😀\" {{ grid \"\"\"\r\né.\r\n..\"\"\" find all by [1, 'a'] }}\n\
+        after repeat {{ every [robot] -> [_] toward d for d in [x for x in vertical] else prune true }}"
+    );
     let mut editor = Editor::open("");
     for (end, _) in text.char_indices() {
         editor.edit(&text[..end]);

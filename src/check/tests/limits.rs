@@ -35,6 +35,27 @@ fn nesting_stops_at_200() {
 }
 
 #[test]
+fn effects_lists_and_unreserved_quantifiers_nest_no_deeper() {
+    for (head, open, inner, close, deepest) in [
+        ("goal true move go: ", "repeat { prune true else ", "prune true", " }", 200),
+        ("find most ", "max _r in rows: ", "1", "", 200),
+        ("find most ", "min after in [1] if after > 0: ", "1", "", 199),
+        ("let _l = ", "[", "1", "]", 32),
+    ] {
+        let nested = |depth| {
+            codes_of(&format!("{head}{}{inner}{}", open.repeat(depth), close.repeat(depth)))
+        };
+        assert_eq!(nested(deepest), CLEAN, "{open}");
+        assert_eq!(nested(deepest + 1), ["too-deep"], "{open}");
+        assert_eq!(nested(20_000), ["too-deep"], "{open}");
+    }
+    assert_eq!(codes_of(&format!("goal rows{}", "[0]".repeat(20_000))), ["wrong-type"]);
+    let size =
+        format!("level \"A\" {{ grid wrapped[{}1{}] by 1 }}", "(".repeat(300), ")".repeat(300));
+    assert_eq!(codes_of(&size), ["too-deep"]);
+}
+
+#[test]
 fn what_looks_like_rows_of_a_grid_hides_no_nesting() {
     let text = format!("goal [[{}1{}]]", "(".repeat(300), ")".repeat(300));
     assert_eq!(codes_of(&text), ["too-deep"]);

@@ -1,3 +1,4 @@
+mod games;
 mod limits;
 mod meaning;
 mod messages;

@@ -66,7 +66,8 @@ fn respaced(text: &str, random: &mut Rng) -> String {
     let mut respaced = String::new();
     for token in tokens_of(text) {
         respaced += token.gap;
-        if random.u8(..6) == 0 {
+        // A picture has no space before the bracket of a member.
+        if random.u8(..6) == 0 && (token.text != "[" || !token.gap.is_empty()) {
             respaced += random.choice(gaps).unwrap();
         }
         let indent =
@@ -102,7 +103,23 @@ fn formatting_keeps_comments_and_meaning_and_is_idempotent() {
 #[test]
 fn the_layout_is_fixed() {
     let text = "\n\n#top\npuzzle\t\"T\" grid \"\"\"\nab\ncd\n   \"\"\"\n\n\n\nparam n=-1#why\nparam words=[\n\"a\" ,\n]\n\
-        piece a[ i in 1 .. 2 ]anywhere\nmove go:[b _\n_ _]->[_ b/_ _]\nwhen f( n,1 )>0\nprune x:true#one\nprune long:false#two\n\
-        level\"A\"{find any}level \"BB\"{ }level\"C\"\n{\n\ngrid[[1,2] ,[ 3,4, ]] find any\n#last\n\n}";
+        piece a[ i in 1 .. 2 ]anywhere\nmove go:[b _\n_ _]->[_ b/_ _]\nwhen f( n,1 )>0\nprune x:  true#one\nprune long:false#two\n\
+        level\"A\"  {find any}level \"BB\"{ }level\"C\"\n{\n\ngrid[[1,2] ,[ 3,4, ]] find any\n#last\n\n}";
     insta::assert_snapshot!(format(text).unwrap());
+}
+
+#[test]
+fn effects_are_indented_by_their_braces() {
+    let text = "move go for d in orthogonal if t [1] [0]>0:every[a[2*n] _\n_ _]->[_ _/_ _]toward-d\nthen repeat 2\n{\n\
+        every a step(0,1)\nwhen groups (a)==[x for x in rows]\nelse repeat{\n#why\nprune true}else set v=1\n#last\n}\n\
+        after repeat{prune true}level\"A\"{grid wrapped[[1,2]]}";
+    insta::assert_snapshot!(format(text).unwrap());
+}
+
+#[test]
+fn parts_are_lined_up_only_where_their_author_began_to() {
+    let ragged = "let a = 1\nlet long = 2\nlet mid = 3\n";
+    assert_eq!(format(ragged).unwrap(), ragged);
+    let lined_up = "let a    = 1\nlet long = 2\nlet mid  = 3\n";
+    assert_eq!(format(&ragged.replace("a =", "a  =")).unwrap(), lined_up);
 }
