@@ -63,17 +63,6 @@ impl<'a> Checker<'a> {
         Some(())
     }
 
-    pub fn has_shape(&mut self, cells: usize, shape: Span) -> Option<()> {
-        if self.topology.0 == Topology::Wrapped && cells > 1 {
-            return self.unsupported(
-                "pieces of several cells",
-                shape,
-                "declare a piece for each cell, and move them together with `every`",
-            );
-        }
-        Some(())
-    }
-
     fn unsupported<T>(&mut self, what: &str, at: Span, help: &str) -> Option<T> {
         let declared = self.topology.1;
         let message = format!("a `{}` board does not support {what}", self.written(declared));

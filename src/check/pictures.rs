@@ -5,10 +5,11 @@ use super::expr::KindRef;
 use super::pieces::read_drawing;
 use super::rules::{Action, Aim, Pictured};
 use super::sight::Sight;
+use super::symbols::KindEntry;
 use super::term::every;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::PICTURE_HELP;
-use crate::syntax::tree::{self, Direction, Kind, Side};
+use crate::syntax::tree::{self, Direction, Drawing, Kind, Side};
 
 impl<'a> Checker<'a> {
     pub fn picture(
@@ -62,19 +63,16 @@ impl<'a> Checker<'a> {
         if !entry.is_family() || kind.member.is_some() {
             return Some(Pictured::Kind(kind));
         }
-        let mut shapes = entry.pieces.iter().filter_map(|piece| piece.shape.as_ref());
         let (reason, cause, remark) = if makes {
             (
                 "the right side of a picture must say which member it makes",
                 entry.name.span,
                 "declared as a family",
             )
-        } else if let Some(large) = shapes.find(|shape| {
-            read_drawing(self.written(shape.inside), shape).is_ok_and(|cells| cells.len() > 1)
-        }) {
+        } else if let Some(large) = self.large_shape(entry) {
             (
                 "stands for any member only if its pieces have one cell",
-                large.span,
+                large,
                 "larger than one cell",
             )
         } else {
@@ -88,6 +86,14 @@ impl<'a> Checker<'a> {
                     "name the member, as in `{name}[n]`; `for n in LIST` takes each in turn"
                 )),
         )
+    }
+
+    fn large_shape(&self, kind: &KindEntry) -> Option<Span> {
+        let is_large = |shape: &&Drawing| {
+            read_drawing(self.written(shape.inside), shape).is_ok_and(|cells| cells.len() > 1)
+        };
+        let mut shapes = kind.pieces.iter().filter_map(|piece| piece.shape.as_ref());
+        *kind.large.get_or_init(|| shapes.find(is_large).map(|shape| shape.span))
     }
 
     /// A name such as `walls` stands for cells, which a picture cannot show.

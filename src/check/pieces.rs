@@ -92,9 +92,8 @@ impl<'a> Checker<'a> {
     }
 
     fn drawing(&mut self, drawing: &Drawing) -> Option<Vec<Offset>> {
-        let cells = read_drawing(self.written(drawing.inside), drawing)
-            .map_or_else(|mistake| self.fail(mistake), Some)?;
-        self.has_shape(cells.len(), drawing.span).map(|()| cells)
+        read_drawing(self.written(drawing.inside), drawing)
+            .map_or_else(|mistake| self.fail(mistake), Some)
     }
 }
 
