@@ -115,9 +115,9 @@ impl<'a> Checker<'a> {
     ) -> Option<Bound> {
         let list = self.collection(list, &[ANY_LIST], user);
         let item = list.as_ref().and_then(|list| self.item_type(list));
-        let (uses, lengths) =
+        let (mentioned, lengths) =
             list.as_ref().map(|list| (list.uses, list.lengths.of_item())).unwrap_or_default();
-        let variable = self.bind(name, item, uses, lengths)?;
+        let variable = self.bind(name, item, mentioned, lengths)?;
         let filter = optional(filter.as_ref(), |filter| {
             self.operand(filter, &[TRUTH], &"the condition of `if`")
         });

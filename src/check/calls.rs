@@ -98,16 +98,17 @@ impl<'a> Checker<'a> {
                 }
                 Some(operand)
             }))?;
-        let (mut ty, mut uses, mut lengths) = (built_in.result, built_in.uses, Lengths::CONSTANT);
+        let (mut ty, mut mentioned, mut lengths) =
+            (built_in.result, built_in.uses, Lengths::CONSTANT);
         if let Rule::Mapped(_) = built_in.rule {
             ty = operands[0].ty;
         } else if operation == Operation::Groups {
             let set = &operands[0];
             (ty, lengths) =
                 (set.ty.listed(), Lengths::changing_if(set.uses.intersects(Uses::CHANGING)));
-            uses.set(Uses::STOPPED, set.ty == CELLS);
+            mentioned.set(Uses::STOPPED, set.ty == CELLS);
         }
-        Some(Term::apply(operation, operands, ty, span).also_using(uses).with_lengths(lengths))
+        Some(Term::apply(operation, operands, ty, span).also_using(mentioned).with_lengths(lengths))
     }
 
     fn pieces(&mut self, argument: &'a tree::Expr, span: Span) -> Option<Term> {

@@ -21,8 +21,7 @@ impl<'a> Checker<'a> {
         wanted: &[Type],
         user: &dyn Display,
     ) -> Option<Term> {
-        let term = self.term(expr)?;
-        self.expect(term, wanted, user)
+        self.term(expr).and_then(|term| self.expect(term, wanted, user))
     }
 
     /// An operand that may be a list whose length depends on the state.

@@ -167,6 +167,7 @@ pub struct Move {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a file has few, and most are the large one")]
 pub enum Effect {
     /// The action is a bare step, a jump, or a picture that is aimed or has one place.
     Every {

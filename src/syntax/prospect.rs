@@ -44,11 +44,11 @@ pub fn prospect(text: &str, cursor: usize) -> Option<Prospect> {
                 if matches!(token.text, "require" | "after") && is_name(text, start, &token) => {}
             Class::Word if token.text == "prune" && start.is_some() && leads_to_effect(last) => {}
             Class::Word if OPENERS.contains(&token.text) => {
-                (start, repeats) = (Some(token.span.start), 0)
+                (start, repeats) = (Some(token.span.start), 0);
             }
             Class::Mark if token.text == "{" => {
                 repeats +=
-                    usize::from(start.is_some_and(|start| !text[start..].starts_with("level")))
+                    usize::from(start.is_some_and(|start| !text[start..].starts_with("level")));
             }
             Class::Mark if token.text == "}" && repeats > 0 => repeats -= 1,
             Class::Mark if token.text == "}" => start = None,
