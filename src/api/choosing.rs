@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::board::read;
+use crate::check;
 use crate::check::expr::{Scalar, Type};
-use crate::check::rules::{Level, Rules};
-use crate::diagnostic::Diagnostic;
+use crate::check::rules::{Level, Param, Rules};
+use crate::diagnostic::{Diagnostic, Origin};
 use crate::model::Setting;
 
 /// How a value is written.
@@ -79,6 +80,13 @@ pub fn setting(rules: &Rules, param: usize, written: Written) -> Result<Setting,
         return Err(mistake("a file with an item on each line", "an empty one"));
     }
     Ok(match ty {
+        _ if ty.innermost().is_none() => {
+            let message =
+                format!("`{name}` cannot be replaced, because the type of its items is not known");
+            return Err(
+                Diagnostic::error("bad-setting", message).help("give it an item in the file")
+            );
+        }
         Type::One(Scalar::Number) => Setting::Number(number(only()?)?),
         Type::One(Scalar::Truth) => Setting::Truth(truth(only()?)?),
         Type::One(Scalar::Text) => Setting::Text(only()?.into()),
@@ -91,12 +99,28 @@ pub fn setting(rules: &Rules, param: usize, written: Written) -> Result<Setting,
         Type::List(Some(Scalar::Text)) => {
             Setting::Texts(items().collect::<crate::model::TextList>().into())
         }
-        _ => {
-            let message =
-                format!("`{name}` cannot be replaced, because the type of its items is not known");
-            return Err(
-                Diagnostic::error("bad-setting", message).help("give it an item in the file")
-            );
+        _ => as_in_a_file(&rules.params[param], written)?,
+    })
+}
+
+/// Reads directions, cells and nested lists. A list's outer brackets may be left out.
+fn as_in_a_file(param: &Param, written: Written) -> Result<Setting, Diagnostic> {
+    let read = |text: &str| check::setting(param, &normalized(text), Origin::Query);
+    let (whole, items) = match written {
+        Written::Inline(text) => (text, text.to_owned()),
+        Written::Lines(text) => {
+            let lines = text.lines().map(|line| line.trim().trim_end_matches(','));
+            (text, lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(", "))
         }
+    };
+    let value = read(whole).or_else(|mistake| match param.ty.lists() {
+        0 => Err(mistake),
+        _ => read(&format!("[{items}]")).map_err(|_| mistake),
+    });
+    // The mistake's spans lie in a text that is not kept, so only its words are passed on.
+    value.map(|value| Setting::Written(value.into())).map_err(|mistake| {
+        let message = format!("`{}` takes {}: {}", param.name, param.ty.name(), mistake.message);
+        Diagnostic::error("bad-setting", message)
+            .help("write the value as in a file, such as `[[1, 2], [3]]`, `up` or `(0, 3)`")
     })
 }

@@ -5,8 +5,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Setting;
 use crate::board::Alphabet;
-use crate::check::expr::{BoundId, Expr, Node, Operation, Scalar, Type};
-use crate::check::rules::{Grid, Rules};
+use crate::check::expr::{Binder, BoundId, Expr, Node, Operation, Quantifier, Scalar};
+use crate::check::rules::{Effect, Grid, Rules};
 
 /// `settings` are the call's, since a `param` may name a glyph.
 pub fn alphabet(rules: &Rules, settings: &[(usize, Setting)]) -> Alphabet {
@@ -16,6 +16,7 @@ pub fn alphabet(rules: &Rules, settings: &[(usize, Setting)]) -> Alphabet {
         settings,
         alphabet,
         bound,
+        fors: Vec::new(),
         seen,
         texts,
         in_floor: true,
@@ -29,6 +30,12 @@ pub fn alphabet(rules: &Rules, settings: &[(usize, Setting)]) -> Alphabet {
         piece.expressions().into_iter().for_each(|expr| gathering.visit(expr));
     }
     gathering.bound.clear();
+    gathering.fors.extend(rules.moves.iter().flat_map(|rule| &rule.binders));
+    for effect in rules.all_effects() {
+        if let Effect::Every { binders, .. } = effect {
+            gathering.fors.extend(binders);
+        }
+    }
     rules.expressions_outside_pieces().into_iter().for_each(|expr| gathering.visit(expr));
     gathering.finish()
 }
@@ -39,6 +46,8 @@ struct Gathering<'a> {
     alphabet: Alphabet,
     /// Each variable in scope, with its list or its argument.
     bound: Vec<(BoundId, &'a Expr)>,
+    /// The binders of every `for`. A variable that is not in scope is of one of these.
+    fors: Vec<&'a Binder>,
     /// The shared expressions that have been visited, and whether as the operand of `drawn`.
     seen: HashSet<(*const Expr, bool)>,
     texts: Vec<&'a str>,
@@ -91,6 +100,13 @@ impl<'a> Gathering<'a> {
                     self.name(self.bound[at].1, at);
                 }
             }
+            Node::Bound(variable) if self.fors.iter().any(|it| it.variable == *variable) => {
+                for Binder { variable: own, list, .. } in self.fors.clone() {
+                    if own == variable && self.seen.insert((list, true)) {
+                        self.name(list, 0);
+                    }
+                }
+            }
             Node::Apply(Operation::Range, ends)
                 if let (Node::Number(low), Node::Number(high)) = (&ends[0].node, &ends[1].node) =>
             {
@@ -102,7 +118,15 @@ impl<'a> Gathering<'a> {
                 }
             }
             Node::Apply(Operation::Item, parts) => self.name(&parts[0], scope),
-            _ if matches!(expr.ty, Type::One(Scalar::Text) | Type::List(Some(Scalar::Text))) => {
+            Node::Quantifier { quantifier: Quantifier::Join, binder, body } => {
+                // What is bound past `scope` is put back afterwards.
+                let hidden = self.bound.split_off(scope);
+                self.bound.push((binder.variable, &binder.list));
+                self.name(body, scope + 1);
+                self.bound.pop();
+                self.bound.extend(hidden);
+            }
+            _ if expr.ty.innermost() == Some(Scalar::Text) => {
                 alphabet.any_word = true;
             }
             _ => _ = alphabet.numbers.insert(i64::MIN..=i64::MAX),
@@ -120,7 +144,12 @@ impl<'a> Gathering<'a> {
                 Setting::Texts(all) => glyphs.extend(all.iter().map(Box::from)),
                 Setting::Number(number) => _ = numbers.insert(*number..=*number),
                 Setting::Numbers(all) => numbers.extend(all.iter().map(|&number| number..=number)),
-                Setting::Truth(_) | Setting::Truths(_) => {}
+                Setting::Truth(_) | Setting::Truths(_) | Setting::Written(_) => {}
+            }
+        }
+        for (_, setting) in self.settings.iter().filter(|set| set.0 == index) {
+            if let Setting::Written(value) = setting {
+                self.name(value, 0);
             }
         }
         self.name(&rules.params[index].value, 0);

@@ -4,11 +4,15 @@
 //! each number by an interval. Every operator is monotone in those bounds or answers "unknown", so
 //! a definite answer holds for every completion.
 
+mod lists;
+
+use std::ops::Range;
+
 use super::evaluate::{Bound, Scope, bound_piece};
 use super::interval::Interval;
 use super::term::OverPieces;
 use super::{Cells, Evaluator, KindId, Number, Truth};
-use crate::board::Bits;
+use crate::board::{Bits, Offset};
 
 /// What is known of the pieces of a start.
 #[derive(Clone, Debug, Default)]
@@ -32,12 +36,25 @@ impl<S: Bits> Partial<S> {
         let range = Judge { evaluator, partial: self, scope: None }.number(number);
         (range.low, range.high)
     }
+
+    /// Whether no further piece of these kinds can be laid.
+    fn has_all(&self, kinds: &Range<KindId>) -> bool {
+        self.certain[kinds.clone()] == self.possible[kinds.clone()]
+    }
 }
 
 struct Judge<'a, S: Bits> {
     evaluator: &'a Evaluator<'a, S>,
     partial: &'a Partial<S>,
     scope: Scope<'a, S>,
+}
+
+/// Whether a number is plainly never negative.
+fn is_natural(number: &Number) -> bool {
+    match number {
+        Number::If(_, yes, no) => is_natural(yes) && is_natural(no),
+        _ => matches!(number, Number::Constant(0..) | Number::Count(_)),
+    }
 }
 
 /// Whether any is true, where `None` is unknown.
@@ -62,7 +79,9 @@ impl<S: Bits> Judge<'_, S> {
         };
         match term {
             Cells::Fixed(id) => exactly(&evaluator.fixed()[*id]),
-            Cells::Piece(variable) => exactly(bound_piece(self.scope, *variable)),
+            Cells::Piece(variable) | Cells::Group(variable) => {
+                exactly(bound_piece(self.scope, *variable))
+            }
             Cells::Kinds(kinds) => [&self.partial.certain, &self.partial.possible].map(|sets| {
                 sets[kinds.clone()].iter().fold(S::default(), |all, one| all.union(one))
             }),
@@ -83,6 +102,16 @@ impl<S: Bits> Judge<'_, S> {
                 let ([a, b], [c, d]) = (self.cells(from), self.cells(through));
                 [evaluator.reach(&a, &c), evaluator.reach(&b, &d)]
             }
+            Cells::Spread(from, gates) => {
+                let from = self.cells(from);
+                let gates: Vec<_> =
+                    gates.iter().map(|(by, gate)| (*by, self.cells(gate))).collect();
+                [0, 1].map(|end| {
+                    let gates = gates.iter().map(|(by, gate)| (*by, gate[end].clone()));
+                    evaluator.spread(&from[end], &gates.collect::<Vec<_>>())
+                })
+            }
+            Cells::UnionOf(items) => self.union_of(items),
             Cells::Shift(cells, rows, columns) => match (&**rows, &**columns) {
                 (&Number::Constant(rows), &Number::Constant(columns)) => {
                     self.cells(cells).map(|cells| evaluator.shift(&cells, rows, columns))
@@ -113,13 +142,22 @@ impl<S: Bits> Judge<'_, S> {
         over: &OverPieces<T>,
         judge: impl Fn(&Judge<'_, S>, &T) -> R,
     ) -> (impl Iterator<Item = R>, bool) {
-        let Partial { certain, possible, pieces } = self.partial;
-        let laid = pieces.iter().filter(|(kind, _)| over.kinds.contains(kind));
+        let laid = self.partial.pieces.iter().filter(|(kind, _)| over.kinds.contains(kind));
         let values = laid.map(move |(_, piece)| {
-            let bound = Bound { variable: over.variable, piece, outer: self.scope };
+            let sets = std::slice::from_ref(piece);
+            let bound = Bound { variable: over.variable, sets, outer: self.scope };
             judge(&Judge { scope: Some(&bound), ..*self }, &over.body)
         });
-        (values, certain[over.kinds.clone()] == possible[over.kinds.clone()])
+        (values, self.partial.has_all(&over.kinds))
+    }
+
+    /// The row or the column of the first cell.
+    fn coordinate(&self, cells: &Cells, of: fn(Offset) -> i32) -> Interval {
+        let ([certain, possible], size) = (self.cells(cells), self.evaluator.size());
+        let last = certain.first();
+        let firsts = possible.cells().take_while(|&cell| last.is_none_or(|last| cell <= last));
+        let values = firsts.map(|cell| of(size.position(cell))).chain(last.is_none().then_some(-1));
+        Interval::spanning(values.map(i128::from))
     }
 
     #[expect(clippy::redundant_closure_for_method_calls, reason = "the scope has a shorter life")]
@@ -144,12 +182,15 @@ impl<S: Bits> Judge<'_, S> {
             Number::SumOverPieces(over) => {
                 let (values, complete) = self.over(over, |judge, body| judge.number(body));
                 let laid = values.fold(Interval::new(0, 0), Interval::plus);
-                match *over.body {
-                    _ if complete => laid,
-                    Number::Constant(0..) | Number::Count(_) => Interval::new(laid.low, i64::MAX),
-                    _ => Interval::ANY,
+                match (complete, is_natural(&over.body)) {
+                    (true, _) => laid,
+                    (false, true) => Interval::new(laid.low, i64::MAX),
+                    (false, false) => Interval::ANY,
                 }
             }
+            Number::Reduced(reduction, items) => self.reduced(*reduction, items),
+            Number::RowOf(cells) => self.coordinate(cells, |at| at.row),
+            Number::ColumnOf(cells) => self.coordinate(cells, |at| at.column),
             _ => Interval::ANY,
         })
     }
@@ -175,6 +216,9 @@ impl<S: Bits> Judge<'_, S> {
                 let (values, complete) = self.over(over, |judge, body| judge.truth(body));
                 any(values).filter(|&holds| holds || complete)
             }
+            Truth::AnyOf(items) => self.any_of(items),
+            Truth::Distinct(items) => self.distinct(items),
+            Truth::SameItems(a, b) => self.same_items(a, b),
             _ => None,
         }
     }

@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::HashMap;
 
-use super::lower::{self, Lowering, Precedent};
+use super::lower::{self, Appraisal, Lowering, Precedent};
 use super::placing::Placed;
 use super::{Cells, Evaluator, FixedId, Form, GlyphTest, Logic, Mechanics, Model, Scene, TextList};
+use super::{MoveRule, Pictured};
 use crate::board::{Board, CellSet, Size};
+use crate::check::expr::Expr;
 use crate::check::rules::{Grid, Level, Rules};
 use crate::diagnostic::Diagnostic;
 
@@ -21,6 +23,8 @@ pub enum Setting {
     Numbers(Arc<[i64]>),
     Truths(Arc<[bool]>),
     Texts(Arc<TextList>),
+    /// A checked constant, whose spans lie in no text of the run.
+    Written(Arc<Expr>),
 }
 
 pub fn fresh_id() -> u64 {
@@ -34,7 +38,20 @@ const KEPT_MECHANICS: usize = 64;
 struct Compiled {
     logic: Logic,
     fixed: Vec<CellSet>,
+    appraisal: Appraisal,
     mechanics: HashMap<Vec<Form>, Mechanics>,
+}
+
+impl Compiled {
+    /// Moves on to another board, and says whether the logic holds for that too.
+    #[inline]
+    fn take_up(&mut self, board: &Board) -> bool {
+        if self.logic.one_board_only || self.logic.size != board.size() {
+            return false;
+        }
+        follow_recipes(&self.logic, board, &mut self.fixed);
+        self.appraisal.holds_for(board, &self.fixed)
+    }
 }
 
 /// Makes models. Each thread of a batch needs its own.
@@ -85,16 +102,13 @@ impl<'a> Compiler<'a> {
         if !self.precedent.as_mut().is_some_and(|precedent| precedent.covers(board)) {
             self.check_requirements(board)?;
         }
-        self.compiled.take_if(|kept| kept.logic.one_board_only || kept.logic.size != board.size());
-        let Compiled { logic, fixed, mechanics } = match &mut self.compiled {
-            Some(kept) => {
-                follow_recipes(&kept.logic, board, &mut kept.fixed);
-                kept
-            }
+        self.compiled.take_if(|kept| !kept.take_up(board));
+        let Compiled { logic, fixed, mechanics, .. } = match &mut self.compiled {
+            Some(kept) => kept,
             empty => {
-                let (logic, fixed) =
+                let (logic, fixed, appraisal) =
                     lower::compile(Lowering::new(self.rules, self.level, self.settings, board))?;
-                empty.insert(Compiled { logic, fixed, mechanics: HashMap::new() })
+                empty.insert(Compiled { logic, fixed, appraisal, mechanics: HashMap::new() })
             }
         };
         self.placed.place(logic, board, fixed)?;
@@ -105,7 +119,9 @@ impl<'a> Compiler<'a> {
         let mechanics = match mechanics.entry_ref(&forms[..]) {
             hashbrown::hash_map::EntryRef::Occupied(known) => known.into_mut(),
             hashbrown::hash_map::EntryRef::Vacant(room) => {
-                room.insert(Mechanics::new(logic, forms).map_err(|mistake| vec![mistake])?)
+                let made = Mechanics::new(logic, forms).map_err(|mistake| vec![mistake])?;
+                check_large_pieces(logic, &made).map_err(|mistake| vec![mistake])?;
+                room.insert(made)
             }
         };
         let model = Model { logic, mechanics, board, fixed, pieces };
@@ -160,6 +176,31 @@ fn ascii_run(recipe: &Cells) -> Option<(u8, u8)> {
         }
         _ => None,
     }
+}
+
+/// A piece of several cells cannot lie on a wrapped board, nor be pictured by its family's name.
+fn check_large_pieces(logic: &Logic, mechanics: &Mechanics) -> Result<(), Diagnostic> {
+    for Form { kind, shape } in mechanics.forms.iter().filter(|form| form.shape.area() > 1) {
+        let remark = format!("`{}` can have {} cells", logic.kinds[*kind].name, shape.area());
+        let is_any = |(_, [before, _]): &(_, [Pictured; 2])| matches!(*before, Pictured::AnyOf(first, end) if (first..end).contains(kind));
+        let pictures_any =
+            |rule: &&MoveRule| rule.pictures().iter().any(|it| it.cells.iter().any(is_any));
+        if let Some(rule) = logic.moves.iter().find(pictures_any) {
+            let message = "a family's name stands in a picture only for pieces of one cell";
+            return Err(Diagnostic::error("pictured-family", message)
+                .label(rule.span, remark)
+                .help("name one member, with a `for` if any will do"));
+        }
+        if logic.wraps {
+            let placing = logic.placings.iter().find(|placing| placing.kind == *kind);
+            let span = placing.map(|it| it.span).or(logic.moves.first().map(|rule| rule.span));
+            let message = "on a wrapped board, every piece has one cell";
+            return Err(Diagnostic::error("not-on-this-board", message)
+                .label(span.unwrap_or_default(), remark)
+                .help("`at each` puts a piece on each cell"));
+        }
+    }
+    Ok(())
 }
 
 /// `spelled` is only defined if there is always exactly one piece, of one cell.

@@ -1,6 +1,9 @@
 //! Evaluates terms, on whichever type of cell set a search uses.
 
+mod lists;
+
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use unicode_segmentation::UnicodeSegmentation;
@@ -8,6 +11,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::term::OverPieces;
 use super::{Cells, GlyphTest, KindId, Model, Number, TermRef, Text, Truth};
 use crate::board::{Bits, Board, CellSet, Offset, Size};
+
+pub(super) use lists::{Datum, are_distinct};
 
 /// A state and a move as terms see them. Only the parts that a term `reads` need to be filled in.
 #[derive(Clone, Debug, Default)]
@@ -39,10 +44,11 @@ pub enum Value {
     Text(String),
 }
 
-/// The pieces that the enclosing quantifiers have come to, innermost first.
+/// The pieces and groups that the enclosing quantifiers have come to, innermost first.
 pub(super) struct Bound<'a, S> {
     pub variable: usize,
-    pub piece: &'a S,
+    /// Those of the variable and of the ones after it.
+    pub sets: &'a [S],
     pub outer: Scope<'a, S>,
 }
 
@@ -50,9 +56,16 @@ pub(super) type Scope<'a, S> = Option<&'a Bound<'a, S>>;
 
 pub(super) fn bound_piece<S>(scope: Scope<'_, S>, variable: usize) -> &S {
     std::iter::successors(scope, |bound| bound.outer)
-        .find(|bound| bound.variable == variable)
+        .find_map(|bound| bound.sets.get(variable.checked_sub(bound.variable)?))
         .expect("a piece is only named inside its quantifier")
-        .piece
+}
+
+/// The pieces of some kinds, in the reading order of their first cells.
+pub(super) fn pieces_in_order<S: Bits>(pieces: &[(KindId, S)], kinds: &Range<KindId>) -> Vec<S> {
+    let own = pieces.iter().filter(|(kind, _)| kinds.contains(kind));
+    let mut own: Vec<S> = own.map(|(_, cells)| cells.clone()).collect();
+    own.sort_unstable_by_key(S::first);
+    own
 }
 
 /// Evaluates the terms of one model. Every cell of the board must fit in `S`.
@@ -91,18 +104,16 @@ impl<'a, S: Bits> Evaluator<'a, S> {
     }
 
     pub fn value(&self, term: TermRef, scene: &Scene<S>) -> Value {
-        let view = self.view(scene);
-        match term {
-            TermRef::Cells(term) => Value::Cells(view.cells(term).to_set()),
-            TermRef::Number(term) => Value::Number(view.number(term)),
-            TermRef::Truth(term) => Value::Truth(view.truth(term)),
-            TermRef::Text(term) => Value::Text(view.text(term).into_owned()),
-        }
+        self.view(scene).value(term)
     }
 
     #[inline]
     fn view<'v>(&'v self, scene: &'v Scene<S>) -> View<'v, S> {
         View { evaluator: self, scene, scope: None }
+    }
+
+    pub(super) fn size(&self) -> Size {
+        self.board.size()
     }
 
     pub fn fixed(&self) -> &[S] {
@@ -164,6 +175,12 @@ impl<'a, S: Bits> Evaluator<'a, S> {
         }
     }
 
+    /// `from`, and all that the steps lead to from it, each only into its own set.
+    pub fn spread(&self, from: &S, gates: &[(Offset, S)]) -> S {
+        let steps = gates.iter().map(|(by, gate)| (*by, |_, to| gate.contains(to)));
+        super::reach::spread(self.board.size(), from, &steps)
+    }
+
     pub(super) fn glyph_value(&self, cell: u32) -> i64 {
         self.board.number_of(self.board.id(cell)).unwrap_or(0)
     }
@@ -188,6 +205,15 @@ struct View<'a, S: Bits> {
 }
 
 impl<'a, S: Bits> View<'a, S> {
+    fn value(&self, term: TermRef) -> Value {
+        match term {
+            TermRef::Cells(term) => Value::Cells(self.cells(term).to_set()),
+            TermRef::Number(term) => Value::Number(self.number(term)),
+            TermRef::Truth(term) => Value::Truth(self.truth(term)),
+            TermRef::Text(term) => Value::Text(self.text(term).into_owned()),
+        }
+    }
+
     /// The value of a term that needs no work, so that a large set is not copied.
     #[inline(always)]
     fn stored(&self, term: &Cells) -> Option<&'a S> {
@@ -202,7 +228,7 @@ impl<'a, S: Bits> View<'a, S> {
             Cells::Ahead => &self.scene.ahead,
             Cells::Moved => &self.scene.moved,
             Cells::Held(index) => &self.scene.held_sets[*index],
-            Cells::Piece(variable) => bound_piece(self.scope, *variable),
+            Cells::Piece(variable) | Cells::Group(variable) => bound_piece(self.scope, *variable),
             _ => return None,
         })
     }
@@ -247,9 +273,9 @@ impl<'a, S: Bits> View<'a, S> {
             Cells::Spread(from, gates) => {
                 let gates: Vec<_> =
                     gates.iter().map(|(by, gate)| (*by, self.cells(gate))).collect();
-                let steps = gates.iter().map(|(by, gate)| (*by, |_, to| gate.contains(to)));
-                super::reach::spread(evaluator.board.size(), &self.cells(from), &steps)
+                self.with(from, |from| evaluator.spread(from, &gates))
             }
+            Cells::UnionOf(items) => self.union_of(items),
             Cells::First(a) => self.with(a, S::first).map_or_else(S::default, S::single),
             Cells::Near(a) => self.with(a, |a| evaluator.near(a)),
             Cells::Around(a) => self.with(a, |a| evaluator.around(a)),
@@ -300,7 +326,8 @@ impl<'a, S: Bits> View<'a, S> {
     ) -> impl Iterator<Item = R> {
         let pieces = self.scene.pieces.iter().filter(|(kind, _)| over.kinds.contains(kind));
         pieces.map(move |(_, piece)| {
-            let bound = Bound { variable: over.variable, piece, outer: self.scope };
+            let sets = std::slice::from_ref(piece);
+            let bound = Bound { variable: over.variable, sets, outer: self.scope };
             evaluate(&View { scope: Some(&bound), ..*self }, &over.body)
         })
     }
@@ -340,6 +367,7 @@ impl<'a, S: Bits> View<'a, S> {
             Number::Max(a, b) => self.number(a).max(self.number(b)),
             Number::If(test, a, b) => self.number(if self.truth(test) { a } else { b }),
             Number::SumOverPieces(over) => self.over(over, |view, body| view.number(body)).sum(),
+            Number::Reduced(reduction, items) => self.reduced(*reduction, items),
         }
     }
 
@@ -362,6 +390,9 @@ impl<'a, S: Bits> View<'a, S> {
             Truth::SameText(a, b) => self.text(a) == self.text(b),
             Truth::Prefix(start, whole) => self.text(whole).starts_with(&*self.text(start)),
             Truth::If(test, a, b) => self.truth(if self.truth(test) { a } else { b }),
+            Truth::AnyOf(items) => self.any_of(items),
+            Truth::Distinct(items) => are_distinct(self.data(items)),
+            Truth::SameItems(a, b) => self.data(a) == self.data(b),
             Truth::AnyPiece(over) => {
                 self.over(over, |view, body| view.truth(body)).any(|holds| holds)
             }

@@ -4,7 +4,7 @@ use super::Number;
 use super::evaluate::floor_divide;
 
 /// Every value that a number can take lies from `low` to `high`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Interval {
     pub low: i128,
     pub high: i128,
@@ -17,7 +17,21 @@ impl Interval {
         Self { low: low.into(), high: high.into() }
     }
 
-    fn spanning(values: impl IntoIterator<Item = i128>) -> Self {
+    pub fn exactly(value: i64) -> Self {
+        Self::new(value, value)
+    }
+
+    /// That of the lesser of two numbers.
+    pub fn least(self, other: Self) -> Self {
+        Self::new(self.low.min(other.low), self.high.min(other.high))
+    }
+
+    pub fn greatest(self, other: Self) -> Self {
+        Self::new(self.low.max(other.low), self.high.max(other.high))
+    }
+
+    /// There must be at least one value.
+    pub fn spanning(values: impl IntoIterator<Item = i128>) -> Self {
         let empty = Self::new(i128::MAX, i128::MIN);
         values.into_iter().fold(empty, |hull, value| hull.hull(Self::new(value, value)))
     }
@@ -69,7 +83,7 @@ impl Interval {
     pub fn of(term: &Number, leaf: &mut dyn FnMut(&Number) -> Self) -> Self {
         let mut of = |operand: &Number| Self::of(operand, leaf).clamped();
         match term {
-            Number::Constant(value) => Self::new(*value, *value),
+            Number::Constant(value) => Self::exactly(*value),
             Number::Sum(parts) => parts.iter().map(of).fold(Self::new(0, 0), Self::plus),
             Number::Product(a, b) => of(a).times(of(b)),
             Number::Quotient(a, by) => {
@@ -89,14 +103,8 @@ impl Interval {
                 let a = of(a);
                 Self::new(a.low.max(-a.high).max(0), a.high.max(-a.low))
             }
-            Number::Min(a, b) => {
-                let (a, b) = (of(a), of(b));
-                Self::new(a.low.min(b.low), a.high.min(b.high))
-            }
-            Number::Max(a, b) => {
-                let (a, b) = (of(a), of(b));
-                Self::new(a.low.max(b.low), a.high.max(b.high))
-            }
+            Number::Min(a, b) => of(a).least(of(b)),
+            Number::Max(a, b) => of(a).greatest(of(b)),
             _ => leaf(term),
         }
     }

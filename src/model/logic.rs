@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Cells, Effect, FixedId, Gait, KindId, Number, Reads, Term, Truth};
+use super::{Cells, Effect, FixedId, Gait, KindId, Number, Pattern, Reads, Term, Truth};
 use crate::board::{Direction, Offset, Shape, Size, Symmetry};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 
 /// What holds for every board of one size. Glyphs reach it only through the fixed sets.
 #[derive(Clone, Debug)]
@@ -37,8 +37,10 @@ pub struct Logic {
     pub floor: Option<(FixedId, Span)>,
     /// Whether compiling looked at the glyphs, so that it holds for that one board only.
     pub one_board_only: bool,
-    /// What one cell of that board can be worth, if any term asks.
+    /// What one cell can be worth, if any term asks.
     pub glyph_values: Option<super::Interval>,
+    /// Of what was left out because it could never apply.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Logic {
@@ -198,6 +200,24 @@ impl MoveRule {
             .then_some(least)
     }
 
+    /// That of its action, and those of its effects.
+    pub fn pictures(&self) -> Vec<&Picture> {
+        let mut pictures = Vec::new();
+        if let Action::Picture(picture) = &self.action {
+            pictures.push(picture);
+        }
+        for effect in &self.effects {
+            effect.walk(&mut |effect| {
+                let Effect::Every(every) = effect else { return };
+                pictures.extend(every.clauses.iter().filter_map(|clause| match &clause.pattern {
+                    Pattern::Picture { picture, .. } => Some(picture),
+                    Pattern::Step { .. } | Pattern::Jump { .. } => None,
+                }));
+            });
+        }
+        pictures
+    }
+
     /// How the rule's transitions are repeated.
     pub fn gait(&self) -> Gait {
         match self.action {
@@ -324,6 +344,7 @@ pub enum Among {
     By {
         terms: Vec<Term>,
         is_list: bool,
+        outline: super::Outline,
     },
     /// There are no moves.
     UpToSymmetry,

@@ -11,10 +11,12 @@ mod compiler;
 mod effect;
 mod evaluate;
 mod geometry;
+mod groups;
 mod interval;
 mod logic;
 mod lower;
 mod mechanics;
+mod outline;
 mod picture;
 mod placing;
 mod position;
@@ -45,6 +47,7 @@ pub use logic::{
 };
 pub use lower::Folder;
 pub use mechanics::{Form, FormId, Mechanics, Placement};
+pub use outline::Outline;
 pub use picture::{Sides, Wanted};
 pub use position::{Position, Refusal, Undo};
 pub use redraw::{Host, redrawn, redrawn_as_file};
@@ -53,10 +56,11 @@ pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars, lacking};
 pub use symmetries::{Automorphism, Symmetries};
 pub use tally::Tally;
+pub use term::{BorderSet, Item, Items, Parts, Reduction};
 pub use term::{
     Cells, FixedId, GlyphTest, KindId, Number, OverPieces, Reads, Term, TermRef, Text, Truth,
 };
-pub(crate) use term::{leaf, pure_operator};
+pub(crate) use term::{leaf, pure_operator, with_lists};
 pub use text_list::{Case, TextList};
 pub use transition::{Motion, Part, Transition};
 pub use trie::{Symbols, Trie, TrieNode};

@@ -155,6 +155,7 @@ impl Turning<'_> {
             placings: _,
             floor: _,
             glyph_values: _,
+            warnings: _,
             one_board_only: _,
         } = self.model.logic;
         match aspect {
@@ -278,7 +279,9 @@ impl Turning<'_> {
                 | Cells::Showing(_),
             )
             | T::Number(Number::RowOf(_) | Number::ColumnOf(_))
-            | T::Text(Text::Glyphs(_)) => return self.oriented(),
+            | T::Text(Text::Glyphs(_))
+            | T::Cells(Cells::Group(_))
+            | super::with_lists!() => return self.oriented(),
             T::Cells(Cells::Kinds(kinds)) => [kinds.start as i64, kinds.end as i64],
             T::Cells(&(Cells::Var(index) | Cells::Piece(index) | Cells::Held(index)))
             | T::Number(&(Number::Var(index) | Number::Held(index)))

@@ -1,11 +1,16 @@
-//! Compiled expressions. Constants are folded, `let`s and lists are gone, and the many ways of
-//! wording one test have become one: above all, every test on cells bounds a count.
+//! Compiled expressions. Constants are folded, `let`s and most lists are gone, and the many ways
+//! of wording one test have become one: above all, every test on cells bounds a count.
+
+mod items;
+mod logical;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Case, TextList};
 use crate::board::{Direction, Offset};
+
+pub use items::{BorderSet, Item, Items, Parts, Reduction};
 
 /// A kind of piece; each member of a family has its own, and a family's are consecutive.
 pub type KindId = usize;
@@ -28,8 +33,10 @@ pub enum Cells {
     Moved,
     /// An index into what the move's rule holds for its effects.
     Held(usize),
-    /// The piece that the enclosing [`OverPieces`] with this variable has come to.
+    /// The piece that the enclosing [`OverPieces`] or [`Item::Each`] with this variable has come to.
     Piece(usize),
+    /// The same for a group.
+    Group(usize),
     /// Only in the recipe of a fixed set.
     Showing(GlyphTest),
     Drawn(Box<Text>),
@@ -52,6 +59,7 @@ pub enum Cells {
     /// The second operand is not fixed: that becomes an intersection with its complement.
     Minus(Box<Cells>, Box<Cells>),
     If(Box<Truth>, Box<Cells>, Box<Cells>),
+    UnionOf(Items),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +98,7 @@ pub enum Number {
     Max(Box<Number>, Box<Number>),
     If(Box<Truth>, Box<Number>, Box<Number>),
     SumOverPieces(OverPieces<Number>),
+    Reduced(Reduction, Items),
 }
 
 /// A condition. `Not` is pushed inwards, and never holds an `All`, an `Any` or a `Within`.
@@ -117,6 +126,9 @@ pub enum Truth {
     Prefix(Text, Text),
     If(Box<Truth>, Box<Truth>, Box<Truth>),
     AnyPiece(OverPieces<Truth>),
+    AnyOf(Items),
+    Distinct(Items),
+    SameItems(Items, Items),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -238,6 +250,7 @@ macro_rules! leaf {
                 | Cells::Moved
                 | Cells::Held(_)
                 | Cells::Piece(_)
+                | Cells::Group(_)
                 | Cells::Showing(_),
         ) | TermRef::Number(Number::Constant(_) | Number::Var(_) | Number::Held(_))
             | TermRef::Truth(Truth::Constant(_) | Truth::Var(_) | Truth::Revisit)
@@ -280,7 +293,16 @@ macro_rules! pure_operator {
     };
 }
 
-pub(crate) use {leaf, pure_operator};
+/// The pattern for every term that has lists.
+macro_rules! with_lists {
+    () => {
+        TermRef::Cells(Cells::UnionOf(_))
+            | TermRef::Number(Number::Reduced(..))
+            | TermRef::Truth(Truth::AnyOf(_) | Truth::Distinct(_) | Truth::SameItems(..))
+    };
+}
+
+pub(crate) use {leaf, pure_operator, with_lists};
 
 impl<'a> TermRef<'a> {
     /// The direct operands, in order.
@@ -330,6 +352,7 @@ impl<'a> TermRef<'a> {
             Self::Truth(Truth::Within(a, ..)) => these![a],
             Self::Truth(Truth::Listed(a, _) | Truth::Begins(a, _)) => these![a],
             Self::Truth(Truth::SameText(a, b) | Truth::Prefix(a, b)) => these![a, b],
+            with_lists!() => self.lists().flat_map(Items::terms).collect(),
             leaf!() => these![],
         }
     }
@@ -353,7 +376,9 @@ impl<'a> TermRef<'a> {
     pub fn reads_itself(self) -> Reads {
         match self {
             Self::Cells(Cells::Kinds(_)) => Reads::KINDS,
-            Self::Cells(Cells::Piece(_))
+            with_lists!() if self.listed_kinds().is_empty() => Reads::empty(),
+            with_lists!()
+            | Self::Cells(Cells::Piece(_))
             | Self::Number(Number::SumOverPieces(_))
             | Self::Truth(Truth::AnyPiece(_)) => Reads::PIECES,
             Self::Number(Number::Var(_)) | Self::Truth(Truth::Var(_)) => Reads::NUMBER_VARS,
@@ -372,6 +397,7 @@ impl<'a> TermRef<'a> {
             | Self::Text(Text::Glyphs(_)) => Reads::GLYPHS,
             Self::Cells(
                 Cells::Fixed(_)
+                | Cells::Group(_)
                 | Cells::At(..)
                 | Cells::Row(_)
                 | Cells::Column(_)
@@ -410,87 +436,5 @@ impl Text {
     /// The change of case that is made last, if any, and the text that it is made to.
     pub fn without_case(&self) -> (Option<Case>, &Self) {
         if let Self::InCase(case, inner) = self { (Some(*case), inner) } else { (None, self) }
-    }
-}
-
-impl Truth {
-    /// Conditions that all hold exactly when this one does.
-    pub fn conjuncts(&self) -> &[Self] {
-        match self {
-            Self::All(all) => all,
-            Self::Constant(true) => &[],
-            _ => std::slice::from_ref(self),
-        }
-    }
-
-    /// The opposite condition.
-    pub fn negated(self) -> Self {
-        match self {
-            Self::Constant(holds) => Self::Constant(!holds),
-            Self::Not(inner) => *inner,
-            Self::All(all) => Self::any(all.into_iter().map(Self::negated)),
-            Self::Any(any) => Self::all(any.into_iter().map(Self::negated)),
-            Self::Within(number, low, high) => {
-                let below = low.checked_sub(1).map(|below| (i64::MIN, below));
-                let above = high.checked_add(1).map(|above| (above, i64::MAX));
-                let outside = below.into_iter().chain(above);
-                Self::any(outside.map(|(low, high)| Self::within(number.clone(), low, high)))
-            }
-            other => Self::Not(Box::new(other)),
-        }
-    }
-
-    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::junction(parts, true)
-    }
-
-    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::junction(parts, false)
-    }
-
-    fn junction(parts: impl IntoIterator<Item = Self>, every: bool) -> Self {
-        let mut flat = Vec::new();
-        for part in parts {
-            match part {
-                Self::Constant(holds) if holds == every => {}
-                Self::Constant(_) => return part,
-                Self::All(inner) if every => flat.extend(inner),
-                Self::Any(inner) if !every => flat.extend(inner),
-                _ => flat.push(part),
-            }
-        }
-        match (flat.len(), every) {
-            (0, _) => Self::Constant(every),
-            (1, _) => flat.swap_remove(0),
-            (_, true) => Self::All(flat),
-            (_, false) => Self::Any(flat),
-        }
-    }
-
-    /// `number` is from `low` to `high`, in normal form.
-    pub fn within(number: Number, low: i64, high: i64) -> Self {
-        let least = if matches!(number, Number::Count(_)) { 0 } else { i64::MIN };
-        let low = low.max(least);
-        let each = |parts: Vec<Cells>| {
-            parts.into_iter().map(move |part| Self::within(Number::Count(part), low, high))
-        };
-        // A fixed part stays in its union: whether it is empty may differ from board to board.
-        let splits = |parts: &[Cells]| !matches!(parts.last(), Some(Cells::Fixed(_)));
-        match (number, low, high) {
-            _ if low > high => Self::Constant(false),
-            _ if (low, high) == (least, i64::MAX) => Self::Constant(true),
-            (Number::Constant(value), ..) => Self::Constant((low..=high).contains(&value)),
-            (Number::Count(Cells::Union(parts)), 0, 0) if splits(&parts) => Self::all(each(parts)),
-            (Number::Count(Cells::Union(parts)), 1, i64::MAX) if splits(&parts) => {
-                Self::any(each(parts))
-            }
-            (Number::Sum(ref parts), ..)
-                if let [count @ Number::Count(_), Number::Constant(more)] = &parts[..] =>
-            {
-                let high = if high == i64::MAX { high } else { high.saturating_sub(*more) };
-                Self::within(count.clone(), low.saturating_sub(*more), high)
-            }
-            (number, ..) => Self::Within(number, low, high),
-        }
     }
 }

@@ -6,32 +6,36 @@ use crate::diagnostic::Diagnostic;
 
 /// What is legal on this board, but almost surely not meant.
 pub fn warnings(model: &Model) -> Vec<Diagnostic> {
-    let moves = model.logic.moves.iter().enumerate().filter_map(|(index, rule)| {
-        let reason = why_idle(model, index, rule)?;
+    let rules: Vec<_> = model.logic.moves.iter().enumerate().collect();
+    // One binding or direction may well be idle, as long as another is not.
+    let moves = rules.chunk_by(|a, b| a.1.statement == b.1.statement).filter_map(|statement| {
+        let reasons = statement.iter().map(|&(index, rule)| why_idle(model, index, rule));
+        let reason = reasons.collect::<Option<Vec<_>>>()?[0];
         Some(
             Diagnostic::warning("move-never-applies", "this move can never apply")
-                .label(rule.span, reason),
+                .label(statement[0].1.span, reason),
         )
     });
-    moves.chain(model.logic.goals.iter().filter_map(|goal| hopeless(model, goal))).collect()
+    let goals = model.logic.goals.iter().filter_map(|goal| hopeless(model, goal));
+    model.logic.warnings.iter().cloned().chain(moves).chain(goals).collect()
 }
 
 fn why_idle(model: &Model, index: usize, rule: &MoveRule) -> Option<&'static str> {
     let mut own = model.mechanics.transitions.iter().filter(|step| step.rule == index).peekable();
     let is_empty = |cells: &Cells| matches!(cells, Cells::Fixed(id) if model.fixed[*id].is_empty());
-    let changes = |step: &Transition| !rule.set.is_empty() || step.removes != step.adds;
+    let does_more = !rule.set.is_empty() || !rule.effects.is_empty();
+    let changes = |step: &Transition| does_more || step.removes != step.adds;
     match &rule.action {
         _ if rule.when == Truth::Constant(false) => Some("its `when` is never true"),
-        Action::Stay if rule.set.is_empty() => Some("it changes nothing"),
-        Action::Pick(_) if rule.set.is_empty() && !model.logic.tracks.entered => {
-            Some("it changes nothing")
-        }
+        Action::Stay if !does_more => Some("it changes nothing"),
+        Action::Pick(_) if !does_more && !model.logic.tracks.entered => Some("it changes nothing"),
         Action::Pick(cells) | Action::Jump { targets: cells, .. } => {
             is_empty(cells).then_some("it has no cell to go to")
         }
         Action::Stay => None,
         _ if own.peek().is_none() => Some("no piece ever has a shape that it fits"),
         _ if !own.clone().any(changes) => Some("it changes nothing"),
+        _ if model.logic.wraps => None,
         _ => (!own.any(|step| has_room(model, step))).then_some("it does not fit in this grid"),
     }
 }
@@ -85,7 +89,7 @@ fn too_few(model: &Model, condition: &Truth) -> Option<Diagnostic> {
     let tally = Tally::of(condition).filter(|tally| tally.counts_missing)?;
     let Cells::Kinds(kinds) = &tally.subject else { return None };
     let can_grow = model.logic.supplies.iter().any(|supply| kinds.contains(&supply.kind))
-        || model.logic.moves.iter().any(|rule| matches!(rule.action, Action::Picture(_)));
+        || model.logic.moves.iter().any(|rule| !rule.pictures().is_empty());
     let own = model.pieces.iter().filter(|&&piece| kinds.contains(&model.kind(piece)));
     let area: usize = own.map(|&piece| model.shape(piece).area()).sum();
     let needed = tally.bounds(model).0;

@@ -54,6 +54,7 @@ features! {
     EFFECTS 25 "effects",
     FENCES 26 "fences",
     WRAPS 27 "a wrapped board",
+    LISTS 28 "lists that the state decides",
 }
 
 impl Features {
@@ -104,6 +105,7 @@ impl Inventory {
             floor: _,
             one_board_only: _,
             glyph_values: _,
+            warnings: _,
         } = logic;
         let mut found = Self::default();
         for Supply { kind, shapes: _, within: _, least: _, most: _ } in supplies {
@@ -204,7 +206,7 @@ fn of_query(query: &Query) -> (Features, &'static str) {
         Query::Every { listed, among } => {
             let features = match among {
                 Among::All | Among::Shortest => Features::EVERY_WAY,
-                Among::By { terms: _, is_list: _ } => Features::ONE_WAY,
+                Among::By { terms: _, is_list: _, outline: _ } => Features::ONE_WAY,
                 Among::UpToSymmetry => Features::UP_TO_SYMMETRY,
             };
             (features, if *listed { "all" } else { "count" })
@@ -242,5 +244,6 @@ fn of_term(term: TermRef) -> Features {
         T::Cells(C::Piece(_)) | T::Number(N::SumOverPieces(_)) | T::Truth(B::AnyPiece(_)) => {
             Features::OVER_PIECES
         }
+        T::Cells(C::Group(_)) | crate::model::with_lists!() => Features::LISTS,
     }
 }

@@ -312,6 +312,7 @@ impl<'a> Lowering<'a> {
             Truth::Listed(..) | Truth::Begins(..) | Truth::SameText(..) | Truth::Prefix(..) => {
                 return None;
             }
+            Truth::AnyOf(_) | Truth::Distinct(_) | Truth::SameItems(..) => return None,
         })
     }
 
@@ -355,6 +356,7 @@ impl<'a> Lowering<'a> {
             Number::Length(_)
             | Number::Code(_)
             | Number::Held(_)
+            | Number::Reduced(..)
             | Number::RowOf(_)
             | Number::ColumnOf(_) => return None,
         })

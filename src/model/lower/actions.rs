@@ -1,75 +1,41 @@
-//! Lowers `move` statements.
+//! Lowers the action of a move, for one binding of its `for`.
 
 use std::ops::Range;
 
-use super::ranges::Movers;
+use super::directions::Choice;
 use super::{Lowering, Result};
-use crate::board::{Offset, Symmetry};
+use crate::board::{Direction, Offset, Symmetry};
 use crate::check::expr::KindRef;
-use crate::check::rules::{self, Clearance, Heading, OffsetExpr, Pictured, Turn};
-use crate::diagnostic::Diagnostic;
-use crate::model::evaluate::clamped;
-use crate::model::interval::Interval;
-use crate::model::logic::{Picture, Step, Swing};
-use crate::model::{Action, KindId, MoveRule, Number, Truth};
+use crate::check::rules::{self, Clearance, Heading, OffsetExpr, Turn};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::model::logic::{Step, Swing};
+use crate::model::{Action, Gait, KindId, Truth};
+
+/// What an action is when a test on the state holds.
+pub(super) struct Case {
+    pub action: Action,
+    pub test: Truth,
+    /// That of an aimed picture.
+    pub heading: Option<Direction>,
+}
 
 impl Lowering<'_> {
-    /// No move may cost less than `least_cost`.
-    pub(super) fn move_rule(&mut self, written: &rules::Move, least_cost: u64) -> Result<MoveRule> {
-        self.movers = Movers::Unknown;
-        let action = self.action(&written.action)?;
-        self.movers = match &action {
-            Action::Shift { kinds, .. }
-            | Action::Rotate { kinds, .. }
-            | Action::Jump { kinds, .. } => Movers::Piece(kinds.clone()),
-            Action::Pick(targets) => Movers::Picked(targets.clone()),
-            Action::Picture(_) | Action::Stay => Movers::Unknown,
-        };
-        let when =
-            written.when.as_ref().map_or(Ok(Truth::Constant(true)), |when| self.truth(when))?;
-        let cost =
-            written.cost.as_ref().map_or(Ok(Number::Constant(1)), |cost| self.number(cost))?;
-        let set = written.set.iter().map(|(var, value)| Ok((*var, self.term(value)?)));
-        let set = set.collect::<Result<Vec<_>>>()?;
-        let range = self.interval(&cost);
-        check_cost(written, range, least_cost)?;
-        let assigned = set.iter().map(|(_, value)| value.as_term().reads()).collect();
-        Ok(MoveRule {
-            name: written.name.clone(),
-            named: written.named,
-            statement: 0,
-            heading: None,
-            held: Vec::new(),
-            effects: Vec::new(),
-            action,
-            reads: when.reads() | cost.reads() | assigned,
-            when,
-            cost,
-            set,
-            cost_range: (range.low as u64, range.high as u64),
-            span: written.span,
-        })
-    }
-
-    fn action(&mut self, written: &rules::Action) -> Result<Action> {
-        Ok(match written {
+    pub(super) fn cases(&mut self, written: &rules::Action, span: Span) -> Result<Vec<Case>> {
+        let action = match written {
             rules::Action::Shift { kinds, gait, directions, clear, symmetric } => {
-                let clear = self.offsets(clear)?;
-                let mut steps = Vec::new();
-                for direction in directions {
-                    let by = match direction {
-                        Heading::Lengthwise => continue,
-                        Heading::Computed(_) => todo!(),
-                        Heading::Named(by) => *by,
-                        Heading::Written(by) => self.direction(by)?,
-                    };
-                    for symmetry in &Symmetry::ALL[..if *symmetric { 8 } else { 1 }] {
-                        let clear = clear.iter().map(|&offset| symmetry.apply(offset)).collect();
-                        steps.push(Step { by: symmetry.apply(by), clear });
-                    }
-                }
+                let (steps, changing) = self.steps(directions, clear, *symmetric)?;
                 let lengthwise = directions.iter().any(|way| matches!(way, Heading::Lengthwise));
-                Action::Shift { kinds: self.moving(kinds)?, gait: *gait, steps, lengthwise }
+                let kinds = self.moving(kinds)?;
+                return Ok(self.shifts(&kinds, *gait, (steps, lengthwise), &changing));
+            }
+            rules::Action::Picture { before, after, aim } => {
+                let pictures = self.pictures([before, after], aim, span)?.into_iter();
+                let case = |(picture, heading, test)| Case {
+                    action: Action::Picture(picture),
+                    test,
+                    heading,
+                };
+                return Ok(pictures.map(case).collect());
             }
             rules::Action::Jump { kinds, targets } => {
                 Action::Jump { kinds: self.moving(kinds)?, targets: self.cells(targets)? }
@@ -87,32 +53,89 @@ impl Lowering<'_> {
                 let swing = Swing { turns: turns.collect(), pivot, clear };
                 Action::Rotate { kinds: self.moving(kinds)?, swing }
             }
-            rules::Action::Picture { before, after, aim } => {
-                let side = |held: &Pictured| match held {
-                    Pictured::Kind(name) => {
-                        Some(crate::model::Pictured::Kind(self.families[name.kind].kinds.start))
-                    }
-                    Pictured::Free => Some(crate::model::Pictured::Free),
-                    Pictured::Anything => None,
-                };
-                let cells =
-                    (0..).zip(before.iter().zip(after)).flat_map(|(row, (before, after))| {
-                        let pairs = (0..).zip(before.iter().zip(after));
-                        pairs.filter_map(move |(column, (a, b))| {
-                            Some((Offset::new(row, column), [side(a)?, side(b)?]))
-                        })
-                    });
-                let cells = cells.collect();
-                let (height, width) = (before.len() as u32, before[0].len() as u32);
-                let extent = crate::board::Size { height, width };
-                Action::Picture(Picture { cells, fixed: matches!(aim, rules::Aim::Fixed), extent })
-            }
             rules::Action::Pick(targets) => Action::Pick(self.cells(targets)?),
             rules::Action::Stay => Action::Stay,
-        })
+        };
+        Ok(vec![Case { action, test: Truth::Constant(true), heading: None }])
     }
 
-    fn moving(&mut self, names: &[KindRef]) -> Result<Vec<Range<KindId>>> {
+    /// The constant steps, and the directions that depend on the state.
+    fn steps(
+        &mut self,
+        headings: &[Heading],
+        clear: &[OffsetExpr],
+        symmetric: bool,
+    ) -> Result<(Vec<Step>, Vec<Choice>)> {
+        let clear = self.offsets(clear)?;
+        let (mut offsets, mut changing) = (Vec::new(), Vec::new());
+        for heading in headings {
+            match heading {
+                Heading::Lengthwise => {}
+                Heading::Named(by) => offsets.push(*by),
+                Heading::Written(by) => offsets.push(self.stride(by)?),
+                Heading::Computed(directions) => {
+                    for choice in self.choices(directions)? {
+                        match choice[..] {
+                            [(only, Truth::Constant(true))] => offsets.push(only.offset()),
+                            _ => changing.push(choice),
+                        }
+                    }
+                }
+            }
+        }
+        let symmetries = &Symmetry::ALL[..if symmetric { 8 } else { 1 }];
+        let step = |by, symmetry: &Symmetry| {
+            let clear = clear.iter().map(|&offset| symmetry.apply(offset)).collect();
+            Step { by: symmetry.apply(by), clear }
+        };
+        let steps =
+            offsets.into_iter().flat_map(|by| symmetries.iter().map(move |it| step(by, it)));
+        Ok((steps.collect(), changing))
+    }
+
+    fn shifts(
+        &mut self,
+        kinds: &[Range<KindId>],
+        gait: Gait,
+        (steps, lengthwise): (Vec<Step>, bool),
+        changing: &[Choice],
+    ) -> Vec<Case> {
+        let step = |direction: Direction| Step { by: direction.offset(), clear: Vec::new() };
+        let case = |steps, lengthwise, test| Case {
+            action: Action::Shift { kinds: kinds.to_vec(), gait, steps, lengthwise },
+            test,
+            heading: None,
+        };
+        let mut further = super::directions::united(changing.iter().cloned());
+        further.retain(|(direction, _)| !steps.contains(&step(*direction)));
+        if gait != Gait::Wander {
+            let has_own = lengthwise || !steps.is_empty();
+            let own = has_own.then(|| case(steps, lengthwise, Truth::Constant(true)));
+            let others = further.into_iter().map(|(way, test)| case(vec![step(way)], false, test));
+            return own.into_iter().chain(others).collect();
+        }
+        // The steps of a wander may be mixed, so each set of them is a rule of its own.
+        let mut cases = Vec::new();
+        for set in
+            (0..1u32 << further.len()).filter(|set| set.count_ones() as usize <= changing.len())
+        {
+            let (mut steps, mut tests) = (steps.clone(), Vec::new());
+            for (index, (direction, test)) in further.iter().enumerate() {
+                let (is_in, test) = (set >> index & 1 == 1, self.copy_truth(test));
+                steps.extend(is_in.then(|| step(*direction)));
+                // If the set is as large as it can be, no other direction is in it.
+                if is_in || (set.count_ones() as usize) < changing.len() {
+                    tests.push(if is_in { test } else { test.negated() });
+                }
+            }
+            if lengthwise || !steps.is_empty() {
+                cases.push(case(steps, lengthwise, Truth::all(tests)));
+            }
+        }
+        cases
+    }
+
+    pub(super) fn moving(&mut self, names: &[KindRef]) -> Result<Vec<Range<KindId>>> {
         let mut all = Vec::new();
         for name in names {
             all.extend(self.kinds(name)?.into_iter().map(|(_, kinds)| kinds));
@@ -121,14 +144,15 @@ impl Lowering<'_> {
     }
 
     fn offset(&mut self, offset: &OffsetExpr) -> Result<Offset> {
-        Ok(clamped(self.constant(&offset.row)?, self.constant(&offset.column)?))
+        let (rows, columns) = (self.constant(&offset.row)?, self.constant(&offset.column)?);
+        Ok(self.shortened(rows, columns))
     }
 
     fn offsets(&mut self, offsets: &[OffsetExpr]) -> Result<Vec<Offset>> {
         offsets.iter().map(|offset| self.offset(offset)).collect()
     }
 
-    fn direction(&mut self, written: &OffsetExpr) -> Result<Offset> {
+    pub(super) fn stride(&mut self, written: &OffsetExpr) -> Result<Offset> {
         match self.offset(written)? {
             Offset::ZERO => Err(Diagnostic::error("zero-direction", "(0, 0) is not a direction")
                 .label(written.span, "this step goes nowhere")
@@ -136,25 +160,4 @@ impl Lowering<'_> {
             by => Ok(by),
         }
     }
-}
-
-fn check_cost(written: &rules::Move, range: Interval, least: u64) -> Result<()> {
-    let span = written.cost.as_ref().map_or(written.span, |cost| cost.span);
-    let verb = if range.low == range.high { "is" } else { "could be" };
-    if range.low < least.into() {
-        let message = match least {
-            0 => "a cost must not be negative",
-            _ => "to list or count the shortest solutions, every move must cost at least 1",
-        };
-        return Err(Diagnostic::error("cost-too-low", message)
-            .label(span, format!("this {verb} {}", range.low))
-            .help(format!("write `cost max({least}, ...)` to rule that out")));
-    }
-    if range.high > MoveRule::MAX_COST.into() {
-        let most = MoveRule::MAX_COST;
-        return Err(Diagnostic::error("cost-too-high", format!("a move can cost at most {most}"))
-            .label(span, format!("this {verb} {}", range.high))
-            .help(format!("write `cost min({most}, ...)` to rule that out")));
-    }
-    Ok(())
 }

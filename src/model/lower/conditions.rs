@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Folder, List, Lowered, Lowering};
-use crate::model::{Cells, Number, Term, Text, TextList, Truth};
+use super::{Folder, List, Lowered, Lowering, Result};
+use crate::diagnostic::Span;
+use crate::model::{Cells, Item, Number, Term, Text, TextList, Truth};
 
 /// Like [`Truth::any`], but neighbouring tests of one text against lists become one test.
 pub(super) fn any(parts: impl IntoIterator<Item = Truth>) -> Truth {
@@ -96,35 +97,51 @@ impl Folder<'_> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn same(
-        &mut self,
-        a: Lowered,
-        b: Lowered,
-        span: crate::diagnostic::Span,
-    ) -> super::Result<Truth> {
+    pub(super) fn same(&mut self, a: Lowered, b: Lowered, span: Span) -> Result<Truth> {
         let (a, b) = match (a, b) {
             (Lowered::One(a), Lowered::One(b)) => return Ok(self.equal(a, b)),
-            (Lowered::List(a), Lowered::List(b)) if a.len() == b.len() => (a, b),
-            _ => return Ok(Truth::Constant(false)),
+            (Lowered::List(a), Lowered::List(b)) => (a, b),
+            (a, b) => {
+                let differences = self.sidewise(vec![a, b], Folder::xor);
+                return Ok(self.has_no_border(differences));
+            }
         };
-        let (a, b) = (self.items(&a, span)?, self.items(&b, span)?);
-        Ok(Truth::all(a.into_iter().zip(b).map(|(a, b)| self.equal(a, b))))
+        if a.is_changing() || b.is_changing() {
+            let (a, b) = (self.entries(&a, span)?, self.entries(&b, span)?);
+            let [a, b] = self.in_one_sort([a, b]);
+            return Ok(self.fold(Truth::SameItems(a, b)).truth());
+        }
+        if a.len() != b.len() {
+            return Ok(Truth::Constant(false));
+        }
+        let pairs = self.items(&a, span)?.into_iter().zip(self.items(&b, span)?);
+        Ok(Truth::all(pairs.map(|(a, b)| self.same(a, b, span)).collect::<Result<Vec<_>>>()?))
     }
 
-    /// Whether `test` holds between the term and some item of the list.
+    pub(super) fn distinct(&mut self, list: &List, span: Span) -> Result<Truth> {
+        if !list.is_changing() && list.len() <= 2 {
+            return Ok(match <[_; 2]>::try_from(self.items(list, span)?) {
+                Ok([a, b]) => self.same(a, b, span)?.negated(),
+                Err(_) => Truth::Constant(true),
+            });
+        }
+        let entries = self.entries(list, span)?;
+        let [items] = self.in_one_sort([entries]);
+        Ok(self.fold(Truth::Distinct(items)).truth())
+    }
+
+    /// Whether `test` holds between the value and some item of the list.
     pub(super) fn for_some_item(
         &mut self,
-        term: &Term,
+        value: &Lowered,
         list: &List,
-        span: crate::diagnostic::Span,
-        test: impl Fn(&mut Self, Term, Term) -> Truth,
-    ) -> super::Result<Truth> {
-        let mut cases = Vec::new();
-        for item in self.items(list, span)? {
-            let term = self.copy(term);
-            cases.push(test(self, term, item));
-            self.afford(0, span)?;
-        }
-        Ok(any(cases))
+        span: Span,
+        test: impl Fn(&mut Self, Lowered, Lowered) -> Result<Truth>,
+    ) -> Result<Truth> {
+        let cases = self.map_items(list, span, &mut |lowering, item| {
+            let value = lowering.reuse(value);
+            Ok(vec![Item::One(test(lowering, value, item)?.into())])
+        })?;
+        Ok(super::quantifiers::junction(cases, false))
     }
 }

@@ -4,7 +4,9 @@
 use super::MAX_EXPANSION;
 use super::pool::Pool;
 use crate::board::{Board, CellSet};
-use crate::model::{Cells, Evaluator, Model, Number, Scene, Term, Text, Truth, Value};
+use crate::model::{
+    Cells, Evaluator, Model, Number, Reads, Scene, Term, TermRef, Text, Truth, Value,
+};
 
 pub struct Folder<'a> {
     pub(super) board: &'a Board,
@@ -34,8 +36,12 @@ impl<'a> Folder<'a> {
     }
 
     pub(super) fn copy(&mut self, term: &Term) -> Term {
-        term.as_term().walk(&mut |_| self.charge(1));
+        self.charge_for(term.as_term());
         term.clone()
+    }
+
+    pub(super) fn charge_for(&mut self, term: TermRef) {
+        term.walk(&mut |_| self.charge(1));
     }
 
     /// `if test then yes else no`.
@@ -57,7 +63,9 @@ impl<'a> Folder<'a> {
     /// a test of glyphs.
     pub(super) fn fold(&mut self, term: impl Into<Term>) -> Term {
         let term = term.into();
-        if !term.as_term().operands().iter().all(|operand| operand.is_constant()) {
+        if !term.as_term().operands().iter().all(|operand| operand.is_constant())
+            || term.as_term().reads_itself().contains(Reads::PIECES)
+        {
             return term;
         }
         let varies = self.pool.varies(term.as_term());
@@ -81,6 +89,30 @@ impl<'a> Folder<'a> {
             Value::Truth(holds) => Truth::Constant(holds).into(),
             Value::Text(text) => Text::Constant(text.into()).into(),
         }
+    }
+
+    /// A set that reads nothing but the board, as a fixed set that each board works out for itself.
+    pub(super) fn recipe(&mut self, cells: Cells) -> Cells {
+        let evaluator = Evaluator::<CellSet>::borrowing(self.board, self.pool.sets());
+        let set = evaluator.cells(&cells, &Scene::default());
+        self.charge(self.pool.work(cells.as_term(), self.board.size()));
+        Cells::Fixed(self.pool.varying(cells, set))
+    }
+
+    pub(super) fn copy_cells(&mut self, cells: &Cells) -> Cells {
+        self.charge_for(cells.as_term());
+        cells.clone()
+    }
+
+    pub(super) fn copy_truth(&mut self, truth: &Truth) -> Truth {
+        self.charge_for(truth.as_term());
+        truth.clone()
+    }
+
+    /// The cells if the test holds, and else none.
+    pub(super) fn only_if(&mut self, test: Truth, cells: Cells) -> Cells {
+        let none = self.none();
+        self.choose(test, cells.into(), none.into()).cells()
     }
 
     pub(super) fn settle(&mut self, cells: Cells) -> Cells {

@@ -1,13 +1,25 @@
 //! Turns checked expressions into terms: `let`s and quantifiers are expanded, constants folded.
 
 mod actions;
+mod binders;
+mod borders;
 mod conditions;
+mod directions;
+mod effects;
 mod folder;
+mod geometry;
+mod glyph_values;
+mod holding;
+mod indexing;
 mod lists;
+mod moves;
+mod names;
 mod numbers;
 mod operations;
+mod pictures;
 mod pieces;
 mod pool;
+mod quantifiers;
 mod ranges;
 mod requirements;
 mod rewrite;
@@ -18,18 +30,21 @@ use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
+use self::holding::Holding;
 use self::lists::List;
 use self::ranges::Movers;
-use super::term::OverPieces;
-use super::{Cells, FixedId, GlyphTest, KindId, Number, Setting, Term, Text, Truth, VarSlot};
-use crate::board::Board;
-use crate::check::expr::{BoundId, Expr, KindRef, Node, Quantifier};
+use super::{
+    BorderSet, Cells, FixedId, GlyphTest, KindId, Number, Setting, Term, Text, Truth, VarSlot,
+};
+use crate::board::{Board, Direction};
+use crate::check::expr::{BoundId, Expr, KindRef, Node};
 use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Diagnostic, Span};
 
 pub use folder::Folder;
+pub(super) use glyph_values::Appraisal;
 pub(super) use requirements::Precedent;
 pub(super) use statements::compile;
 
@@ -43,7 +58,16 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 #[derive(Clone, Debug)]
 enum Lowered {
     One(Term),
+    /// `none` is always cells, even where it stands for borders.
+    Borders(Box<BorderSet>),
     List(List),
+}
+
+impl Lowered {
+    fn term(self) -> Term {
+        let Self::One(term) = self else { unreachable!("types are checked") };
+        term
+    }
 }
 
 macro_rules! typed {
@@ -77,6 +101,7 @@ struct Family {
     kinds: Range<KindId>,
     /// The item of each kind, if the name is a family's.
     items: IndexSet<Term>,
+    of_directions: bool,
 }
 
 pub(super) struct Lowering<'a> {
@@ -88,13 +113,20 @@ pub(super) struct Lowering<'a> {
     lets: HashMap<*const Expr, Lowered>,
     bound: Vec<(BoundId, Lowered)>,
     walls: Option<FixedId>,
+    fences: Option<[FixedId; 4]>,
     families: Vec<Family>,
     vars: Vec<VarSlot>,
     piece_variables: usize,
     movers: Movers,
     /// For each kind, whether its pieces on this board have one cell and always will.
     single: Vec<bool>,
-    glyph_values: Option<ranges::GlyphValues>,
+    appraisal: Appraisal,
+    holding: Holding,
+    /// The directions that a var may hold are those up to this one.
+    last_direction: Direction,
+    met_diagonal: bool,
+    /// For each picture, or member in one, that may never apply: why, unless it once did.
+    misfits: IndexMap<Span, Option<&'static str>>,
 }
 
 impl<'a> Deref for Lowering<'a> {
@@ -127,12 +159,17 @@ impl<'a> Lowering<'a> {
             lets: HashMap::new(),
             bound: Vec::new(),
             walls: None,
+            fences: None,
             families: Vec::new(),
             vars: Vec::new(),
             piece_variables: 0,
             movers: Movers::default(),
             single: Vec::new(),
-            glyph_values: None,
+            appraisal: Appraisal::default(),
+            holding: Holding::default(),
+            last_direction: Direction::Left,
+            met_diagonal: false,
+            misfits: IndexMap::new(),
         }
     }
 
@@ -149,13 +186,15 @@ impl<'a> Lowering<'a> {
     fn reuse(&mut self, lowered: &Lowered) -> Lowered {
         match lowered {
             Lowered::One(term) => Lowered::One(self.copy(term)),
+            Lowered::Borders(sides) => {
+                Lowered::Borders(sides.each_ref().map(|side| self.copy_cells(side)).into())
+            }
             Lowered::List(list) => Lowered::List(list.clone()),
         }
     }
 
     fn term(&mut self, expr: &Expr) -> Result<Term> {
-        let Lowered::One(term) = self.lower(expr)? else { unreachable!("types are checked") };
-        Ok(term)
+        self.lower(expr).map(Lowered::term)
     }
 
     fn list(&mut self, expr: &Expr) -> Result<List> {
@@ -180,7 +219,7 @@ impl<'a> Lowering<'a> {
         Ok(match &expr.node {
             Node::Number(value) => Number::Constant(*value).into(),
             Node::Truth(holds) => Truth::Constant(*holds).into(),
-            Node::Direction(direction) => Number::Constant(*direction as i64).into(),
+            Node::Direction(direction) => self.direction_term(*direction).into(),
             Node::Text(text) => Text::Constant(Arc::clone(text)).into(),
             Node::Glyph(glyph) => showing(GlyphTest::Text(Arc::clone(glyph))),
             Node::CharacterRange(low, high) => showing(GlyphTest::Characters(*low, *high)),
@@ -191,34 +230,24 @@ impl<'a> Lowering<'a> {
                 VarSlot::Truth { index } => Truth::Var(index).into(),
                 VarSlot::Cells { index } => Cells::Var(index).into(),
             },
-            Node::Bound(variable) => {
-                let value = self.bound.iter().rfind(|bound| bound.0 == *variable);
-                let value = value.expect("names are checked").1.clone();
-                self.reuse(&value)
-            }
+            Node::Bound(variable) => self.bound_value(*variable, expr.span)?,
             Node::Kind(name) => {
                 let mut parts = Vec::new();
                 for (chosen, kinds) in self.kinds(name)? {
-                    let none = self.none();
-                    parts
-                        .push(self.choose(chosen, Cells::Kinds(kinds).into(), none.into()).cells());
+                    parts.push(self.only_if(chosen, Cells::Kinds(kinds)));
                 }
                 self.union(parts).into()
             }
-            Node::Pieces(_) => unreachable!("only quantifiers and `count` take pieces"),
+            Node::Pieces(name) => Lowered::List(self.pieces(name)?),
             Node::Let(body) => self.shared(body)?,
             Node::Call { arguments, body } => {
                 let values = arguments.iter().map(|(id, value)| Ok((*id, self.lower(value)?)));
                 let values = values.collect::<Result<Vec<_>>>()?;
                 self.binding(values, |lowering| lowering.lower(body))?
             }
-            Node::Quantifier { quantifier, binder, body } => Lowered::One(self.quantify(
-                *quantifier,
-                binder.variable,
-                &binder.list,
-                body,
-                expr.span,
-            )?),
+            Node::Quantifier { quantifier, binder, body } => {
+                self.quantify(*quantifier, binder, body, expr.span)?
+            }
             Node::Apply(operation, operands) => self.apply(*operation, operands, expr)?,
         })
     }
@@ -240,7 +269,7 @@ impl<'a> Lowering<'a> {
             return Ok(known.clone());
         }
         let value = if let Some((_, setting)) = self.settings.iter().rfind(|set| set.0 == index) {
-            Lowered::from(setting)
+            self.setting(setting, self.rules.params[index].value.span)?
         } else {
             let replaced = self.level.params.iter().find(|param| param.0 == index);
             self.lower(replaced.map_or(&self.rules.params[index].value, |param| &param.1))?
@@ -280,74 +309,13 @@ impl<'a> Lowering<'a> {
             Some(index) => Ok(vec![(Truth::Constant(true), one(index))]),
             None if operations::may_be_absent(member) => Ok(Vec::new()),
             None => {
-                let (family, item) = (&self.rules.kinds[name.kind], self.item_name(&wanted));
+                let item = self.item_name(&wanted, self.families[name.kind].of_directions);
+                let family = &self.rules.kinds[name.kind];
                 let message = format!("there is no `{}[{item}]`", family.name);
                 Err(Diagnostic::error("no-such-member", message)
                     .label(name.span, format!("{item} is not in the family's list"))
                     .label(family.span, "the family is declared here"))
             }
         }
-    }
-
-    fn quantify(
-        &mut self,
-        quantifier: Quantifier,
-        variable: BoundId,
-        list: &Expr,
-        body: &Expr,
-        span: Span,
-    ) -> Result<Term> {
-        let body_at = |lowering: &mut Self, item: Term| {
-            lowering.binding([(variable, Lowered::One(item))], |lowering| lowering.term(body))
-        };
-        let mut parts = Vec::new();
-        if let Node::Pieces(name) = &list.node {
-            self.piece_variables += 1;
-            let variable = self.piece_variables;
-            let body = body_at(self, Cells::Piece(variable).into())?;
-            parts = self.over_pieces(quantifier, name, variable, &body)?;
-        } else {
-            let items = self.list(list)?;
-            self.afford(items.len(), list.span)?;
-            for index in 0..items.len() {
-                let item = self.item(&items, index);
-                parts.push(body_at(self, item)?);
-            }
-        }
-        Ok(match quantifier {
-            Quantifier::All => Truth::all(parts.into_iter().map(Term::truth)).into(),
-            Quantifier::Any => conditions::any(parts.into_iter().map(Term::truth)).into(),
-            Quantifier::Sum => self.sum(parts.into_iter().map(Term::number), span)?.into(),
-            _ => todo!(),
-        })
-    }
-
-    /// The terms to combine for a quantifier over `pieces(name)`.
-    fn over_pieces(
-        &mut self,
-        quantifier: Quantifier,
-        name: &KindRef,
-        variable: usize,
-        body: &Term,
-    ) -> Result<Vec<Term>> {
-        let cases = self.kinds(name)?.into_iter().map(|(chosen, kinds)| {
-            let body = self.copy(body);
-            let any = |body| {
-                Truth::AnyPiece(OverPieces { kinds: kinds.clone(), variable, body: Box::new(body) })
-            };
-            let (over, neutral): (Term, Term) = match quantifier {
-                Quantifier::Any => (any(body.truth()).into(), Truth::Constant(false).into()),
-                Quantifier::All => {
-                    (any(body.truth().negated()).negated().into(), Truth::Constant(true).into())
-                }
-                Quantifier::Sum => {
-                    let over = OverPieces { kinds, variable, body: Box::new(body.number()) };
-                    (Number::SumOverPieces(over).into(), Number::Constant(0).into())
-                }
-                _ => todo!(),
-            };
-            self.choose(chosen, over, neutral)
-        });
-        Ok(cases.collect())
     }
 }

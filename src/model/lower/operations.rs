@@ -2,16 +2,23 @@
 
 use super::{Folder, List, Lowered, Lowering, Result, conditions};
 use crate::board::{Bits, CellSet};
-use crate::check::expr::{Expr, Node, Operation, Quantifier, Scalar, Type, Uses};
+use crate::check::expr::{Expr, Node, Operation, Scalar, Type, Uses};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::model::{Case, Cells, Number, Term, Text, Truth};
+use crate::model::{Case, Cells, GlyphTest, Number, Reads, Term, TermRef, Text, Truth};
 
 /// Whether a cell or a family member that does not exist is `none`, and not a mistake.
 pub(super) fn may_be_absent(expr: &Expr) -> bool {
     expr.uses.intersects(Uses::CHANGING | Uses::BOUND)
 }
 
-impl Lowering<'_> {
+/// Whether it names a group, which reads nothing by itself.
+fn has_variable(term: &Term) -> bool {
+    let mut found = false;
+    term.as_term().walk(&mut |part| found |= matches!(part, TermRef::Cells(Cells::Group(_))));
+    found
+}
+
+impl<'a> Lowering<'a> {
     pub(super) fn apply(
         &mut self,
         operation: Operation,
@@ -32,7 +39,11 @@ impl Lowering<'_> {
             (Op::Lower, [text]) => self.in_case(Case::Lower, text)?,
             (Op::Upper, [text]) => self.in_case(Case::Upper, text)?,
             (Op::If, [test, yes, no]) => self.conditional(test, yes, no)?,
-            (Op::Item, [items, index]) => Lowered::One(self.indexed(items, index)?),
+            (Op::Item, [items, index]) => self.indexed(items, index, whole.ty)?,
+            (Op::Groups, [whole]) => list(self.groups(whole)?),
+            (Op::Opposite, [direction]) => self.turned(direction, 2)?.into(),
+            (Op::Clockwise, [direction]) => self.turned(direction, 1)?.into(),
+            (Op::Counterclockwise, [direction]) => self.turned(direction, 3)?.into(),
             (Op::Rows, _) => list(self.boxes(1, i64::MAX, span)?),
             (Op::Columns, _) => list(self.boxes(i64::MAX, 1, span)?),
             (Op::Diagonals, _) => list(self.diagonals(span)?),
@@ -46,18 +57,22 @@ impl Lowering<'_> {
                 list(List::Range(self.constant(low)?, self.constant(high)?))
             }
             (Op::List, _) => {
-                list(operands.iter().map(|item| self.term(item)).collect::<Result<_>>()?)
+                let items = self.lower_all(operands)?;
+                list(self.list_of(items, span)?)
             }
             (Op::Join, _) => {
                 let mut items = Vec::new();
                 for operand in operands {
                     let part = self.list(operand)?;
-                    items.extend(self.items(&part, span)?);
+                    items.extend(self.entries(&part, span)?);
                 }
                 list(items.into_iter().collect())
             }
             _ if whole.ty == Type::One(Scalar::Number) => {
                 self.arithmetic(operation, operands, span)?.into()
+            }
+            _ if whole.ty == Type::One(Scalar::Borders) => {
+                Lowered::Borders(self.borders(operation, operands)?.into())
             }
             _ if whole.ty == Type::One(Scalar::Truth) => {
                 self.condition(operation, operands, span)?.into()
@@ -66,14 +81,19 @@ impl Lowering<'_> {
         })
     }
 
+    pub(super) fn lower_all(&mut self, operands: &[Expr]) -> Result<Vec<Lowered>> {
+        operands.iter().map(|operand| self.lower(operand)).collect()
+    }
+
     fn in_case(&mut self, case: Case, operand: &Expr) -> Result<Lowered> {
         let one =
             |lowering: &mut Self, text: Term| lowering.fold(Text::InCase(case, text.text().into()));
         Ok(match self.lower(operand)? {
             Lowered::One(text) => Lowered::One(one(self, text)),
+            Lowered::Borders(_) => unreachable!("types are checked"),
             Lowered::List(List::Texts(texts)) => Lowered::List(List::Texts(texts.in_case(case))),
             Lowered::List(texts) => {
-                let texts = self.items(&texts, operand.span)?;
+                let texts = self.terms(&texts, operand.span)?;
                 Lowered::List(texts.into_iter().map(|text| one(self, text)).collect())
             }
         })
@@ -83,23 +103,10 @@ impl Lowering<'_> {
         let test = match self.truth(test)? {
             // The other branch may well divide by zero or name a cell that is not there.
             Truth::Constant(holds) => return self.lower(if holds { yes } else { no }),
-            test => Term::from(test),
+            test => test,
         };
-        match (self.lower(yes)?, self.lower(no)?) {
-            (Lowered::One(a), Lowered::One(b)) => Ok(Lowered::One(self.choose(test.truth(), a, b))),
-            (Lowered::List(a), Lowered::List(b)) if a.len() == b.len() => {
-                let mut items = Vec::new();
-                for (a, b) in self.items(&a, yes.span)?.into_iter().zip(self.items(&b, no.span)?) {
-                    let test = self.copy(&test).truth();
-                    items.push(self.choose(test, a, b));
-                    self.afford(0, yes.span)?;
-                }
-                Ok(Lowered::List(items.into_iter().collect()))
-            }
-            _ => Err(Diagnostic::error("changing-length", "the length of a list must be constant")
-                .label(yes.span, "this list")
-                .label(no.span, "and this one differ in length")),
-        }
+        let branches = [self.lower(yes)?, self.lower(no)?];
+        self.either(test, branches, [yes.span, no.span])
     }
 
     fn arithmetic(
@@ -123,17 +130,16 @@ impl Lowering<'_> {
                 let (a, b) = (self.number(a)?, self.number(b)?);
                 return self.product(a, b, span);
             }
-            (Op::Count, [Expr { node: Node::Pieces(name), .. }]) => {
-                let parts =
-                    self.over_pieces(Quantifier::Sum, name, 0, &Number::Constant(1).into())?;
-                return self.sum(parts.into_iter().map(Term::number), span);
-            }
             (Op::Count, [counted]) => {
-                return Ok(match self.lower(counted)? {
-                    Lowered::One(cells) => self.count(cells.cells()),
-                    Lowered::List(list) => Number::Constant(list.len() as i64),
-                });
+                return match self.lower(counted)? {
+                    Lowered::One(cells) => Ok(self.count(cells.cells())),
+                    Lowered::Borders(sides) => self.count_borders(*sides, span),
+                    Lowered::List(list) => self.count_items(&list, span),
+                };
             }
+            (Op::RowOf, [cells]) => Number::RowOf(self.cells(cells)?),
+            (Op::ColumnOf, [cells]) => Number::ColumnOf(self.cells(cells)?),
+            (Op::Code, [text]) => Number::Code(self.text(text)?.into()),
             (Op::Divide, [a, b]) => Number::Quotient(self.number(a)?.into(), self.divisor(b)?),
             (Op::Remainder, [a, b]) => Number::Remainder(self.number(a)?.into(), self.divisor(b)?),
             (Op::Value, [cells]) => Number::Value(self.cells(cells)?),
@@ -182,32 +188,41 @@ impl Lowering<'_> {
             (Op::GreaterOrEqual, [a, b]) | (Op::LessOrEqual, [b, a]) => {
                 Folder::less(self.number(a)?, self.number(b)?).negated()
             }
-            (Op::Subset, [part, whole]) => {
-                let (part, whole) = (self.cells(part)?, self.cells(whole)?);
-                self.subset(part, whole)
+            (Op::Subset | Op::Meets, _) => {
+                let combine: fn(&mut Folder<'a>, _) -> _ = match operation {
+                    Op::Subset => Folder::difference,
+                    _ => Folder::intersection,
+                };
+                let sets = self.lower_all(operands)?;
+                let is_empty = match self.combined(sets, combine) {
+                    Lowered::Borders(sides) => self.has_no_border(*sides),
+                    cells => self.is_empty(cells.term().cells()),
+                };
+                if operation == Op::Subset { is_empty } else { is_empty.negated() }
             }
-            (Op::Meets, [a, b]) => {
-                let both = vec![self.cells(a)?, self.cells(b)?];
-                let shared = self.intersection(both);
-                self.is_empty(shared).negated()
+            (Op::Distinct, [list]) => {
+                let list = self.list(list)?;
+                self.distinct(&list, span)?
             }
-            (Op::Member, [item, list]) => match (self.term(item)?, self.list(list)?) {
-                (item, List::Range(low, high)) => Truth::within(item.number(), low, high),
-                (item, List::Texts(texts)) => self.fold(Truth::Listed(item.text(), texts)).truth(),
-                (item, list) => {
-                    self.for_some_item(&item, &list, span, |lowering, a, b| lowering.equal(a, b))?
+            (Op::Member, [item, list]) => match (self.lower(item)?, self.list(list)?) {
+                (item, List::Range(low, high)) => Truth::within(item.term().number(), low, high),
+                (item, List::Texts(texts)) => {
+                    self.fold(Truth::Listed(item.term().text(), texts)).truth()
                 }
+                (item, list) => self.for_some_item(&item, &list, span, |lowering, a, b| {
+                    lowering.same(a, b, span)
+                })?,
             },
-            (Op::Prefix, [start, whole]) => match (self.term(start)?, self.lower(whole)?) {
-                (start, Lowered::One(whole)) => self.prefix(start.text(), whole.text()),
+            (Op::Prefix, [start, whole]) => match (self.text(start)?, self.lower(whole)?) {
                 (start, Lowered::List(List::Texts(texts))) => {
-                    self.fold(Truth::Begins(start.text(), texts)).truth()
+                    self.fold(Truth::Begins(start, texts)).truth()
                 }
                 (start, Lowered::List(list)) => {
-                    self.for_some_item(&start, &list, span, |lowering, start, whole| {
-                        lowering.prefix(start.text(), whole.text())
+                    self.for_some_item(&start.into(), &list, span, |lowering, start, whole| {
+                        Ok(lowering.prefix(start.term().text(), whole.term().text()))
                     })?
                 }
+                (start, whole) => self.prefix(start, whole.term().text()),
             },
             _ => unreachable!("operands are checked"),
         })
@@ -222,12 +237,15 @@ impl Lowering<'_> {
             (Op::To, _) => return Ok(Cells::To),
             (Op::Entered, _) => return Ok(Cells::Entered),
             (Op::Ahead, _) => return Ok(Cells::Ahead),
+            (Op::Moved, _) => return Ok(Cells::Moved),
+            (Op::Near | Op::Around | Op::Reach | Op::Shift, _)
+            | (Op::ShiftToward | Op::Ray | Op::ReachToward, _) => {
+                return self.geometry(operation, operands);
+            }
             (Op::Union, _) => return all().map(|parts| self.union(parts)),
             (Op::Intersection, _) => return all().map(|parts| self.intersection(parts)),
             (Op::Xor, _) => return all().map(|parts| self.xor(parts)),
-            (Op::Difference, _) => {
-                return all().map(|mut parts| self.filter(vec![parts.remove(0)], parts));
-            }
+            (Op::Difference, _) => return all().map(|parts| self.difference(parts)),
             (Op::Everywhere, _) => return Ok(self.everywhere()),
             (Op::None, _) => return Ok(self.none()),
             (Op::Walls, _) => return self.walls().map(Cells::Fixed),
@@ -243,27 +261,51 @@ impl Lowering<'_> {
             (Op::Row, [row]) => Cells::Row(self.number(row)?.into()),
             (Op::Column, [column]) => Cells::Column(self.number(column)?.into()),
             (Op::First, [cells]) => Cells::First(self.cells(cells)?.into()),
-            (Op::Near, [cells]) => Cells::Near(self.cells(cells)?.into()),
-            (Op::Around, [cells]) => Cells::Around(self.cells(cells)?.into()),
-            (Op::Reach, [from, through]) => {
-                Cells::Reach(self.cells(from)?.into(), self.cells(through)?.into())
-            }
-            (Op::Shift, [cells, rows, columns]) => {
-                let cells = self.cells(cells)?.into();
-                Cells::Shift(cells, self.number(rows)?.into(), self.number(columns)?.into())
-            }
-            (Op::Drawn, [shown]) => Cells::Showing(match self.term(shown)? {
-                Term::Text(Text::Constant(text)) => crate::model::GlyphTest::Text(text),
-                Term::Number(Number::Constant(n)) => crate::model::GlyphTest::Numbers(n, n),
-                Term::Text(text) => return Ok(Cells::Drawn(text.into())),
-                number => return Ok(Cells::DrawnNumber(number.number().into())),
-            }),
+            (Op::Drawn, [shown]) => return self.drawn(shown),
             _ => unreachable!("operands are checked"),
         };
         if !may_be_absent(whole) {
             self.check_on_grid(&built, whole.span)?;
         }
         Ok(self.settle(built))
+    }
+
+    fn drawn(&mut self, shown: &Expr) -> Result<Cells> {
+        let shown = self.read_off(shown)?;
+        let is_steady = Reads::GLYPHS.contains(shown.as_term().reads()) && !has_variable(&shown);
+        let cells = match shown {
+            Term::Text(Text::Constant(text)) => {
+                return Ok(self.settle(Cells::Showing(GlyphTest::Text(text))));
+            }
+            Term::Number(Number::Constant(n)) => {
+                return Ok(self.settle(Cells::Showing(GlyphTest::Numbers(n, n))));
+            }
+            Term::Text(text) => Cells::Drawn(text.into()),
+            number => Cells::DrawnNumber(number.number().into()),
+        };
+        Ok(if is_steady { self.recipe(cells) } else { cells })
+    }
+
+    /// A term in which a glyph of the board is left unread, so that other boards can share it.
+    fn read_off(&mut self, shown: &Expr) -> Result<Term> {
+        let case =
+            |operation| if operation == Operation::Lower { Case::Lower } else { Case::Upper };
+        Ok(match &shown.unfolded().node {
+            Node::Apply(Operation::Glyph, cells) => Text::Glyphs(self.cells(&cells[0])?).into(),
+            Node::Apply(Operation::Value, cells) => match self.cells(&cells[0])? {
+                one @ Cells::Fixed(id)
+                    if self.pool.steady(id).is_some_and(|set| set.count() == 1) =>
+                {
+                    Number::Value(one).into()
+                }
+                other => self.checked(Number::Value(other), shown.span)?.into(),
+            },
+            Node::Apply(operation @ (Operation::Lower | Operation::Upper), text) => {
+                let text = self.read_off(&text[0])?.text();
+                self.fold(Text::InCase(case(*operation), text.into()))
+            }
+            _ => self.term(shown)?,
+        })
     }
 
     fn edge(&self) -> CellSet {

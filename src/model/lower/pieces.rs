@@ -1,12 +1,29 @@
 //! Lowers `piece` statements: the kinds that they declare, and where their pieces go.
 
-use super::{Family, Lowered, Lowering, Result};
+use super::directions::holds_directions;
+use super::{Family, List, Lowered, Lowering, Result};
 use crate::board::{Bits, Shape, Symmetry};
-use crate::check::expr::Expr;
+use crate::check::expr::{Expr, KindRef};
 use crate::check::rules::{self, Orientations, Pictured, Place, Times};
 use crate::diagnostic::Diagnostic;
 use crate::model::logic::{Kind, Manner, Placing};
-use crate::model::{Cells, KindId, Number, Supply, Term, Text, Truth};
+use crate::model::{Cells, Item, KindId, Supply, Term};
+
+/// Those of every move and every effect.
+fn actions(rules: &rules::Rules) -> Vec<&rules::Action> {
+    let of_effects = rules.all_effects().into_iter().filter_map(|effect| match effect {
+        rules::Effect::Every { action, .. } => Some(action),
+        _ => None,
+    });
+    rules.moves.iter().map(|rule| &rule.action).chain(of_effects).collect()
+}
+
+/// The kinds on the right of a picture.
+fn made(action: &rules::Action) -> Vec<&KindRef> {
+    let rules::Action::Picture { after, .. } = action else { return Vec::new() };
+    let kind = |held| if let &Pictured::Kind(ref name) = held { Some(name) } else { None };
+    after.iter().flatten().filter_map(kind).collect()
+}
 
 /// For each kind, whether all its pieces on this board have one cell and always will.
 pub(super) fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Placing]) -> Vec<bool> {
@@ -15,15 +32,11 @@ pub(super) fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Plac
         let is_one_cell = lowering.pool.sets()[placing.cells].count() <= 1;
         single[placing.kind] &= placing.manner == Manner::Each || is_one_cell;
     }
-    for rule in &lowering.rules.moves {
-        let rules::Action::Picture { after, .. } = &rule.action else { continue };
-        for held in after.iter().flatten() {
-            if let Pictured::Kind(name) = held {
-                let mentions = after.iter().flatten().filter(
-                    |other| matches!(other, Pictured::Kind(other) if other.kind == name.kind),
-                );
-                single[lowering.families[name.kind].kinds.start] &= mentions.take(2).count() == 1;
-            }
+    for after in actions(lowering.rules).into_iter().map(made) {
+        for name in &after {
+            let is_once = after.iter().filter(|other| other.kind == name.kind).take(2).count() == 1;
+            let kinds = lowering.families[name.kind].kinds.clone();
+            single[kinds].iter_mut().for_each(|single| *single &= is_once);
         }
     }
     let drawn_single = |kind: &Kind| kind.drawings.iter().all(|drawing| drawing.len() == 1);
@@ -37,12 +50,14 @@ pub(super) fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Plac
 impl Lowering<'_> {
     /// The items of a statement's family, each once; `None` stands for a kind that is no family.
     pub(super) fn members(&mut self, piece: &rules::Piece) -> Result<Vec<Option<Term>>> {
-        let Some(crate::check::expr::Binder { list, .. }) = &piece.family else {
-            return Ok(vec![None]);
-        };
-        let items = self.list(list)?;
-        self.afford(items.len().saturating_mul(16), list.span)?;
-        let items = self.items(&items, list.span)?.into_iter().map(|item| self.pinned(item));
+        let Some(binder) = &piece.family else { return Ok(vec![None]) };
+        let (list, span) = (self.list(&binder.list)?, binder.list.span);
+        self.afford(list.len().saturating_mul(16), span)?;
+        let items = self.map_bound(binder, &list, &mut |lowering| {
+            Ok(vec![Item::One(lowering.bound_value(binder.variable, span)?.term())])
+        })?;
+        let items = self.terms(&List::Items(items.into_iter().collect()), span)?;
+        let items = items.into_iter().map(|item| self.pinned(item));
         Ok(items.collect::<indexmap::IndexSet<_>>().into_iter().map(Some).collect())
     }
 
@@ -53,8 +68,10 @@ impl Lowering<'_> {
                 || self.rules.pieces.iter().zip(members).filter(|(piece, _)| piece.kind == index);
             let items: indexmap::IndexSet<_> = statements().flat_map(|(_, items)| items).collect();
             let start = kinds.len();
+            let mut binders = statements().filter_map(|(piece, _)| piece.family.as_ref());
+            let of_directions = binders.any(|binder| holds_directions(binder.list.ty));
             kinds.extend(items.iter().map(|item| {
-                let member = item.as_ref().map(|item| self.item_name(item));
+                let member = item.as_ref().map(|item| self.item_name(item, of_directions));
                 let index = member.as_ref().map(|member| format!("[{member}]")).unwrap_or_default();
                 let name = format!("{}{index}", declared.name);
                 Kind { name, member, declared_single: true, drawings: Vec::new() }
@@ -69,28 +86,9 @@ impl Lowering<'_> {
                 }
             }
             let items = items.into_iter().flatten().cloned().collect();
-            self.families.push(Family { kinds: start..kinds.len(), items });
+            self.families.push(Family { kinds: start..kinds.len(), items, of_directions });
         }
         kinds
-    }
-
-    /// A pinned item of a family's list, as it is shown between the brackets.
-    pub(super) fn item_name(&self, item: &Term) -> String {
-        match item {
-            Term::Number(Number::Constant(value)) => value.to_string(),
-            Term::Truth(Truth::Constant(holds)) => holds.to_string(),
-            Term::Text(Text::Constant(text)) => text.to_string(),
-            Term::Cells(Cells::Fixed(id)) if !self.pool.sets()[*id].is_empty() => {
-                let cells = self.pool.sets()[*id].cells();
-                let cells = cells.map(|cell| self.board.size().position(cell).to_string());
-                cells.collect::<Vec<_>>().join(" | ")
-            }
-            _ => "none".to_owned(),
-        }
-    }
-
-    pub(super) fn stays_single(&self, kind: KindId) -> bool {
-        self.single[kind]
     }
 
     pub(super) fn place(

@@ -48,7 +48,9 @@ impl<'a> Pool<'a> {
         let operands: usize = fixed_operands(term).map(|id| weight(&self.sets[id])).sum();
         let whole_board = size.area() as usize / 512;
         match term {
-            TermRef::Cells(Cells::Near(_) | Cells::Around(_) | Cells::Reach(..)) => 4 * whole_board,
+            TermRef::Cells(
+                Cells::Near(_) | Cells::Around(_) | Cells::Reach(..) | Cells::Spread(..),
+            ) => 4 * whole_board,
             _ if term.reads_itself().contains(Reads::GLYPHS) => whole_board,
             _ => operands / 2,
         }
@@ -56,6 +58,10 @@ impl<'a> Pool<'a> {
 
     pub fn made_by(&self, recipe: &Cells) -> Option<FixedId> {
         self.recipes.get(recipe).copied()
+    }
+
+    pub(super) fn recipe(&self, id: FixedId) -> Option<&Cells> {
+        self.recipes.iter().find_map(|(recipe, made)| (*made == id).then_some(recipe))
     }
 
     pub fn varying(&mut self, recipe: Cells, on_this_board: CellSet) -> FixedId {

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::Lowering;
-use crate::board::{Bits, CellSet};
 use crate::model::interval::Interval;
-use crate::model::{Cells, KindId, Number, VarSlot};
+use crate::model::{Cells, Item, Items, KindId, Number, Parts, Reduction, Term, VarSlot};
 
 /// What is known of `from` and `to` in the rule being lowered.
 #[derive(Clone, Debug, Default)]
@@ -18,16 +17,10 @@ pub(super) enum Movers {
     Picked(Cells),
 }
 
-/// What the glyphs of a board are worth.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct GlyphValues {
-    any_set: Interval,
-    pub any_cell: Interval,
-}
-
 impl Lowering<'_> {
     pub(super) fn interval(&mut self, number: &Number) -> Interval {
-        let area = self.board.size().area();
+        let size = self.board.size();
+        let area = size.area();
         Interval::of(number, &mut |leaf| match leaf {
             Number::Var(wanted) => {
                 let range = self.vars.iter().find_map(|slot| match *slot {
@@ -41,12 +34,74 @@ impl Lowering<'_> {
             Number::If(_, yes, no) => self.interval(yes).hull(self.interval(no)),
             Number::SumOverPieces(over) => self.interval(&over.body).times(Interval::new(0, area)),
             Number::Length(_) => Interval::new(0, 1i64 << 32),
+            Number::RowOf(cells) => self.coordinates(cells, size.height),
+            Number::ColumnOf(cells) => self.coordinates(cells, size.width),
+            Number::Code(_) => Interval::new(-1, u32::from(char::MAX)),
+            Number::Held(index) => self.interval(&self.holding.number(*index)),
+            Number::Reduced(reduction, items) => self.reduced_interval(*reduction, items),
             _ => Interval::ANY,
         })
     }
 
+    fn coordinates(&mut self, cells: &Cells, lines: u32) -> Interval {
+        Interval::new(if self.sizes(cells).low > 0 { 0 } else { -1 }, lines - 1)
+    }
+
+    fn reduced_interval(&mut self, reduction: Reduction, items: &Items) -> Interval {
+        let none = Interval::exactly(reduction.of_none());
+        let ranges = items.iter().map(|item| match item {
+            Item::One(Term::Number(number)) => self.interval(number),
+            Item::When(_, inner) => self.reduced_interval(reduction, inner).hull(none),
+            Item::Each(parts, variable, inner) => {
+                self.repeated_interval(reduction, parts, *variable, inner)
+            }
+            _ => unreachable!("types are checked"),
+        });
+        let combine = |a: Interval, b: Interval| match reduction {
+            Reduction::Sum => a.plus(b),
+            Reduction::Product => a.times(b),
+            Reduction::Min | Reduction::Max => a.hull(b),
+        };
+        // A part that does not fit is told as it is, before it can overflow this arithmetic too.
+        let fitting = |a: Interval, b: Interval| match (a.fits(), b.fits()) {
+            (true, true) => combine(a, b),
+            (true, false) => b,
+            (false, _) => a,
+        };
+        ranges.reduce(fitting).unwrap_or(none)
+    }
+
+    /// The same for some items that come once for each part, of which there may be none.
+    fn repeated_interval(
+        &mut self,
+        reduction: Reduction,
+        parts: &Parts,
+        variable: usize,
+        items: &Items,
+    ) -> Interval {
+        let most = self.board.size().area() * parts.width() as u32;
+        let once = self.reduced_interval(reduction, items);
+        let is_size = matches!(
+            &items[..],
+            [Item::One(Term::Number(Number::Count(Cells::Group(own) | Cells::Piece(own))))]
+                if *own == variable
+        );
+        let power = |base: i128, times| base.saturating_pow(times).min(1 << 64);
+        match reduction {
+            _ if !once.fits() => once,
+            Reduction::Sum => once.times(Interval::new(0, most)),
+            // Numbers with a given sum have the greatest product when they are threes.
+            Reduction::Product if is_size => Interval::new(0, power(3, most.div_ceil(3))),
+            Reduction::Product => {
+                let high = power(once.high.max(-once.low).max(1), most);
+                Interval::new(if once.low < 0 { -high } else { once.low.min(1) }, high)
+            }
+            Reduction::Min | Reduction::Max => once.hull(Interval::exactly(0)),
+        }
+    }
+
     /// How many cells a set can have.
-    fn sizes(&mut self, cells: &Cells) -> Interval {
+    pub(super) fn sizes(&mut self, cells: &Cells) -> Interval {
         let area = self.board.size().area();
         match (cells, self.movers.clone()) {
             (Cells::To, Movers::Picked(_)) => Interval::new(1, 1),
@@ -57,44 +112,5 @@ impl Lowering<'_> {
             }
             _ => Interval::new(0, area),
         }
-    }
-
-    fn values(&mut self, cells: &Cells) -> Interval {
-        self.one_board_only = true;
-        let everywhere = self.board.size().everywhere();
-        let known = self.glyph_values;
-        let all =
-            *self.glyph_values.insert(known.unwrap_or_else(|| self.values_within(&everywhere)));
-        let (sizes, each) = match (cells, self.movers.clone()) {
-            (Cells::Fixed(id), _) => return self.values_within(&self.pool.sets()[*id]).any_set,
-            (Cells::To, Movers::Picked(Cells::Fixed(id))) => {
-                (Interval::new(1, 1), self.values_within(&self.pool.sets()[id]).any_cell)
-            }
-            (Cells::From | Cells::To, Movers::Piece(kinds)) => {
-                let walls = self.walls.map(|walls| &self.pool.sets()[walls]);
-                let ground = walls.map_or(everywhere.clone(), |walls| everywhere.minus(walls));
-                let is_single = kinds.into_iter().flatten().all(|kind| self.stays_single(kind));
-                let most = if is_single { 1 } else { self.board.size().area() };
-                (Interval::new(1, most), self.values_within(&ground).any_cell)
-            }
-            _ => (self.sizes(cells), all.any_cell),
-        };
-        let by_size = sizes.times(each);
-        Interval::new(by_size.low.max(all.any_set.low), by_size.high.min(all.any_set.high))
-    }
-
-    fn values_within(&self, region: &CellSet) -> GlyphValues {
-        let mut counts = vec![0u32; self.board.id_limit() as usize];
-        region.cells().for_each(|cell| counts[self.board.id(cell) as usize] += 1);
-        let (mut any_set, mut any_cell) = (Interval::new(0, 0), None::<Interval>);
-        for (id, count) in (0..).zip(counts).filter(|&(_, count)| count > 0) {
-            let value = i128::from(self.board.number_of(id).unwrap_or(0));
-            // A glyph at either end of the range may have been clamped to it.
-            let value = if value.abs() >= i64::MAX.into() { 2 * value } else { value };
-            let one = Interval::new(value, value);
-            any_set = any_set.plus(one.times(Interval::new(0, count)));
-            any_cell = Some(any_cell.map_or(one, |cell| cell.hull(one)));
-        }
-        GlyphValues { any_set, any_cell: any_cell.unwrap_or(Interval::new(0, 0)) }
     }
 }

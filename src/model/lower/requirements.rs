@@ -42,6 +42,7 @@ impl Lowering<'_> {
         for Requirement { message, condition } in &self.rules.requirements {
             let lowered = self.truth(condition)?;
             self.one_board_only |= !matches!(lowered, Truth::Constant(_));
+            self.one_board_only |= self.appraisal.any_cell().is_some();
             let evaluator = Evaluator::<CellSet>::borrowing(self.board, self.pool.sets());
             if !evaluator.holds(&lowered, &Scene::default()) {
                 let remark = if condition.uses.contains(Uses::BOARD) {

@@ -27,6 +27,19 @@ impl<'a> Folder<'a> {
         rewriter(self, term, rebuilt.as_ref().map_or(term, Term::as_term)).or(rebuilt)
     }
 
+    /// The term with other leaves in place of some.
+    pub(super) fn substitute(
+        &mut self,
+        term: TermRef,
+        new: &mut dyn FnMut(&Cells) -> Option<Cells>,
+    ) -> Term {
+        let replaced = self.rewrite(term, &mut |_, part, _| match part {
+            TermRef::Cells(cells) => new(cells).map(Term::from),
+            _ => None,
+        });
+        replaced.unwrap_or_else(|| term.to_term())
+    }
+
     /// The same operator on other operands. A quantifier over pieces stays one.
     pub fn rebuild(&mut self, term: TermRef, operands: Vec<Term>) -> Term {
         use TermRef as T;
@@ -114,6 +127,19 @@ impl<'a> Folder<'a> {
             T::Truth(Truth::Begins(_, list)) => Truth::Begins(next().text(), list.clone()).into(),
             T::Text(Text::Glyphs(_)) => Text::Glyphs(next().cells()).into(),
             T::Text(&Text::InCase(case, _)) => Text::InCase(case, next().text().into()).into(),
+            T::Cells(Cells::UnionOf(items)) => {
+                return Cells::UnionOf(items.map(&mut |_| next())).into();
+            }
+            T::Number(Number::Reduced(reduction, items)) => {
+                return Number::Reduced(*reduction, items.map(&mut |_| next())).into();
+            }
+            T::Truth(Truth::AnyOf(items)) => {
+                return Truth::AnyOf(items.map(&mut |_| next())).into();
+            }
+            T::Truth(Truth::Distinct(items)) => Truth::Distinct(items.map(&mut |_| next())).into(),
+            T::Truth(Truth::SameItems(a, b)) => {
+                Truth::SameItems(a.map(&mut |_| next()), b.map(&mut |_| next())).into()
+            }
             crate::model::leaf!() => return term.to_term(),
         };
         self.fold(made)

@@ -37,7 +37,7 @@ impl Folder<'_> {
         self.pool.steady(*id).map(Bits::count)
     }
 
-    fn is_none(&self, cells: &Cells) -> bool {
+    pub(super) fn is_none(&self, cells: &Cells) -> bool {
         matches!(cells, Cells::Fixed(id) if self.pool.steady(*id).is_some_and(Bits::is_empty))
     }
 
@@ -90,6 +90,11 @@ impl Folder<'_> {
 
     pub fn minus(&mut self, kept: Cells, removed: Cells) -> Cells {
         self.filter(vec![kept], vec![removed])
+    }
+
+    /// The first less all the others.
+    pub(super) fn difference(&mut self, mut parts: Vec<Cells>) -> Cells {
+        self.filter(vec![parts.remove(0)], parts)
     }
 
     /// The cells that are in all of `required`, which is not empty, and none of `excluded`.

@@ -1,15 +1,16 @@
 //! Lowers a whole file to its [`Logic`], reporting each statement's mistake.
 
+use super::directions::holds_directions;
 use super::pieces::single_kinds;
 use super::ranges::Movers;
-use super::{Lowered, Lowering, Result};
-use crate::board::CellSet;
+use super::{Appraisal, Lowered, Lowering, Result};
+use crate::board::{CellSet, Direction};
 use crate::check::expr::{Expr, Scalar, Type, Uses};
 use crate::check::rules;
 use crate::diagnostic::Diagnostic;
 use crate::model::compiler::fresh_id;
 use crate::model::{
-    Among, Cells, Goal, Logic, Number, PruneRule, Query, Term, Tracks, Truth, Var, VarSlot,
+    Among, Cells, Goal, Logic, Number, Outline, PruneRule, Query, Term, Tracks, Truth, Var, VarSlot,
 };
 
 /// Gathers the mistakes of independent statements.
@@ -37,12 +38,25 @@ impl Mistakes {
     }
 }
 
-/// The logic, and its fixed sets on the board that it was compiled with.
-pub fn compile(
-    mut lowering: Lowering,
-) -> std::result::Result<(Logic, Vec<CellSet>), Vec<Diagnostic>> {
+/// A logic, its fixed sets on the board that it was compiled with, and what it assumes of others.
+type Compiled = std::result::Result<(Logic, Vec<CellSet>, Appraisal), Vec<Diagnostic>>;
+
+pub fn compile(mut lowering: Lowering) -> Compiled {
+    let Lowering { rules, level, settings, .. } = lowering;
+    let mut logic = lower_statements(&mut lowering)?;
+    // A var holds only orthogonal directions, unless the rules turn out to make another.
+    if lowering.met_diagonal && logic.vars.iter().any(|var| var.is_direction) {
+        lowering = Lowering::new(rules, level, settings, lowering.board);
+        lowering.last_direction = Direction::UpLeft;
+        logic = lower_statements(&mut lowering)?;
+    }
+    Ok((logic, lowering.folder.pool.into_sets(), lowering.appraisal))
+}
+
+fn lower_statements(lowering: &mut Lowering) -> std::result::Result<Logic, Vec<Diagnostic>> {
     let (rules, mut mistakes) = (lowering.rules, Mistakes::default());
     let walls = mistakes.sift([lowering.walls()]);
+    let fences = mistakes.sift([lowering.fences()]);
     let members = mistakes.sift(rules.pieces.iter().map(|piece| lowering.members(piece)));
     mistakes.sift(rules.vars.iter().map(|var| lowering.declare(var)));
     mistakes.check()?;
@@ -53,7 +67,8 @@ pub fn compile(
         mistakes.sift([lowering.place(piece, items, &mut placings, &mut supplies)]);
     }
     lowering.movers = Movers::Unknown;
-    lowering.single = single_kinds(&lowering, &kinds, &placings);
+    lowering.single = single_kinds(lowering, &kinds, &placings);
+    lowering.appraisal.placings.clone_from(&placings);
     let floors = mistakes.sift(rules.floors.iter().map(|floor| lowering.cells(floor)));
     let floor = match (rules.floors.first(), lowering.union(floors)) {
         (Some(first), Cells::Fixed(id)) => Some((id, first.span)),
@@ -63,9 +78,10 @@ pub fn compile(
         mistakes.sift(rules.vars.iter().enumerate().map(|(index, var)| lowering.var(index, var)));
     let counts_shortest =
         matches!(lowering.level.query, rules::Query::Every { among: rules::Among::Shortest, .. });
-    let moves =
-        rules.moves.iter().map(|written| lowering.move_rule(written, counts_shortest.into()));
-    let moves = mistakes.sift(moves);
+    let after = mistakes.sift([lowering.after()]).pop().unwrap_or_default();
+    let moves = (0..rules.moves.len())
+        .map(|statement| lowering.move_rules(statement, &after, counts_shortest.into()));
+    let moves = mistakes.sift(moves).into_iter().flatten().collect();
     lowering.movers = Movers::Unknown;
     let prunes = mistakes.sift(rules.prunes.iter().map(|written| {
         let condition = lowering.truth(&written.condition)?;
@@ -81,14 +97,14 @@ pub fn compile(
 
     let tracks = tracks(rules, &lowering.level.query);
     let recipes = lowering.pool.recipes();
-    let logic = Logic {
+    Ok(Logic {
         id: fresh_id(),
         title: rules.title.clone(),
         size: lowering.board.size(),
         kinds,
         walls: walls[0],
-        wraps: false,
-        fences: None,
+        wraps: lowering.wraps(),
+        fences: fences[0],
         supplies,
         vars,
         moves,
@@ -100,11 +116,11 @@ pub fn compile(
         recipes,
         placings,
         floor,
-        glyph_values: lowering.glyph_values.map(|values| values.any_cell),
+        glyph_values: lowering.appraisal.any_cell(),
+        warnings: lowering.misfit_warnings(),
         resumed: None,
         one_board_only: lowering.one_board_only || !lowering.assumed.is_empty(),
-    };
-    Ok((logic, lowering.folder.pool.into_sets()))
+    })
 }
 
 /// What the file uses decides what a state holds, even where constants fold the use away.
@@ -112,12 +128,7 @@ fn tracks(rules: &rules::Rules, query: &rules::Query) -> Tracks {
     let mut written: Vec<&Expr> = rules.goals.iter().map(|goal| &goal.condition).collect();
     written.extend(rules.prunes.iter().map(|prune| &prune.condition));
     written.extend(rules.vars.iter().map(|var| &var.first));
-    for rule in &rules.moves {
-        written.extend(rule.when.iter().chain(&rule.cost).chain(rule.set.iter().map(|set| &set.1)));
-        if let rules::Action::Jump { targets, .. } | rules::Action::Pick(targets) = &rule.action {
-            written.push(targets);
-        }
-    }
+    written.extend(rules.expressions_of_moves());
     if let rules::Query::Most(asked)
     | rules::Query::Least(asked)
     | rules::Query::Every { among: rules::Among::By(asked), .. } = query
@@ -143,6 +154,9 @@ impl Lowering<'_> {
                 VarSlot::Number { index, low: self.constant(low)?, high: self.constant(high)? }
             }
             None if var.first.ty == Type::One(Scalar::Cells) => VarSlot::Cells { index: sets },
+            None if holds_directions(var.first.ty) => {
+                VarSlot::Number { index, low: 0, high: self.last_direction as i64 }
+            }
             None => VarSlot::Truth { index },
         };
         self.vars.push(slot);
@@ -169,7 +183,12 @@ impl Lowering<'_> {
                 .label(var.first.span, format!("this is {value}"))
                 .label(start.span.through(end.span), "both ends are included"));
         }
-        Ok(Var { name: var.name.clone(), slot, is_direction: false, first })
+        Ok(Var {
+            name: var.name.clone(),
+            slot,
+            is_direction: holds_directions(var.first.ty),
+            first,
+        })
     }
 
     fn query(&mut self) -> Result<Query> {
@@ -185,14 +204,32 @@ impl Lowering<'_> {
                     rules::Among::All => Among::All,
                     rules::Among::Shortest => Among::Shortest,
                     rules::Among::UpToSymmetry => Among::UpToSymmetry,
-                    rules::Among::By(key) => match self.lower(key)? {
-                        Lowered::One(term) => Among::By { terms: vec![term], is_list: false },
-                        Lowered::List(list) => {
-                            Among::By { terms: self.items(&list, key.span)?, is_list: true }
-                        }
-                    },
+                    rules::Among::By(key) => {
+                        let (value, mut terms) = (self.lower(key)?, Vec::new());
+                        let outline = self.flatten(value, key, &mut terms)?;
+                        Among::By { terms, is_list: matches!(outline, Outline::List(_)), outline }
+                    }
                 };
                 Query::Every { listed: *listed, among }
+            }
+        })
+    }
+
+    /// Adds the terms of a value, which is `key` or lies in it.
+    fn flatten(&mut self, value: Lowered, key: &Expr, terms: &mut Vec<Term>) -> Result<Outline> {
+        Ok(match value {
+            Lowered::List(list) => {
+                let items = self.items(&list, key.span)?.into_iter();
+                let outlines = items.map(|item| self.flatten(item, key, terms));
+                Outline::List(outlines.collect::<Result<_>>()?)
+            }
+            borders if key.ty.innermost() == Some(Scalar::Borders) => {
+                terms.extend(self.sides(borders).map(Term::from));
+                Outline::Borders
+            }
+            one => {
+                terms.push(one.term());
+                if holds_directions(key.ty) { Outline::Direction } else { Outline::Term }
             }
         })
     }

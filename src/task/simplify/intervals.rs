@@ -160,6 +160,7 @@ impl View<'_> {
                 Number::ColumnOf(_) => Interval::new(-1, self.intervals.size.width - 1),
                 Number::Code(_) => Interval::new(-1, u32::from(char::MAX)),
                 Number::If(_, yes, no) => self.number(yes).hull(self.number(no)),
+                Number::Reduced(..) => Interval::ANY,
                 Number::SumOverPieces(over) => {
                     let most = self.size(&Cells::Kinds(over.kinds.clone()));
                     self.number(&over.body).times(Interval::new(most.low.min(1), most.high))
@@ -208,6 +209,7 @@ impl View<'_> {
             }
             Cells::Trail => (total(areas).low, grid),
             Cells::Piece(_) => (1, grid),
+            Cells::Group(_) | Cells::UnionOf(_) => (0, grid),
             Cells::Moved | Cells::Held(_) | Cells::Spread(..) => (0, grid),
             Cells::Ahead => (0, to.high),
             Cells::At(..) => (0, 1),

@@ -1,0 +1,140 @@
+//! Sets of borders, as four sets of cells, and the fences among them.
+
+use super::{Folder, Lowered, Lowering, Result};
+use crate::board::{Direction, Topology};
+use crate::check::expr::{Expr, Operation};
+use crate::diagnostic::Span;
+use crate::model::{BorderSet, Cells, FixedId, GlyphTest, Item, Items, Number, Truth};
+
+fn ids(sides: BorderSet) -> [FixedId; 4] {
+    sides.map(|side| {
+        let Cells::Fixed(id) = side else { unreachable!("fences are constant") };
+        id
+    })
+}
+
+impl<'a> Lowering<'a> {
+    /// For each side, the cells that have a fence there; `None` if the puzzle cannot have any.
+    pub(super) fn fences(&mut self) -> Result<Option<[FixedId; 4]>> {
+        let is_drawn = self.rules.topology == Topology::Fenced;
+        if self.fences.is_some() || !is_drawn && self.rules.fences.is_empty() {
+            return Ok(self.fences);
+        }
+        let drawn = Direction::ORTHOGONAL.map(|side| {
+            if is_drawn {
+                self.settle(Cells::Showing(GlyphTest::Fenced(side)))
+            } else {
+                self.none()
+            }
+        });
+        // The `wall` statements themselves see only the drawn fences, in their `let`s too.
+        self.fences = Some(ids(drawn.clone()));
+        let lets = std::mem::take(&mut self.lets);
+        let written = self.lower_all(&self.rules.fences);
+        (self.fences, self.lets) = (None, lets);
+        let mut parts = written?;
+        parts.push(Lowered::Borders(drawn.into()));
+        self.fences = Some(ids(self.sidewise(parts, Folder::union)));
+        Ok(self.fences)
+    }
+
+    pub(super) fn borders(&mut self, operation: Operation, operands: &[Expr]) -> Result<BorderSet> {
+        let combine: fn(&mut Folder<'a>, _) -> _ = match operation {
+            Operation::Fences if let Some(fences) = self.fences()? => {
+                return Ok(fences.map(Cells::Fixed));
+            }
+            Operation::Borders => return self.borders_of(operands),
+            Operation::Union | Operation::Fences | Operation::None => Folder::union,
+            Operation::Intersection => Folder::intersection,
+            Operation::Xor => Folder::xor,
+            Operation::Difference => Folder::difference,
+            _ => unreachable!("operands are checked"),
+        };
+        let parts = self.lower_all(operands)?;
+        Ok(self.sidewise(parts, combine))
+    }
+
+    fn borders_of(&mut self, operands: &[Expr]) -> Result<BorderSet> {
+        let cells = self.cells(&operands[0])?;
+        let facing = match operands.get(1) {
+            Some(directions) => self.directions(directions)?,
+            None => super::directions::always(Direction::ORTHOGONAL),
+        };
+        let mut sides = BorderSet::<Vec<Cells>>::default();
+        for (side, test) in facing.into_iter().filter(|(side, _)| side.is_orthogonal()) {
+            let own = self.copy_cells(&cells);
+            let own = self.only_if(test, own);
+            sides[side.turned(2) as usize].push(self.offset_by(&own, side.offset()));
+            sides[side as usize].push(own);
+        }
+        Ok(sides.map(|parts| self.union(parts)))
+    }
+
+    pub(super) fn sides(&mut self, borders: Lowered) -> BorderSet {
+        match borders {
+            Lowered::Borders(sides) => *sides,
+            _ => std::array::from_fn(|_| self.none()),
+        }
+    }
+
+    pub(super) fn sidewise(
+        &mut self,
+        parts: Vec<Lowered>,
+        mut combine: impl FnMut(&mut Folder<'a>, Vec<Cells>) -> Cells,
+    ) -> BorderSet {
+        let mut sides = BorderSet::<Vec<Cells>>::default();
+        for part in parts {
+            sides.iter_mut().zip(self.sides(part)).for_each(|(all, side)| all.push(side));
+        }
+        sides.map(|parts| combine(self, parts))
+    }
+
+    /// Combines sets of cells, or sets of borders side by side.
+    pub(super) fn combined(
+        &mut self,
+        parts: Vec<Lowered>,
+        mut combine: impl FnMut(&mut Folder<'a>, Vec<Cells>) -> Cells,
+    ) -> Lowered {
+        if parts.iter().any(|part| matches!(part, Lowered::Borders(_))) {
+            return Lowered::Borders(self.sidewise(parts, combine).into());
+        }
+        combine(self, parts.into_iter().map(|part| part.term().cells()).collect()).into()
+    }
+
+    pub(super) fn has_no_border(&mut self, sides: BorderSet) -> Truth {
+        Truth::all(sides.map(|side| self.is_empty(side)))
+    }
+
+    /// Each is the top or the left side of a cell, or lies on the bottom or the right rim.
+    pub(super) fn count_borders(&mut self, sides: BorderSet, span: Span) -> Result<Number> {
+        let ([up, right, down, left], size) = (sides, self.board.size());
+        let (last_column, last_row) = (size.column(size.width - 1), size.row(size.height - 1));
+        let [right, down] = [(right, last_column), (down, last_row)].map(|(side, rim)| {
+            let rim = self.set(rim);
+            self.intersection(vec![side, rim])
+        });
+        let counts = [up, right, down, left].map(|side| self.count(side));
+        self.sum(counts.into_iter(), span)
+    }
+
+    /// Lists to be compared item by item, with `none` as borders if any of their items is.
+    pub(super) fn in_one_sort<const N: usize>(&mut self, lists: [Vec<Item>; N]) -> [Items; N] {
+        let (lists, mut has_borders) = (lists.map(Items::from_iter), false);
+        for list in &lists {
+            list.walk(&mut |item| has_borders |= matches!(item, Item::Borders(_)));
+        }
+        if has_borders { lists.map(|list| self.as_borders(&list)) } else { lists }
+    }
+
+    fn as_borders(&mut self, items: &Items) -> Items {
+        let item = |item: &Item| match item.clone() {
+            Item::List(inner) => Item::List(self.as_borders(&inner)),
+            Item::When(test, inner) => Item::When(test, self.as_borders(&inner)),
+            Item::Each(parts, variable, inner) => {
+                Item::Each(parts, variable, self.as_borders(&inner))
+            }
+            set => Item::Borders(self.sides(set.into()).into()),
+        };
+        items.iter().map(item).collect()
+    }
+}
