@@ -2,14 +2,12 @@
 
 use super::checker::Checker;
 use super::expr::KindRef;
-use super::pieces::read_drawing;
 use super::rules::{Action, Aim, Pictured};
 use super::sight::Sight;
-use super::symbols::KindEntry;
 use super::term::every;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::PICTURE_HELP;
-use crate::syntax::tree::{self, Direction, Drawing, Kind, Side};
+use crate::syntax::tree::{self, Direction, Kind, Side};
 
 impl<'a> Checker<'a> {
     pub fn picture(
@@ -60,40 +58,20 @@ impl<'a> Checker<'a> {
             _ => self.pictured_kind(cell)?,
         };
         let (name, entry) = (&cell.name.text, &self.kinds[kind.kind]);
-        if !entry.is_family() || kind.member.is_some() {
+        if !makes || !entry.is_family() || kind.member.is_some() {
             return Some(Pictured::Kind(kind));
         }
-        let (reason, cause, remark) = if makes {
-            (
-                "the right side of a picture must say which member it makes",
-                entry.name.span,
-                "declared as a family",
-            )
-        } else if let Some(large) = self.large_shape(entry) {
-            (
-                "stands for any member only if its pieces have one cell",
-                large,
-                "larger than one cell",
-            )
-        } else {
-            return Some(Pictured::Kind(kind));
-        };
+        let message = format!(
+            "`{name}` is a family, and the right side of a picture must say which member it makes"
+        );
         self.fail(
-            Diagnostic::error("pictured-family", format!("`{name}` is a family, and {reason}"))
+            Diagnostic::error("pictured-family", message)
                 .label(cell.span, "which member?")
-                .label(cause, remark)
+                .label(entry.name.span, "declared as a family")
                 .help(format!(
                     "name the member, as in `{name}[n]`; `for n in LIST` takes each in turn"
                 )),
         )
-    }
-
-    fn large_shape(&self, kind: &KindEntry) -> Option<Span> {
-        let is_large = |shape: &&Drawing| {
-            read_drawing(self.written(shape.inside), shape).is_ok_and(|cells| cells.len() > 1)
-        };
-        let mut shapes = kind.pieces.iter().filter_map(|piece| piece.shape.as_ref());
-        *kind.large.get_or_init(|| shapes.find(is_large).map(|shape| shape.span))
     }
 
     /// A name such as `walls` stands for cells, which a picture cannot show.

@@ -61,8 +61,6 @@ pub struct KindEntry<'a> {
     pub pieces: Vec<&'a tree::Piece>,
     /// A shape of it whose cells touch: by a side, and by a side or a corner.
     pub touching: [OnceCell<Option<Span>>; 2],
-    /// A shape of it that has several cells.
-    pub large: OnceCell<Option<Span>>,
 }
 
 impl KindEntry<'_> {
@@ -166,7 +164,6 @@ impl<'a> Checker<'a> {
                 name: &piece.name,
                 pieces: vec![piece],
                 touching: Default::default(),
-                large: OnceCell::new(),
             });
         }
     }
