@@ -3,37 +3,56 @@
 use super::status::{Ending, Status};
 use super::terminal;
 
-macro_rules! puzzles {
-    ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../../puzzles/", $name, ".puzzle")))),*]
+/// A puzzle's name and text.
+type Puzzle = (&'static str, &'static str);
+
+macro_rules! groups {
+    ($($heading:literal: $($name:literal)*;)*) => {
+        &[$(($heading, &[$(($name, include_str!(concat!("../../puzzles/", $name, ".puzzle")))),*])),*]
     };
 }
 
-/// Each puzzle's name and text.
-pub const PUZZLES: &[(&str, &str)] = puzzles! {
-    "battleships" "boggle" "dominoes" "gold-mine" "keys-and-doors" "klotski" "knights-tour"
-    "lights-out" "lockout" "orderings" "peg-solitaire" "pentominoes" "queens" "ricochet"
-    "robot" "rolling-block" "rook-paths" "rush-hour" "sliding-tiles" "sofa" "sokoban"
-    "star-battle" "sudoku" "tank" "wall-breaker" "word-search"
+/// The puzzles under each heading.
+const GROUPS: &[(&str, &[Puzzle])] = groups! {
+    "Mazes": "blizzard" "crucible" "keys-and-doors" "robot" "rolling-block" "sofa" "tank" "vault"
+        "wall-breaker";
+    "Sliding and pushing": "klotski" "lockout" "loopover" "ricochet" "row-push" "rush-hour"
+        "sliding-tiles" "sokoban" "tilt";
+    "Gravity": "block-dude" "fish-fillets" "same-game" "snakebird" "vexed";
+    "Enemies and machines": "daleks" "laser" "robo-rally" "theseus";
+    "Sorting, merging and clearing": "2048" "amphipods" "flood-it" "lights-out" "peg-solitaire"
+        "water-sort";
+    "Paths and words": "boggle" "gold-mine" "hike" "knights-tour" "orderings" "roller-splat"
+        "rook-paths" "word-search";
+    "Placing and tiling": "battleships" "dominoes" "pentominoes" "queens" "star-battle" "sudoku";
 };
 
+fn puzzles() -> impl Iterator<Item = &'static Puzzle> {
+    GROUPS.iter().flat_map(|group| group.1)
+}
+
 pub fn text_of(name: &str) -> Option<&'static str> {
-    PUZZLES.iter().find(|puzzle| puzzle.0 == name).map(|puzzle| puzzle.1)
+    puzzles().find(|puzzle| puzzle.0 == name).map(|puzzle| puzzle.1)
 }
 
 pub fn names() -> Vec<&'static str> {
-    PUZZLES.iter().map(|puzzle| puzzle.0).collect()
+    let mut names: Vec<_> = puzzles().map(|puzzle| puzzle.0).collect();
+    names.sort_unstable();
+    names
 }
 
-/// Prints each name, with the first sentence of the comment that opens the puzzle.
+/// Prints each name under its heading, with the first sentence of the comment that opens the puzzle.
 pub fn list() -> Ending {
-    let width = PUZZLES.iter().map(|puzzle| puzzle.0.len()).max().unwrap_or(0);
-    let line = |(name, text): &(&str, &str)| {
+    let width = puzzles().map(|puzzle| puzzle.0.len()).max().unwrap_or(0);
+    let line = |(name, text): &Puzzle| {
         let comment = text.lines().next().and_then(|line| line.strip_prefix("# ")).unwrap_or("");
         let sentence = comment.split_inclusive(". ").next().unwrap_or("");
-        format!("{name:width$}  {}\n", sentence.trim_end())
+        format!("  {name:width$}  {}\n", sentence.trim_end())
     };
-    terminal::print(PUZZLES.iter().map(line).collect::<String>())?;
+    let group = |(heading, puzzles): &(&str, &[Puzzle])| {
+        format!("{heading}\n{}", puzzles.iter().map(line).collect::<String>())
+    };
+    terminal::print(GROUPS.iter().map(group).collect::<Vec<_>>().join("\n"))?;
     terminal::note(
         "\nSolve one with `puzzle run NAME`, or copy one with `puzzle new mine --from NAME`.\n",
     );

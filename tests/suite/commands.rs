@@ -10,11 +10,13 @@ fn list_describes_every_file_of_the_library() {
     let mut files: Vec<_> = library.map(|file| file.unwrap().file_name()).collect();
     files.sort();
     let listed = puzzle(&["list"]).stdout;
-    let names = listed.lines().map(|line| line.trim().split_once("  ").expect(line).0);
-    assert_eq!(
-        names.map(|name| format!("{name}.puzzle").into()).collect::<Vec<std::ffi::OsString>>(),
-        files
-    );
+    let entries = listed.lines().filter_map(|line| line.strip_prefix("  "));
+    let names = entries.map(|line| line.split_once("  ").expect(line).0);
+    let mut listed_files: Vec<std::ffi::OsString> =
+        names.map(|name| format!("{name}.puzzle").into()).collect();
+    listed_files.sort();
+    assert_eq!(listed_files, files);
+    assert!(listed.contains("\n\nGravity\n  block-dude "), "{listed}");
 }
 
 #[test]

@@ -131,7 +131,7 @@ fn hints_lead_to_a_best_solution_from_here() {
         .follow_hints(moves(9).skip(2));
     // The var is part of the position: from here the first turn is already made.
     let mut tank = Player::new(&["tank"]);
-    tank.press("1", "facing = 1").press("h", "16 moves from the end");
+    tank.press("1", "facing = right").press("h", "16 moves from the end");
 }
 
 #[test]
