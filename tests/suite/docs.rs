@@ -61,10 +61,10 @@ fn the_readme_s_examples_run() {
 
 #[test]
 fn the_tutorial_s_examples_run() {
-    assert!(run_examples(include_str!("../../docs/tutorial.md")) >= 8);
+    assert!(run_examples(include_str!("../../docs/tutorial.md")) >= 10);
 }
 
 #[test]
 fn the_reference_s_examples_run() {
-    assert!(run_examples(include_str!("../../docs/language.md")) >= 3);
+    assert!(run_examples(include_str!("../../docs/language.md")) >= 9);
 }
