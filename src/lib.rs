@@ -48,7 +48,9 @@ mod search;
 mod syntax;
 mod task;
 
-pub use api::{Board, Collection, Error, Message, Move, Outcome, Piece, Puzzle, Solution};
+pub use api::{
+    Board, Collection, Effect, Error, Message, Move, Outcome, Piece, Puzzle, Solution, Value,
+};
 #[doc(hidden)]
 pub use cli::Limited;
 pub use cli::command_line;

@@ -8,7 +8,7 @@ mod puzzle;
 pub(crate) mod sources;
 
 pub use message::{Error, Message};
-pub use outcome::{Move, Outcome, Piece, Solution};
+pub use outcome::{Effect, Move, Outcome, Piece, Solution, Value};
 pub use puzzle::{Board, Collection, Puzzle};
 
 /// Enough for any walk over an expression of the greatest depth allowed, even unoptimised.

@@ -1,6 +1,8 @@
 //! What a search found, in terms that need no model to read.
 
-use crate::model::{Model, Placement};
+use crate::board::Bits;
+use crate::model::{self, Consequence, Model, Placement};
+use crate::report::{Shown, changed_vars, own_vars};
 use crate::search::{self, Verdict};
 
 /// The end of a search.
@@ -31,16 +33,46 @@ pub struct Solution {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Move {
-    /// The name of its rule, or else of its action.
+    /// The name of its rule, or else of its action, and the bindings of its `for`: `tilt left`.
     pub name: String,
     /// What it adds to the solution's cost.
     pub cost: u64,
-    /// The moving or pictured pieces before the move.
+    /// The moving or pictured pieces before its action.
     pub removed: Vec<Piece>,
     /// The moving or pictured pieces after it.
     pub added: Vec<Piece>,
     /// The row and column that a `pick` chose.
     pub picked: Option<(usize, usize)>,
+    /// The vars that its action sets, by name.
+    pub set: Vec<(String, Value)>,
+    /// What follows the action, in order. The last leaves the next state.
+    pub effects: Vec<Effect>,
+}
+
+/// What one effect did. A `repeat` has one for each time that it acted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The pieces that it matched.
+    pub removed: Vec<Piece>,
+    /// What became of them, in the same order.
+    pub added: Vec<Piece>,
+    /// The vars that it changed, by name.
+    pub set: Vec<(String, Value)>,
+}
+
+/// What a var holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A whole number.
+    Number(i64),
+    /// `true` or `false`.
+    Truth(bool),
+    /// As a file writes it, such as `left`.
+    Direction(&'static str),
+    /// The row and column of each, in reading order.
+    Cells(Vec<(usize, usize)>),
 }
 
 /// A piece where it lies.
@@ -60,17 +92,38 @@ impl Solution {
         };
         let pieces = |pieces: &[Placement]| {
             let piece = |&piece: &Placement| Piece {
-                kind: model.logic.kinds[model.kind(piece)].to_string(),
+                kind: model.logic.kinds[model.kind(piece)].name.clone(),
                 cells: model.cells(piece).map(position).collect(),
             };
             pieces.iter().map(piece).collect()
         };
-        let moves = solution.steps.iter().map(|search::Step { played, .. }| Move {
+        let assigned = |(var, value)| {
+            let value = match Shown::of_var(model, var, value) {
+                Shown::Direction(direction) => Value::Direction(direction.name()),
+                Shown::Plain(model::Value::Number(number)) => Value::Number(*number),
+                Shown::Plain(model::Value::Truth(holds)) => Value::Truth(*holds),
+                Shown::Plain(model::Value::Cells(cells)) => {
+                    Value::Cells(cells.cells().map(position).collect())
+                }
+                _ => unreachable!("a var holds no text, borders or list"),
+            };
+            (model.logic.vars[var].name.clone(), value)
+        };
+        let side = |effect: &Consequence, side: usize| {
+            effect.matches.iter().flat_map(|sides| -> Vec<Piece> { pieces(&sides[side]) }).collect()
+        };
+        let moves = solution.steps.iter().map(|step @ search::Step { played, .. }| Move {
             name: model.logic.moves[played.rule].name.clone(),
             cost: played.cost,
             removed: pieces(&played.removed),
             added: pieces(&played.added),
             picked: played.picked().map(position),
+            set: own_vars(model, step).map(assigned).collect(),
+            effects: Vec::from_iter(played.consequences.iter().map(|effect| Effect {
+                removed: side(effect, 0),
+                added: side(effect, 1),
+                set: changed_vars(effect).map(assigned).collect(),
+            })),
         });
         Self { start: pieces(&solution.start.pieces), moves: moves.collect(), cost: solution.cost }
     }

@@ -340,10 +340,9 @@ pub enum Among {
     All,
     /// Every move costs at least 1.
     Shortest,
-    /// The terms whose values tell solutions apart; one, unless `is_list`.
+    /// The terms whose values tell solutions apart.
     By {
         terms: Vec<Term>,
-        is_list: bool,
         outline: super::Outline,
     },
     /// There are no moves.

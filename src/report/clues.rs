@@ -1,8 +1,8 @@
 //! Why there is no solution, in sentences.
 
-use super::story::words::{counted, grouped, listed};
+use super::story::words::{counted, grouped, listed, refusal};
 use crate::diagnostic::printable;
-use crate::model::Model;
+use crate::model::{Model, Refusal};
 use crate::search::Hints;
 
 /// The most letters or rules that one sentence names.
@@ -42,13 +42,12 @@ pub fn clues(model: &Model) -> Vec<String> {
             _ => format!("{states} {reach}, and {} holds in none.", listed(&unmet, "or")),
         });
     }
-    let mut cuts: Vec<_> =
-        hints.cuts.iter().zip(&logic.prunes).filter(|(cuts, _)| **cuts > 0).collect();
-    cuts.sort_by_key(|(cuts, _)| std::cmp::Reverse(**cuts));
-    let cuts = cuts
-        .iter()
-        .take(FEW)
-        .map(|(cuts, rule)| format!("`{}` {}", printable(&rule.name), grouped(cuts)));
+    let prunes = logic.prunes.iter().map(|rule| format!("`{}`", printable(&rule.name)));
+    let effects = [(Refusal::Cancelled, hints.cancelled), (Refusal::Endless, hints.endless)];
+    let effects = effects.into_iter().filter_map(|(why, cuts)| Some((refusal(logic, why)?, cuts)));
+    let mut cuts: Vec<_> = prunes.zip(hints.cuts).chain(effects).filter(|cut| cut.1 > 0).collect();
+    cuts.sort_by_key(|cut| std::cmp::Reverse(cut.1));
+    let cuts = cuts.iter().take(FEW).map(|(cause, cuts)| format!("{cause} {}", grouped(cuts)));
     if let cuts @ [_, ..] = &cuts.collect::<Vec<_>>()[..] {
         let scope = if hints.is_complete {
             "Branches cut"

@@ -8,15 +8,17 @@ use std::time::Duration;
 
 use serde_json::to_writer;
 
+use super::story::{Shown, changed_vars, own_vars};
 use super::{Outlet, Stop};
-use crate::board::{Bits, Cell};
-use crate::model::{Among, Model, Placement, Query, Value};
+use crate::board::{Bits, Cell, Offset};
+use crate::model::{Model, Placement, Query, Value};
 use crate::search::{Answer, Known, Limit, Outcome, Solution, Stats, Step, Verdict};
 
-/// What closes the solutions if a limit ends them: after one, in its start, and in its moves.
+/// What closes the solutions if a limit ends them: after one, in its start, moves and effects.
 const AFTER_SOLUTION: &str = "],";
 const IN_START: &str = "],\"moves\":[],\"truncated\":true}],";
 const IN_MOVES: &str = "],\"truncated\":true}],";
+const IN_EFFECTS: &str = "]}],\"truncated\":true}],";
 
 /// Many readers hold a number as a double, which would round a greater one.
 const GREATEST_EXACT: u128 = 1 << 53;
@@ -57,12 +59,9 @@ impl<'a, W: Outlet> Json<'a, W> {
             self.raw("\"solutions\":[")?;
         }
         self.number("{\"cost\":", solution.cost)?;
-        if let Query::Every { among: Among::By { is_list: true, .. }, .. } = model.logic.query {
+        if let Some(value) = Shown::measured(model, &solution.values) {
             self.raw(",\"value\":")?;
-            self.list(&solution.values, |json, value| json.value(model, value))?;
-        } else if let Some(value) = solution.values.first() {
-            self.raw(",\"value\":")?;
-            self.value(model, value)?;
+            self.value(model, &value)?;
         }
         self.raw(",\"start\":")?;
         self.list(&solution.start.pieces, |json, &piece| {
@@ -141,9 +140,9 @@ impl<'a, W: Outlet> Json<'a, W> {
         self.raw("}")
     }
 
-    fn step(&mut self, model: &Model, Step { played, set }: &Step) -> Result<()> {
-        let rule = &model.logic.moves[played.rule];
-        self.text("{\"name\":", &rule.name)?;
+    fn step(&mut self, model: &Model, step: &Step) -> Result<()> {
+        let played = &step.played;
+        self.text("{\"name\":", &model.logic.moves[played.rule].name)?;
         self.number(",\"cost\":", played.cost)?;
         self.raw(",\"from\":")?;
         self.covered(model, &played.removed)?;
@@ -152,30 +151,58 @@ impl<'a, W: Outlet> Json<'a, W> {
             Some(cell) => self.cells(model, [cell])?,
             None => self.covered(model, &played.added)?,
         }
-        self.raw(",\"removed\":")?;
-        self.pieces(model, &played.removed)?;
-        self.raw(",\"added\":")?;
-        self.pieces(model, &played.added)?;
+        self.raw(",")?;
+        let action = [&played.removed[..], &played.added].map(|pieces| pieces.iter());
+        if played.consequences.is_empty() {
+            self.change(model, action, own_vars(model, step))?;
+            return self.raw("}");
+        }
+        let ([removed, added], set) = (played.net_change(), step.final_values(model));
+        self.change(model, [removed.iter(), added.iter()], set.iter().map(|it| (it.0, &it.1)))?;
+        self.raw(",\"action\":{")?;
+        self.change(model, action, own_vars(model, step))?;
+        self.raw("},\"effects\":")?;
+        self.list(&played.consequences, |json, effect| {
+            json.raw("{")?;
+            let side = |side: usize| effect.matches.iter().flat_map(move |sides| &sides[side]);
+            json.change(model, [0, 1].map(side), changed_vars(effect))?;
+            json.raw("}")?;
+            json.out.pause(IN_EFFECTS)
+        })?;
+        self.raw("}")
+    }
+
+    fn change<'v>(
+        &mut self,
+        model: &Model,
+        pieces: [impl Iterator<Item = &'v Placement>; 2],
+        vars: impl IntoIterator<Item = (usize, &'v Value)>,
+    ) -> Result<()> {
+        for (key, pieces) in ["\"removed\":", ",\"added\":"].into_iter().zip(pieces) {
+            self.raw(key)?;
+            self.list(pieces, |json, &piece| json.piece(model, piece))?;
+        }
         self.raw(",\"set\":{")?;
-        for (index, ((var, _), value)) in rule.set.iter().zip(set).enumerate() {
-            self.text(if index == 0 { "" } else { "," }, &model.logic.vars[*var].name)?;
+        for (index, (var, value)) in vars.into_iter().enumerate() {
+            self.text(if index == 0 { "" } else { "," }, &model.logic.vars[var].name)?;
             self.raw(":")?;
-            self.value(model, value)?;
+            self.value(model, &Shown::of_var(model, var, value))?;
         }
-        self.raw("}}")
+        self.raw("}")
     }
 
-    fn value(&mut self, model: &Model, value: &Value) -> Result<()> {
+    fn value(&mut self, model: &Model, value: &Shown) -> Result<()> {
         match value {
-            Value::Cells(cells) => self.cells(model, cells.cells()),
-            Value::Number(number) => self.number("", *number),
-            Value::Truth(holds) => write!(self.out, "{holds}"),
-            Value::Text(text) => self.text("", text),
+            Shown::Plain(Value::Cells(cells)) => self.cells(model, cells.cells()),
+            Shown::Plain(Value::Number(number)) => self.number("", *number),
+            Shown::Plain(Value::Truth(holds)) => write!(self.out, "{holds}"),
+            Shown::Plain(Value::Text(text)) => self.text("", text),
+            Shown::Direction(direction) => self.text("", direction.name()),
+            Shown::Borders(borders) => {
+                self.list(borders, |json, &ends| json.list(ends, Self::place))
+            }
+            Shown::List(items) => self.list(items, |json, item| json.value(model, item)),
         }
-    }
-
-    fn pieces(&mut self, model: &Model, pieces: &[Placement]) -> Result<()> {
-        self.list(pieces, |json, &piece| json.piece(model, piece))
     }
 
     fn piece(&mut self, model: &Model, piece: Placement) -> Result<()> {
@@ -194,12 +221,13 @@ impl<'a, W: Outlet> Json<'a, W> {
     }
 
     fn cells(&mut self, model: &Model, cells: impl IntoIterator<Item = Cell>) -> Result<()> {
-        self.list(cells, |json, cell| {
-            let at = model.size().position(cell);
-            json.number("[", at.row)?;
-            json.number(",", at.column)?;
-            json.raw("]")
-        })
+        self.list(cells, |json, cell| json.place(model.size().position(cell)))
+    }
+
+    fn place(&mut self, at: Offset) -> Result<()> {
+        self.number("[", at.row)?;
+        self.number(",", at.column)?;
+        self.raw("]")
     }
 
     fn list<T>(

@@ -45,7 +45,7 @@ fn every_puzzle_can_be_shown() {
         assert_eq!(page(&exhibits, 0).matches("<section").count(), solutions.len().max(1));
         assert_eq!(
             all_moves(model, source, look).matches("A move is").count(),
-            model.logic.moves.len()
+            super::story::words::statements(model.logic).count()
         );
         let (drawn, _) = tree(model, None, 2, &Budget::new(&Cap(100), false), look).unwrap();
         assert!(drawn.contains("branch"), "{source}");

@@ -22,6 +22,9 @@ pub struct Hints {
     pub is_complete: bool,
     /// For each prune rule, how many starts and moves it cut.
     pub cuts: Vec<u64>,
+    /// How many moves an effect cancelled, and how many had a `repeat` without an end.
+    pub cancelled: u64,
+    pub endless: u64,
     /// For each `goal` statement, whether it held in some state.
     pub goals_met: Vec<bool>,
 }
@@ -48,11 +51,12 @@ impl Hints {
                 *met = *met || position.holds(&goal.condition);
             }
             let mut tried = 1 + position.pieces().len() / 8;
-            let onward = position.successors(|_, refusal| {
-                tried += 1;
+            let onward = position.successors(|refused, refusal| {
+                tried += 1 + refused.consequences.len();
                 hints.note(refusal);
             });
-            effort = effort.saturating_sub(tried + onward.len());
+            tried += onward.iter().map(|(played, _)| 1 + played.consequences.len()).sum::<usize>();
+            effort = effort.saturating_sub(tried);
             states.extend(onward.into_iter().map(|(_, state)| state));
         }
         hints.is_complete &= hints.states == states.len();
@@ -83,8 +87,11 @@ impl Hints {
     }
 
     fn note(&mut self, refusal: Refusal) {
-        if let Refusal::Pruned(rule) = refusal {
-            self.cuts[rule] += 1;
+        match refusal {
+            Refusal::Pruned(rule) => self.cuts[rule] += 1,
+            Refusal::Cancelled => self.cancelled += 1,
+            Refusal::Endless => self.endless += 1,
+            Refusal::When | Refusal::OutOfRange(_) | Refusal::Unchanged => {}
         }
     }
 }

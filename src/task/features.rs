@@ -206,7 +206,7 @@ fn of_query(query: &Query) -> (Features, &'static str) {
         Query::Every { listed, among } => {
             let features = match among {
                 Among::All | Among::Shortest => Features::EVERY_WAY,
-                Among::By { terms: _, is_list: _, outline: _ } => Features::ONE_WAY,
+                Among::By { terms: _, outline: _ } => Features::ONE_WAY,
                 Among::UpToSymmetry => Features::UP_TO_SYMMETRY,
             };
             (features, if *listed { "all" } else { "count" })

@@ -130,3 +130,23 @@ onPage("it fits a phone, in the dark", ["sokoban"], async (page) => {
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(18, 22, 28)");
 }, { viewport: { width: 360, height: 640 }, colorScheme: "dark" });
+
+const ROLL = join(folder, "roll.puzzle");
+writeFileSync(ROLL, `grid wrapped 5 by 5 wall (0, 2) | (3, 3) piece ball at (0, 0)
+  move push: ball step left when from == (0, 0) then repeat { every ball step left }
+  then repeat { every ball step down }
+  move ball step right when from == (2, 3) goal ball == (2, 4)`);
+
+onPage("effects play in turn under their move, and over the rim of a wrapped board", [ROLL], async (page) => {
+  assert.deepEqual(await page.locator("li.effect").allTextContents(), ["ball left", "ball down 2"]);
+  await page.evaluate("replay.draw(0.5)");
+  assert.match((await page.getAttribute(".sprite .piece", "transform")) ?? "", /^translate\(180(\.0+\d)? 0\)$/);
+  await page.keyboard.press("ArrowRight");
+  await liesOn(page, [2, 3, 2, 3]);
+  assert.equal(await page.textContent("#counter"), "1 / 2");
+  assert.equal(await page.textContent("figcaption"), "ball: push left · ball down 2");
+  await page.click("li.effect");
+  await liesOn(page, [0, 3, 0, 3]);
+  await page.fill("#scrubber", "2");
+  await liesOn(page, [2, 4, 2, 4]);
+});

@@ -23,6 +23,14 @@ impl Run {
         self.stdout.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
     }
 
+    /// Asserts that its output has all of these.
+    #[track_caller]
+    pub fn shows(&self, parts: &[&str]) {
+        for part in parts {
+            assert!(self.stdout.contains(part), "no `{part}` in\n{}{}", self.stdout, self.stderr);
+        }
+    }
+
     /// Asserts that it ended with status 2 and said this.
     #[track_caller]
     pub fn refuses(&self, words: &str) {

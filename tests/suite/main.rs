@@ -9,6 +9,7 @@ mod boards;
 mod commands;
 mod docs;
 mod editor;
+mod effects;
 mod error_codes;
 mod formatting;
 #[cfg(unix)]

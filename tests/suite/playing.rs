@@ -7,6 +7,7 @@ use std::time::Duration;
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use crate::binary::{Folder, puzzle};
+use crate::effects::{FENCED, LOOP, RISKS, TRAY};
 
 const UP: &str = "\x1b[A";
 const DOWN: &str = "\x1b[B";
@@ -204,4 +205,27 @@ fn the_terminal_is_given_back_on_a_signal() {
 #[test]
 fn it_needs_a_terminal() {
     puzzle(&["play", "robot"]).refuses("needs a terminal");
+}
+
+#[test]
+fn arrows_play_moves_that_have_a_direction_and_effects_are_shown_in_turn() {
+    let mut player = Player::of(TRAY, &[]);
+    player.press(RIGHT, "the last was tilt right");
+    player.press("", "· · · R").press(DOWN, "Solved! 2 moves");
+    player.press("r", "0 moves").follow_hints(moves(2));
+    let far =
+        "grid 1 by 30 piece p at (0, 0) move roll for d in horizontal: repeat { every p step d }
+        goal p == (0, 29)";
+    // It passes cells on which no state has it.
+    Player::of(far, &[]).press(RIGHT, "· P ·").press("", "Solved! 1 move");
+    Player::of(LOOP, &[]).press("\t\t", "[c]").press(LEFT, "Solved! 1 move");
+    Player::of(RISKS, &[]).press(LEFT, "ruled out: an effect's prune");
+    Player::of(FENCED, &[]).press("", "┃ a ┃ * ┃").press(RIGHT, "b: step right");
+}
+
+#[test]
+fn an_arrow_turns_a_piece_that_faces_another_way() {
+    let source = "grid 1 by 2 piece p at (0, 0) var facing = left move turn: set facing = -facing
+        move walk: [p _] -> [_ p] toward facing goal p == (0, 1)";
+    Player::of(source, &[]).press(RIGHT, "1 move, facing = right").press(RIGHT, "Solved! 2 moves");
 }

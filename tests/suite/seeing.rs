@@ -8,13 +8,6 @@ use crate::binary::{Folder, Run, puzzle, solve};
 const CORRIDOR: &str = "param n = 3 grid 1 by n piece p at (0, 0) move p step right
     goal p == (0, n - 1)";
 
-#[track_caller]
-fn shows(run: &Run, parts: &[&str]) {
-    for part in parts {
-        assert!(run.stdout.contains(part), "no `{part}` in\n{}{}", run.stdout, run.stderr);
-    }
-}
-
 fn on_board(name: &str, board: &str, options: &[&str]) -> Run {
     Folder::new().feed(&[&["run", name, "--grid", "-"], options].concat(), board.replace('/', "\n"))
 }
@@ -36,35 +29,35 @@ fn the_answer_comes_first_then_moves_boards_and_statistics() {
 #[test]
 fn pieces_keep_the_names_that_the_board_gave_them() {
     let run = on_board("rush-hour", "oooooo/ooooZo/AAooZo/oooooo/oooooo/oooooo", &[]);
-    shows(&run, &["1. car Z: slide ", "2. red A: slide right 4"]);
+    run.shows(&["1. car Z: slide ", "2. red A: slide right 4"]);
     // The search cannot tell these two apart, and they change places in reading order.
     let source = "grid \"\"\"\nB.\nC.\n..\n\"\"\" piece car at groups 'B'..'C' var turn in 0..3 = 0
         move car step right when turn == 0 and from == (0, 0) set turn = 1
         move car step down when turn > 0 and from meets column(1) set turn = turn + 1
         goal turn == 3";
-    shows(&solve(source, &[]), &["2. car B: step down; turn = 2", "3. car B: step down", "· B\n"]);
-    shows(&on_board("sliding-tiles", "1 2/0 3", &[]), &["1. tile[3]: step left"]);
+    solve(source, &[]).shows(&["2. car B: step down; turn = 2", "3. car B: step down", "· B\n"]);
+    on_board("sliding-tiles", "1 2/0 3", &[]).shows(&["1. tile[3]: step left"]);
 }
 
 #[test]
 fn pictures_and_journeys_are_told_so_that_one_could_follow() {
     let pegs = "grid \"\"\"\noo.\n\"\"\" piece peg at each 'o' move hop: [peg peg _] -> [_ _ peg]
         goal count(peg) == 1";
-    shows(&solve(pegs, &[]), &["1. peg at (0, 0): hop right 2, removing peg at (0, 1)"]);
+    solve(pegs, &[]).shows(&["1. peg at (0, 0): hop right 2, removing peg at (0, 1)"]);
     let bend = "grid \"\"\"\nA..\n##.\n\"\"\" wall '#' piece a at 'A' move a wander orthogonal
         goal a == (1, 2)";
-    shows(&solve(bend, &[]), &["1. a A: wander right 2, down"]);
+    solve(bend, &[]).shows(&["1. a A: wander right 2, down"]);
     // The player starts on a target, which is still there when the player has left.
     let run = on_board("sokoban", "######/#    #/#+$  #/######", &[]);
-    shows(&run, &["# ○ $", "5. player: push left, box to (2, 1)"]);
+    run.shows(&["# ○ $", "5. player: push left, box to (2, 1)"]);
 }
 
 #[test]
 fn a_path_is_numbered_and_a_tiling_is_outlined() {
     let word = puzzle(&["run", "word-search"]);
-    shows(&word, &["A B C E   0 1 2 ·\nS F C S   · · 3 ·\nA D E E   · 5 4 ·"]);
+    word.shows(&["A B C E   0 1 2 ·\nS F C S   · · 3 ·\nA D E E   · 5 4 ·"]);
     let tiling = puzzle(&["run", "dominoes", "--set", "n=2", "--find", "all"]);
-    shows(&tiling, &["Exactly 2 solutions.", "├───────┤", "┌───┬───┐", "│ D │ D │"]);
+    tiling.shows(&["Exactly 2 solutions.", "├───────┤", "┌───┬───┐", "│ D │ D │"]);
 }
 
 #[test]
@@ -72,7 +65,7 @@ fn wide_glyphs_line_up_and_control_bytes_are_escaped() {
     let source = "puzzle \"a\u{1b}[2Jb\" grid [[\"한\", \"x\"], [\"y\", \"🐱\"]]
         piece a at '🐱' piece b at 'x' move a step left goal a == (1, 0)";
     let run = solve(source, &[]);
-    shows(&run, &["a\\u{1b}[2Jb\n", "한  x   한  x\n y 🐱   🐱  ·"]);
+    run.shows(&["a\\u{1b}[2Jb\n", "한  x   한  x\n y 🐱   🐱  ·"]);
 }
 
 #[test]
@@ -92,14 +85,14 @@ fn boards_keep_to_the_width_and_colour_is_for_those_who_ask() {
 #[test]
 fn what_is_long_is_cut_short_unless_all_is_asked_for() {
     let short = solve(CORRIDOR, &["--set", "n=3000"]);
-    shows(&short, &["2,999 moves", "… and 2,979 more moves", "too large to draw", "--full"]);
+    short.shows(&["2,999 moves", "… and 2,979 more moves", "too large to draw", "--full"]);
     assert!(short.stdout.lines().count() < 30);
-    shows(&solve(CORRIDOR, &["--set", "n=3000", "--full"]), &["\n2999. p: step right\n"]);
+    solve(CORRIDOR, &["--set", "n=3000", "--full"]).shows(&["\n2999. p: step right\n"]);
     let few = puzzle(&["run", "orderings"]);
-    shows(&few, &["Exactly 36 solutions.", "the first 4; --full"]);
+    few.shows(&["Exactly 36 solutions.", "the first 4; --full"]);
     let all = puzzle(&["run", "orderings", "--full"]);
     assert_eq!([&few, &all].map(|run| run.stdout.matches("Solution ").count()), [4, 36]);
-    shows(&all, &["Solution 36:", "Exactly 36 solutions."]);
+    all.shows(&["Solution 36:", "Exactly 36 solutions."]);
 }
 
 #[test]
@@ -107,9 +100,9 @@ fn a_stopped_search_says_what_is_known() {
     let endless = "grid 9 by 9 var lit = none move pick everywhere set lit = lit ^ to";
     let options = ["--engine=plain", "--time-limit=500ms"];
     let run = solve(&format!("{endless} goal lit == everywhere"), &options);
-    shows(&run, &["Stopped at the time limit", "cost under"]);
+    run.shows(&["Stopped at the time limit", "cost under"]);
     let best = solve(&format!("{endless} goal true find most count(lit)"), &options);
-    shows(&best, &["best value so far", "proved"]);
+    best.shows(&["best value so far", "proved"]);
     assert!(run.status == 3 && best.status == 3 && !run.stdout.contains("No solution"));
 }
 
@@ -152,11 +145,11 @@ fn json_gives_only_the_keys_of_the_query() {
 #[test]
 fn moves_are_drawn_with_pivots_and_clearance() {
     let robot = puzzle(&["moves", "robot"]);
-    shows(&robot, &["move robot rotate cw about (0, 0) clear (1, 1)", "◉ ■ → ◉ ·", "· ×   ■ ×"]);
+    robot.shows(&["move robot rotate cw about (0, 0) clear (1, 1)", "◉ ■ → ◉ ·", "· ×   ■ ×"]);
     assert_eq!(robot.stdout.matches('→').count(), 16);
-    shows(&puzzle(&["moves", "sokoban"]), &["@ $ · → · @ $", "@ player   $ box"]);
-    shows(&puzzle(&["moves", "orderings"]), &["+ + + +"]);
-    shows(&puzzle(&["moves", "queens"]), &["no moves"]);
+    puzzle(&["moves", "sokoban"]).shows(&["@ $ · → · @ $", "@ player   $ box"]);
+    puzzle(&["moves", "orderings"]).shows(&["+ + + +"]);
+    puzzle(&["moves", "queens"]).shows(&["no moves"]);
     let tiles = puzzle(&["moves", "sliding-tiles"]);
     assert!(tiles.stdout.contains("tile[1] … tile[8]") && tiles.stdout.matches('→').count() == 4);
 }
@@ -167,30 +160,30 @@ fn the_tree_marks_each_cut_with_its_rule() {
         │  ├─ pen: jump to (0, 1) onto 1\n│  ├─ pen: jump to (0, 2) onto 5\n\
         │  ├─ pen: jump to (0, 3) onto 3\n│  └─ pen: jump to (0, 4) onto 6  ✗ too_close\n";
     let run = puzzle(&["run", "orderings", "--tree", "--depth", "1"]);
-    shows(&run, &[under_seven, "reused             0", "too_close          4"]);
+    run.shows(&[under_seven, "reused             0", "too_close          4"]);
     let whole = puzzle(&["run", "orderings", "--tree", "--depth", "9"]);
-    shows(&whole, &["36 at a goal", "--full draws the rest"]);
+    whole.shows(&["36 at a goal", "--full draws the rest"]);
     let back = solve(&CORRIDOR.replace("right", "horizontal"), &["--tree"]);
-    shows(&back, &["├─ p: step left  ✗ repeats a state", "└─ p: step right  ✓ goal"]);
+    back.shows(&["├─ p: step left  ✗ repeats a state", "└─ p: step right  ✓ goal"]);
     solve(CORRIDOR, &["--depth", "2"]).refuses("--tree");
 }
 
 #[test]
 fn the_tree_of_a_puzzle_without_moves_lays_pieces() {
     let tree = |depth| puzzle(&["run", "queens", "--set", "n=4", "--tree", "--depth", depth]);
-    shows(&tree("4"), &["├─ queen at (0, 0)\n│  ├─ queen at (0, 1)  ✗ attack", "2 at a goal"]);
+    tree("4").shows(&["├─ queen at (0, 0)\n│  ├─ queen at (0, 1)  ✗ attack", "2 at a goal"]);
     assert!(!tree("1").stdout.contains('│'));
 }
 
 #[test]
 fn drawings_keep_what_a_reader_needs() {
     let clued = "grid [[\"#\", 2, \".\"]] wall '#' | '2' piece lamp anywhere";
-    shows(&solve(clued, &[]), &["# 2 L"]);
+    solve(clued, &[]).shows(&["# 2 L"]);
     let gated = "grid [['S', 'G', 'T']] piece p at 'S' var shut = 'G' goal p == 'T'
         move p step right when not to meets shut move stay set shut = none";
-    shows(&solve(gated, &[]), &["S G ○"]);
+    solve(gated, &[]).shows(&["S G ○"]);
     let counter = "grid 1 by 1 var n in 0..2 = 0 move stay set n = n + 1 goal n == 2";
     assert!(!solve(counter, &[]).stdout.contains('·'));
     let leap = "grid 1 by 3 piece p at each (0, 0) move [p ? _] -> [_ ? p] fixed goal true";
-    shows(&Folder::new().feed(&["moves", "-"], leap), &["P ? ·", "? anything"]);
+    Folder::new().feed(&["moves", "-"], leap).shows(&["P ? ·", "? anything"]);
 }

@@ -18,6 +18,9 @@ use crate::search::{Limit, Progress, Watch};
 use screen::Screen;
 pub use screen::give_back;
 
+/// How long each effect of a move is shown, unless a key comes.
+const FRAME_TIME: Duration = Duration::from_millis(70);
+
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Options {
@@ -100,6 +103,10 @@ impl Sitting {
         };
         while self.ended.is_none() {
             screen.show(&mut game)?;
+            if game.is_animating() && !event::poll(FRAME_TIME)? {
+                game.advance();
+                continue;
+            }
             let Event::Key(key) = event::read()? else { continue };
             match key.code {
                 _ if key.is_release() => {}

@@ -207,7 +207,7 @@ impl Lowering<'_> {
                     rules::Among::By(key) => {
                         let (value, mut terms) = (self.lower(key)?, Vec::new());
                         let outline = self.flatten(value, key, &mut terms)?;
-                        Among::By { terms, is_list: matches!(outline, Outline::List(_)), outline }
+                        Among::By { terms, outline }
                     }
                 };
                 Query::Every { listed: *listed, among }

@@ -2,10 +2,12 @@
 
 mod page;
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 
 use super::json::{exact, limit_name};
-use super::story::words::grouped;
+use super::story::words::{grouped, statements};
 use crate::board::Bits;
 use crate::board::read::Style;
 use crate::diagnostic::printable;
@@ -82,6 +84,8 @@ impl Analysis<'_> {
                 "shortest_solutions": reach.shortest_solutions.as_ref().map(ToString::to_string),
                 "hardest": reach.hardest.as_ref().map(|(cost, state)| self.hardest_json(*cost, state)),
                 "never_fired": { "moves": self.idle_moves(reach), "prunes": self.idle_prunes(reach) },
+                "cancelled": self.flagged(&reach.cancelled),
+                "endless": self.flagged(&reach.endless),
             }),
             Survey::Layouts(Layouts { count, differing, is_exact, .. }) => json!({
                 "level": self.level,
@@ -119,9 +123,24 @@ impl Analysis<'_> {
             .collect()
     }
 
+    /// The names of the `move` statements that are `wanted`, given their rules.
+    fn statements(&self, wanted: impl Fn(Range<usize>) -> bool) -> Vec<String> {
+        let names: Vec<_> = self.host.rules.moves.iter().map(|it| &it.name[..]).collect();
+        let mut rules = vec![0..0; names.len()];
+        for range in statements(self.model.logic) {
+            rules[self.model.logic.moves[range.start].statement] = range.clone();
+        }
+        let chosen = (0..names.len()).filter(|&statement| wanted(rules[statement].clone()));
+        told_apart(&names, &chosen.collect::<Vec<_>>())
+    }
+
     fn idle_moves(&self, reach: &Reach) -> Vec<String> {
-        let names: Vec<_> = self.model.logic.moves.iter().map(|rule| &rule.name[..]).collect();
-        told_apart(&names, &reach.idle_moves)
+        self.statements(|mut rules| rules.all(|rule| reach.idle_moves.binary_search(&rule).is_ok()))
+    }
+
+    /// Those of which some rule has its flag set.
+    fn flagged(&self, flags: &[bool]) -> Vec<String> {
+        self.statements(|rules| flags.get(rules).is_some_and(|flags| flags.contains(&true)))
     }
 
     fn idle_prunes(&self, reach: &Reach) -> Vec<String> {

@@ -68,12 +68,20 @@ impl Analysis<'_> {
             ("Never fired", idle),
         ];
         let mut block = look.paragraph(&headline, Ink::Strong);
-        let lines = facts.map(|(label, fact)| {
+        let flags = [
+            ("Cancelled", &reach.cancelled, "by an effect's prune"),
+            ("Never ends", &reach.endless, "so those moves do not exist"),
+        ];
+        let remarks = flags.into_iter().filter_map(|(label, flags, why)| {
+            let names = Some(self.flagged(flags)).filter(|names| !names.is_empty())?;
+            Some((label, format!("move {} in some states, {why}", names.join(", move "))))
+        });
+        let lines = facts.into_iter().chain(remarks).map(|(label, fact)| {
             let mut line = look.line(&format!("{label:19}"), Ink::Faint);
             line.push(&printable(&fact), look.style(Ink::Plain));
             line
         });
-        block.section(Block(lines.into()));
+        block.section(Block(lines.collect()));
         block
     }
 
@@ -137,10 +145,14 @@ impl Analysis<'_> {
             let stage = Stage::new(self.model, first);
             let ground = Ground::new(&stage);
             let mut sketch = Sketch::of_stage(&stage, &ground, &[]);
-            differing.cells().for_each(|cell| *sketch.tile(cell) = Tile::new("?", Ink::Alarm));
+            let mark = stage.spare_mark(&["?", "¿"]);
+            differing
+                .cells()
+                .for_each(|cell| *sketch.tile(cell) = Tile::new(mark.clone(), Ink::Alarm));
             block.section(sketch.draw(look));
             if !differing.is_empty() {
-                block.extend(look.paragraph("? marks where they differ", Ink::Faint));
+                block
+                    .extend(look.paragraph(&format!("{mark} marks where they differ"), Ink::Faint));
             }
         }
         block

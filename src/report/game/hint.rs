@@ -61,7 +61,7 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
     }
     let hinted = game.play.as_mut().and_then(|play| {
         let (next, cost) = game.plan.onward.get(play.state())?;
-        let choice = play.choices.iter().position(|choice| choice.state == *next)?;
+        let choice = play.leading_to(next)?;
         play.highlight(choice);
         let proof =
             if game.plan.is_best { "by a best solution" } else { "perhaps not the best way" };

@@ -1,5 +1,6 @@
 //! A puzzle as a game: keys in, a screen of text out. It knows no terminal.
 
+mod arrows;
 mod hint;
 mod laying;
 mod moving;
@@ -61,10 +62,11 @@ impl<'a> Game<'a> {
 
     pub fn press(&mut self, key: Key) {
         self.message.clear();
+        self.settle();
         match (key, &mut self.play) {
             (Key::Character('r'), _) => self.restart(),
             (Key::Character('u'), _) => self.undo(),
-            (_, Some(play)) => self.message = play.press(key, &mut self.position).into(),
+            (_, Some(play)) => self.message = play.press(key, &mut self.position),
             (Key::Character('g'), None) if !self.model.logic.moves.is_empty() => self.begin(),
             (_, None) => match self.hand.press(key, &self.model, &self.opening) {
                 Ok(true) => self.judge_laying(),
@@ -79,7 +81,23 @@ impl<'a> Game<'a> {
         self.message = hint::give(self, watch);
     }
 
+    /// Whether the screen shows the middle of a move.
+    pub fn is_animating(&self) -> bool {
+        self.play.as_ref().is_some_and(|play| !play.frames.is_empty())
+    }
+
+    /// Goes on to the next effect of that move.
+    pub fn advance(&mut self) {
+        self.play.as_mut().and_then(|play| play.frames.pop_front());
+    }
+
+    /// Goes on to its end.
+    fn settle(&mut self) {
+        self.play.iter_mut().for_each(|play| play.frames.clear());
+    }
+
     pub fn say(&mut self, message: &str) {
+        self.settle();
         self.message = message.into();
     }
 
@@ -152,9 +170,7 @@ impl<'a> Game<'a> {
             Refusal::OutOfRange(var) => {
                 format!("As it stands, `{}` is out of range.", logic.vars[var].name)
             }
-            Refusal::When | Refusal::Unchanged | Refusal::Cancelled | Refusal::Endless => {
-                String::new()
-            }
+            _ => String::new(),
         }
     }
 }

@@ -1,10 +1,15 @@
 //! Making moves by hand: a piece is selected, and one of its moves is highlighted.
 
+use std::collections::VecDeque;
+
 use super::{Key, cycled};
 use crate::board::{Cell, Offset};
-use crate::model::{Gait, Model, Motion, Move, Position, State};
-use crate::report::story::{Stage, travel, words};
+use crate::model::{Gait, Model, Move, Position, State};
+use crate::report::story::{Stage, words};
 use crate::search::Step;
+
+/// The most boards that are shown between one state and the next.
+const MOST_FRAMES: usize = 40;
 
 /// A state that the player has come to.
 pub struct Turn<'a> {
@@ -21,21 +26,24 @@ pub struct Choice {
     pub state: State,
     /// The actor that leads it, if a piece moves.
     pub actor: Option<usize>,
-    /// The way that the actor goes, in half cells.
-    heading: Offset,
+    /// The actors that its effects move, if only they tell it from another choice.
+    pub carried: Vec<usize>,
+    pub heading: Offset,
     /// The cell picked, or the anchor of where the actor lands.
     pub end: Option<Cell>,
 }
 
 /// The moves so far, and the choice of the next.
 pub struct Play<'a> {
-    model: Model<'a>,
+    pub model: Model<'a>,
     earlier: Vec<Turn<'a>>,
     pub turn: Turn<'a>,
     pub choices: Vec<Choice>,
     pub selected: Option<usize>,
     /// An index into the choices.
     pub highlighted: Option<usize>,
+    /// The boards before each effect of the last move that have yet to be shown.
+    pub frames: VecDeque<Stage<'a>>,
 }
 
 impl<'a> Play<'a> {
@@ -50,6 +58,7 @@ impl<'a> Play<'a> {
             choices: Vec::new(),
             selected: None,
             highlighted: None,
+            frames: VecDeque::new(),
         };
         play.survey(position);
         play
@@ -71,36 +80,34 @@ impl<'a> Play<'a> {
 
     pub fn words(&self, choice: usize) -> String {
         let mut stage = self.turn.stage.clone();
-        let act = stage.play(&self.choices[choice].step);
+        let act = stage.begin(&self.choices[choice].step);
         words::act(&stage, &act)
     }
 
     pub fn highlight(&mut self, choice: usize) {
-        self.selected = self.choices[choice].actor.or(self.selected);
+        let Choice { actor, carried, .. } = &self.choices[choice];
+        self.selected = actor.or(carried.first().copied()).or(self.selected);
         self.highlighted = Some(choice);
     }
 
-    /// Whether an arrow makes a move. If no move goes along a row or a column, it chooses one.
-    pub fn arrows_move(&self) -> bool {
-        self.model.mechanics.transitions.iter().any(|transition| match transition.motion {
-            Motion::Step(by) => by.row == 0 || by.column == 0,
-            motion => motion == Motion::Picture && !transition.removes.is_empty(),
-        })
-    }
-
     /// Gives a message if the key could do nothing.
-    pub fn press(&mut self, key: Key, position: &mut Position) -> &'static str {
+    pub fn press(&mut self, key: Key, position: &mut Position) -> String {
         let listed = self.listed();
         let chosen = match key {
             Key::Enter => self.highlighted,
             Key::Character(digit @ '1'..='9') => listed.get(digit as usize - '1' as usize).copied(),
-            Key::Arrow(by) if self.arrows_move() => self.towards(by),
+            Key::Arrow(by) if self.arrows_move() => match self.towards(by, position) {
+                Err(Some(refusal)) if let Some(why) = words::refusal(self.model.logic, refusal) => {
+                    return format!("That move is ruled out: {why}.");
+                }
+                found => found.ok(),
+            },
             _ => {
                 self.select(key, &listed);
-                return "";
+                return String::new();
             }
         };
-        let Some(chosen) = chosen else { return "There is no such move." };
+        let Some(chosen) = chosen else { return "There is no such move.".into() };
         let chosen = self.choices.swap_remove(chosen);
         match self.continuation(&chosen, position).filter(|_| matches!(key, Key::Arrow(_))) {
             Some(whole) => {
@@ -114,7 +121,7 @@ impl<'a> Play<'a> {
             choice.actor.is_none() && choice.end.is_some() && choice.end == chosen.end
         };
         self.highlighted = self.choices.iter().position(stays).or(self.highlighted);
-        ""
+        String::new()
     }
 
     pub fn undo(&mut self, position: &mut Position) -> bool {
@@ -127,8 +134,14 @@ impl<'a> Play<'a> {
 
     fn make(&mut self, step: &Step, reached: State, actor: Option<usize>) {
         let mut stage = self.turn.stage.clone();
-        let act = stage.play(step);
+        let (mut act, effects) = (stage.begin(step), &step.played.consequences);
         let last = Some((words::act(&stage, &act), actor));
+        for (index, effect) in effects.chunks(1).enumerate() {
+            if act.is_visible() && index.is_multiple_of(effects.len().div_ceil(MOST_FRAMES)) {
+                self.frames.push_back(stage.clone());
+            }
+            act = stage.follow(&step.played, effect);
+        }
         let turn = Turn { state: reached, stage, cost: self.turn.cost + step.played.cost, last };
         self.earlier.push(std::mem::replace(&mut self.turn, turn));
     }
@@ -153,18 +166,22 @@ impl<'a> Play<'a> {
         position.load(&self.turn.state);
         let choice = |(played, state): (Move, State)| {
             let lead = self.turn.stage.lead(&played);
-            let is_turn = played.transition.is_some_and(|index| {
-                matches!(model.mechanics.transitions[index].motion, Motion::Turn { .. })
-            });
-            let heading = lead.filter(|_| !is_turn).map(|(_, from, to)| travel(&model, from, to));
             let end = lead
                 .map(|lead| lead.2.anchor)
                 .or(played.picked())
                 .or(played.added.first().map(|piece| piece.anchor));
-            let (actor, heading) = (lead.map(|lead| lead.0), heading.unwrap_or_default());
-            Choice { step: Step::to(&model, played, &state), state, actor, heading, end }
+            let (actor, heading) = (lead.map(|lead| lead.0), self.heading(&played));
+            Choice {
+                step: Step::to(&model, played, &state),
+                state,
+                actor,
+                carried: Vec::new(),
+                heading,
+                end,
+            }
         };
         self.choices = position.successors(|_, _| {}).into_iter().map(choice).collect();
+        self.share_out();
         let movers = self.movers();
         self.selected =
             self.selected.filter(|actor| movers.contains(actor)).or(movers.first().copied());
@@ -173,31 +190,13 @@ impl<'a> Play<'a> {
 
     /// The actors that can move, in the order of their numbers, which moves do not change.
     pub fn movers(&self) -> Vec<usize> {
-        let actors: std::collections::BTreeSet<_> =
-            self.choices.iter().filter_map(|choice| choice.actor).collect();
+        let actors: std::collections::BTreeSet<_> = self
+            .choices
+            .iter()
+            .flat_map(|it| it.actor.iter().chain(&it.carried))
+            .copied()
+            .collect();
         actors.into_iter().collect()
-    }
-
-    /// The shortest move that way: the selected piece's, or else that of the only piece that has one.
-    fn towards(&mut self, by: Offset) -> Option<usize> {
-        let sense = |heading: Offset| Offset::new(heading.row.signum(), heading.column.signum());
-        let that_way =
-            self.choices.iter().enumerate().filter(|(_, choice)| sense(choice.heading) == by);
-        let (index, best) = that_way.clone().min_by_key(|(_, choice)| {
-            (
-                choice.actor != self.selected,
-                (choice.heading.row + choice.heading.column).abs(),
-                choice.step.played.cost,
-            )
-        })?;
-        let is_lone_step = || {
-            let is_step = self.model.logic.moves[best.step.played.rule].gait() == Gait::Step;
-            is_step && that_way.clone().all(|(_, other)| other.actor == best.actor)
-        };
-        (best.actor == self.selected || is_lone_step()).then(|| {
-            self.selected = best.actor;
-            index
-        })
     }
 
     fn select(&mut self, key: Key, listed: &[usize]) {

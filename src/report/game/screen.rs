@@ -34,7 +34,7 @@ impl<'a> Game<'a> {
     }
 
     fn status(&mut self) -> (String, Ink) {
-        let (model, is_solved) = (self.model, self.is_solved());
+        let (model, is_solved) = (self.model, !self.is_animating() && self.is_solved());
         let mut facts = match &self.play {
             Some(play) => {
                 let cost = (!words::costs_are_moves(model.logic))
@@ -43,16 +43,18 @@ impl<'a> Game<'a> {
                 let spelled =
                     spelled.map(|text| format!("spelled {}", crate::diagnostic::printable(text)));
                 let moves = [words::counted(play.moves(), "move")].into_iter();
-                moves.chain(cost).chain(words::vars(&play.turn.stage)).chain(spelled).collect()
+                moves
+                    .chain(cost)
+                    .chain(words::vars(play.frames.front().unwrap_or(&play.turn.stage)))
+                    .chain(spelled)
+                    .collect()
             }
             None => vec![format!("{} laid", words::counted(self.hand.laid.len(), "piece"))],
         };
         if is_solved {
+            let values = self.position.measure();
             facts.extend(
-                self.position
-                    .measure()
-                    .iter()
-                    .map(|each| format!("value {}", words::value(&model, each))),
+                (!values.is_empty()).then(|| format!("value {}", words::values(&model, &values))),
             );
             return (format!("Solved! {}", facts.join(", ")), Ink::Accent);
         }
@@ -83,9 +85,9 @@ impl<'a> Game<'a> {
     }
 
     fn moving(&self, play: &Play<'a>, look: Look, room: usize) -> (Sketch<'a>, Cell, Block) {
-        let stage = &play.turn.stage;
+        let stage = play.frames.front().unwrap_or(&play.turn.stage);
         let mut sketch = Sketch::of_stage(stage, &self.ground, &[]);
-        let selected = play.selected.and_then(|actor| stage.actors[actor].1);
+        let selected = play.selected.and_then(|actor| stage.actors.get(actor)?.1);
         sketch.bracketed.extend(selected.iter().flat_map(|&piece| self.model.cells(piece)));
         let end = play
             .highlighted
@@ -107,7 +109,14 @@ impl<'a> Game<'a> {
         if listed.is_empty() {
             list.0.push(look.line("No move is left.", Ink::Plain));
         }
-        (sketch, end.or(selected.map(|piece| piece.anchor)).unwrap_or(0), list)
+        // The list keeps its width, and so the board its place.
+        if !play.frames.is_empty() {
+            let mut blank = Line::default();
+            blank.pad_to(list.width());
+            list = Block(vec![blank]);
+        }
+        let piece = selected.or_else(|| stage.pieces().next().map(|piece| piece.2));
+        (sketch, end.or(piece.map(|piece| piece.anchor)).unwrap_or(0), list)
     }
 
     fn laying(&self, look: Look) -> (Sketch<'a>, Cell, Block) {

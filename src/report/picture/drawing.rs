@@ -68,7 +68,8 @@ pub fn piece(model: &Model, ground: &Ground, actor: &Actor, piece: Placement) ->
         () if is_laid => " entry",
         () => "",
     };
-    let is_labelled = !is_alone || (actor.has_own_label && !(is_token && actor.label.is_ascii()));
+    let is_labelled =
+        !is_alone || is_member || (actor.has_own_label && !(is_token && actor.label.is_ascii()));
     html! {
         g class={ "piece hue" (actor.hue % HUES) (look) } transform={ "translate(" (x) " " (y) ")" } {
             title { (actor.name) }
@@ -154,38 +155,60 @@ pub fn trail_style(size: Size) -> Option<String> {
     (longest > 24).then(|| format!("stroke:#e8590c;opacity:.9;stroke-width:{}", 4 + longest / 5))
 }
 
-/// What a move adds to the trail. A jump is an arc, so that jumps along one row stay apart.
+/// What an act adds to the trail. A jump is an arc, so that jumps along one row stay apart.
 pub fn trail(model: &Model, act: &Act) -> String {
     let mut path = String::new();
-    for (from, to) in act.passages.iter().filter_map(|passage| passage.from.zip(passage.to)) {
-        let [(x, y), (end_x, end_y)] = [from, to].map(|piece| {
+    for passage in &act.passages {
+        let Some((from, to)) = passage.from.zip(passage.to) else { continue };
+        let [(mut x, mut y), (end_x, end_y)] = [from, to].map(|piece| {
             let (corner, middle) = (corner(model, piece), middle(model.shape(piece)));
             (corner.0 + middle.0, corner.1 + middle.1)
         });
         write!(path, "M{x} {y}").ok();
         let (across, down) = (end_x - x, end_y - y);
-        if act.played.transition.is_none() {
+        let mut legs = legs(act);
+        if act.is_jump() {
             let bend = |length: i32| (length / 4).clamp(-UNIT, UNIT) + length.signum() * 6;
-            write!(
-                path,
-                "q{} {} {across} {down}",
-                across / 2 + bend(down),
-                down / 2 - bend(across)
-            )
-            .ok();
-        } else if act.way.is_empty() {
-            write!(path, "l{across} {down}").ok();
+            let (bend_x, bend_y) = (across / 2 + bend(down), down / 2 - bend(across));
+            write!(path, "q{bend_x} {bend_y} {across} {down}").ok();
+        } else if legs.is_empty() {
+            legs.push(if model.logic.wraps { scaled(passage.by) } else { (across, down) });
         }
-        for (x, y) in legs(act) {
-            write!(path, "l{x} {y}").ok();
+        let (width, height) = extent(model.size());
+        for (across, down) in legs {
+            write!(path, "l{across} {down}").ok();
+            let straight_on = (x + across, y + down);
+            (x, y) = (straight_on.0.rem_euclid(width), straight_on.1.rem_euclid(height));
+            // What leaves over one rim is drawn again, coming in over the other.
+            if (x, y) != straight_on {
+                write!(path, "M{} {}l{across} {down}", x - across, y - down).ok();
+            }
         }
     }
     path
 }
 
+pub fn scaled(by: Offset) -> Point {
+    (by.column * UNIT, by.row * UNIT)
+}
+
+/// The width and the height of a board.
+pub fn extent(size: Size) -> Point {
+    (size.width as i32 * UNIT, size.height as i32 * UNIT)
+}
+
+/// On a wrapped board, cuts off what crosses the rim.
+#[expect(clippy::needless_pass_by_value, reason = "markup is made for the call")]
+pub fn clipped(model: &Model, inside: Markup) -> Markup {
+    let (width, height) = extent(model.size());
+    html! {
+        @if model.logic.wraps { svg.wrapped width=(width) height=(height) { (inside) } } @else { (inside) }
+    }
+}
+
 /// The straight parts of a step, a slide or a wander.
 pub fn legs(act: &Act) -> Vec<Point> {
-    act.legs().map(|by| (by.column * UNIT, by.row * UNIT)).collect()
+    act.legs().map(scaled).collect()
 }
 
 /// The path of a var's cells; empty if it is not a set.
@@ -198,5 +221,5 @@ pub fn mark(stage: &Stage, var: usize) -> String {
 
 /// The cells that light up for a move: its clearance, or the cell that it picks.
 pub fn lit(model: &Model, act: &Act) -> String {
-    squares(model.size(), act.clearance(model).into_iter().chain(act.played.picked()))
+    squares(model.size(), act.clearance(model).into_iter().chain(act.picked()))
 }

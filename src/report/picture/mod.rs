@@ -64,16 +64,19 @@ impl<'a> Album<'a> {
 
     pub fn add(&mut self, solution: &Solution) {
         if !self.is_full() {
-            self.weight += self.model.size().area() as usize + solution.steps.len();
+            self.weight += self.model.size().area() as usize + length(solution);
             self.solutions.push(solution.clone());
         }
     }
 
     pub fn exhibit(&self, level: Option<&str>, verdict: &Verdict) -> Result<Exhibit, Diagnostic> {
         let (model, solutions) = (&self.model, &self.solutions[..]);
-        if let Some(long) = solutions.iter().find(|solution| solution.steps.len() > MOST_MOVES) {
-            let solution = format!("a solution of {}", words::counted(long.steps.len(), "move"));
-            return Err(too_large(&solution, &words::counted(MOST_MOVES, "move")));
+        let length = solutions.iter().map(length).max().unwrap_or(0);
+        if length > MOST_MOVES {
+            let has_effects = solutions.iter().all(|solution| solution.steps.len() < length);
+            let unit = if has_effects { "moves and effects" } else { "moves" };
+            let solution = format!("a solution of {} {unit}", words::grouped(length));
+            return Err(too_large(&solution, &format!("{} {unit}", words::grouped(MOST_MOVES))));
         }
         let opening = solutions
             .first()
@@ -98,6 +101,11 @@ impl Exhibit {
     pub fn weight(&self) -> usize {
         self.sections.0.len()
     }
+}
+
+/// Its moves and their effects.
+fn length(solution: &Solution) -> usize {
+    solution.steps.iter().map(|step| 1 + step.played.consequences.len()).sum()
 }
 
 fn too_large(what: &str, limit: &str) -> Diagnostic {

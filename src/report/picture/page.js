@@ -1,21 +1,22 @@
 // @ts-check
-// Replays the solutions on the page. What is drawn depends only on the time, counted in moves.
+// Replays the solutions on the page. What is drawn depends only on the time, counted in acts:
+// the action of each move, and each run of its effects.
 "use strict";
 
 /**
  * @typedef {[x: number, y: number]} Point
  * @typedef {[sprite: number, x: number, y: number]} Place
  * @typedef {[
- *   passages: [from: Place | null, to: Place | null][],
+ *   passages: [from: Place | null, to: Place | null, by: Point][],
  *   legs: Point[],
  *   turn: [pivot: Point, degrees: number] | null,
  *   lit: string,
  *   trail: string,
  *   marks: [layer: number, path: string][],
- * ]} Move
+ * ]} Act
  */
 
-/** In milliseconds: one move at its slowest, and a whole solution at most. */
+/** In milliseconds: one act at its slowest, and a whole solution at most. */
 const MOVE_TIME = 520;
 const WHOLE_TIME = 45000;
 const ICONS = { Play: "M7 4v16l13-8z", Pause: "M6 5h4v14H6zM14 5h4v14h-4z" };
@@ -50,8 +51,8 @@ function along([x, y], legs, share) {
 class Replay {
   /** @param {HTMLElement} section */
   constructor(section) {
-    /** @type {Move[]} */
-    this.moves = JSON.parse(section.dataset.moves ?? "[]");
+    /** @type {Act[]} */
+    this.acts = JSON.parse(section.dataset.moves ?? "[]");
     this.section = section;
     this.sprites = all(".sprite", section);
     this.layers = all(".mark", section);
@@ -61,6 +62,35 @@ class Replay {
     this.firstPlaces = this.sprites.map((sprite) =>
       sprite.hasAttribute("display") ? null : sprite.firstChild.getAttribute("transform"));
     this.firstMarks = this.layers.map((layer) => layer.getAttribute("d"));
+    /** The time at the start, and at the end of each move. */
+    this.ends = [...this.items.keys()].filter((index) => !this.items[index + 1]?.matches(".effect"));
+    if (this.ends.length === 0) this.ends = [0];
+    const wrapped = one(".wrapped", section);
+    /** @type {Point | null} */
+    this.period = wrapped && [wrapped.width.baseVal.value, wrapped.height.baseVal.value];
+    if (this.period) this.echo(one(".sprites", section), this.period);
+  }
+
+  /**
+   * Repeats the pieces all round a wrapped board, so that one comes in as it goes out.
+   * @param {Element} sprites
+   * @param {Point} period
+   */
+  echo(sprites, [width, height]) {
+    sprites.id = `sprites${replays.size}`;
+    for (const [x, y] of [[-width, 0], [0, -height], [-width, -height]]) {
+      const copy = document.createElementNS(sprites.namespaceURI, "use");
+      set(copy, { href: `#${sprites.id}`, x, y });
+      sprites.after(copy);
+    }
+  }
+
+  /**
+   * The number of the move that is under way, or has just ended.
+   * @param {number} time
+   */
+  moveAt(time) {
+    return this.ends.findIndex((end) => end >= time);
   }
 
   /** @param {number} time */
@@ -69,7 +99,7 @@ class Replay {
     const share = (1 - Math.cos(Math.PI * (time - done))) / 2;
     const [places, marks] = [[...this.firstPlaces], [...this.firstMarks]];
     let trail = "";
-    for (const [passages, , , , line, changes] of this.moves.slice(0, done)) {
+    for (const [passages, , , , line, changes] of this.acts.slice(0, done)) {
       for (const [from, to] of passages) {
         if (from) places[from[0]] = null;
         if (to) places[to[0]] = `translate(${to[1]} ${to[2]})`;
@@ -77,7 +107,7 @@ class Replay {
       for (const [layer, path] of changes) marks[layer] = path;
       trail += line;
     }
-    const move = this.moves[Math.ceil(time) - 1];
+    const move = this.acts[Math.ceil(time) - 1];
     const isMoving = time > done;
     const fades = isMoving ? this.interpolate(move, share, places) : new Map();
     this.sprites.forEach((sprite, index) => {
@@ -93,21 +123,22 @@ class Replay {
   }
 
   /**
-   * Puts the pieces of a move part of the way through it. Gives the opacity of those that fade.
-   * @param {Move} move
+   * Puts the pieces of an act part of the way through it. Gives the opacity of those that fade.
+   * @param {Act} act
    * @param {number} share
    * @param {(string | null)[]} places
    * @returns {Map<number, number>}
    */
   interpolate([passages, legs, turn], share, places) {
     const fades = new Map();
-    for (const [from, to] of passages) {
+    for (const [from, to, by] of passages) {
       if (from && turn) {
         places[from[0]] = `rotate(${share * turn[1]} ${turn[0].join(" ")}) ${places[from[0]]}`;
       } else if (from && to && from[0] === to[0]) {
-        /** @type {Point[]} */
-        const way = legs.length ? legs : [[to[1] - from[1], to[2] - from[2]]];
-        places[from[0]] = `translate(${along([from[1], from[2]], way, share).join(" ")})`;
+        const point = along([from[1], from[2]], legs.length ? legs : [by], share);
+        const sides = this.period;
+        const within = sides ? point.map((at, axis) => ((at % sides[axis]) + sides[axis]) % sides[axis]) : point;
+        places[from[0]] = `translate(${within.join(" ")})`;
       } else {
         if (from) fades.set(from[0], 1 - share);
         if (to) fades.set(to[0], share);
@@ -125,35 +156,37 @@ const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
 const replays = new Map();
 /** @type {Replay} */
 let replay;
-/** The time that is drawn, and the whole number of moves that it is heading for. */
+/** The time that is drawn, and the whole number of acts that it is heading for. */
 let [time, target] = [0, 0];
 let [isPlaying, frame] = [false, 0];
 
 function show() {
-  const [number, last] = [Math.ceil(time), replay.moves.length];
+  const [number, move] = [Math.ceil(time), replay.moveAt(time)];
   replay.draw(prefersStill.matches ? number : time);
   const name = isPlaying ? "Pause" : "Play";
   set(one("#play"), { title: name, "aria-label": name });
   set(one("#play path"), { d: ICONS[name] });
-  scrubber.value = number;
-  one("#counter").textContent = `${number} / ${last}`;
+  scrubber.value = move;
+  one("#counter").textContent = `${move} / ${replay.ends.length - 1}`;
   const item = replay.items[number];
   if (!item || item.hasAttribute("aria-current")) return;
   one("[aria-current]", replay.section)?.removeAttribute("aria-current");
   set(item, { "aria-current": "step" });
   item.parentNode.scrollTop = item.offsetTop - item.parentNode.clientHeight / 2;
-  one("figcaption", replay.section).textContent = [item.textContent, item.dataset.vars].filter(Boolean).join(" · ");
+  const cause = item.matches(".effect") && replay.items[replay.ends[move - 1] + 1].textContent;
+  one("figcaption", replay.section).textContent = [cause, item.textContent, item.dataset.vars].filter(Boolean).join(" · ");
 }
 
 /** @type {(number: number, how: "jump" | "step" | "play") => void} */
 function goTo(number, how) {
   cancelAnimationFrame(frame);
-  target = Math.max(0, Math.min(replay.moves.length, number));
+  target = Math.max(0, Math.min(replay.acts.length, number));
   isPlaying = how === "play";
   // A key that is held down must not leave the drawing behind.
-  if (how === "step") time = Math.max(target - 1, Math.min(target + 1, time));
+  const [move, { ends }] = [replay.moveAt(target), replay];
+  if (how === "step") time = Math.max(ends[move - 1] ?? 0, Math.min(ends[move + 1] ?? ends[move], time));
   if (how === "jump") time = target;
-  const pace = isPlaying ? Math.min(MOVE_TIME, WHOLE_TIME / replay.moves.length) : MOVE_TIME / 2;
+  const pace = isPlaying ? Math.min(MOVE_TIME, WHOLE_TIME / replay.acts.length) : MOVE_TIME / 2;
   let before = performance.now();
   const advance = () => {
     const stride = (performance.now() - before) / pace;
@@ -168,14 +201,17 @@ function goTo(number, how) {
 
 /** @param {number} by */
 function step(by) {
-  if (replay.moves.length === 0) choose(choice.selectedIndex + by);
-  else goTo((isPlaying ? Math.round(time) : target) + by, "step");
+  if (replay.acts.length === 0) choose(choice.selectedIndex + by);
+  else {
+    const now = isPlaying ? Math.round(time) : target;
+    goTo((by > 0 ? replay.ends.find((end) => end > now) : replay.ends.findLast((end) => end < now)) ?? now, "step");
+  }
 }
 
 function togglePlay() {
   if (isPlaying) return goTo(Math.ceil(time), "step");
-  if (time === replay.moves.length) time = 0;
-  goTo(replay.moves.length, "play");
+  if (time === replay.acts.length) time = 0;
+  goTo(replay.acts.length, "play");
 }
 
 /** @param {number} index */
@@ -188,8 +224,8 @@ function choose(index) {
   one("#previous").disabled = index === 0;
   one("#next").disabled = index === sections.length - 1;
   one("figure", replay.section).append(controls);
-  controls.hidden = replay.moves.length === 0;
-  scrubber.max = replay.moves.length;
+  controls.hidden = replay.acts.length === 0;
+  scrubber.max = replay.ends.length - 1;
   goTo(0, "jump");
 }
 
@@ -213,14 +249,14 @@ document.addEventListener("keydown", (event) => {
 });
 one("main").addEventListener("click", (/** @type {any} */ event) => {
   const number = replay.items.indexOf(event.target.closest("li"));
-  if (number >= 0) goTo(number, "step");
+  if (number >= 0) goTo(replay.items[number].matches(".effect") ? number : replay.ends[replay.moveAt(number)], "step");
 });
 one("#back").onclick = KEYS.ArrowLeft;
 one("#forward").onclick = KEYS.ArrowRight;
 one("#play").onclick = togglePlay;
 one("#previous").onclick = KEYS.ArrowUp;
 one("#next").onclick = KEYS.ArrowDown;
-scrubber.oninput = () => goTo(Number(scrubber.value), "jump");
+scrubber.oninput = () => goTo(replay.ends[scrubber.value], "jump");
 choice.onchange = () => choose(choice.selectedIndex);
 
 for (const section of sections) choice.add(new Option(section.dataset.name));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::drawing::{self, UNIT};
 use super::{Exhibit, Subject};
 use crate::model::{FormId, Placement};
-use crate::report::story::{Passage, Stage, words};
+use crate::report::story::{Act, Passage, Stage, words};
 use crate::search::Solution;
 
 const POLICY: &str =
@@ -94,19 +94,25 @@ fn section(subject: &Subject, solution: Option<(usize, &Solution)>) -> Markup {
                 svg.drawing viewBox=(view) role="img" aria-label="The board" style={ "max-width:" (width * 5 / 2) "px" } {
                     (subject.scenery.marked(&start))
                     path.lit {}
-                    g.trail style=[drawing::trail_style(model.size())] { path {} path pathLength="1" {} }
-                    @for (index, (&(actor, _), &piece)) in script.sprites.iter().enumerate() {
-                        g.sprite display=[(index >= start.actors.len()).then_some("none")] {
-                            (drawing::piece(model, &subject.ground, &script.end.actors[actor].0, piece))
+                    (drawing::clipped(model, html! {
+                        g.trail style=[drawing::trail_style(model.size())] { path {} path pathLength="1" {} }
+                        g.sprites {
+                            @for (index, (&(actor, _), &piece)) in script.sprites.iter().enumerate() {
+                                g.sprite display=[(index >= start.actors.len()).then_some("none")] {
+                                    (drawing::piece(model, &subject.ground, &script.end.actors[actor].0, piece))
+                                }
+                            }
                         }
-                    }
+                    }))
                     circle.pivot r="4" display="none" {}
                 }
                 figcaption aria-live="polite" {}
             }
             @if script.lines.len() > 1 {
                 ol start="0" {
-                    @for (line, vars) in &script.lines { li data-vars=(vars) { button type="button" { (line) } } }
+                    @for (line, vars, is_effect) in &script.lines {
+                        li class=[is_effect.then_some("effect")] data-vars=(vars) { button type="button" { (line) } }
+                    }
                 }
             }
         }
@@ -117,10 +123,10 @@ fn section(subject: &Subject, solution: Option<(usize, &Solution)>) -> Markup {
 struct Script<'a> {
     /// Each actor in each of its forms, where it is first seen; those of the start come first.
     sprites: IndexMap<(usize, FormId), Placement>,
-    /// See `Move` in the script.
+    /// Each action, and each run of effects: see `Act` in the script.
     moves: Vec<Value>,
-    /// The start and each move in words, with the vars as they then are.
-    lines: Vec<(String, String)>,
+    /// The start and each of those in words, the vars as they then are, and whether it is an effect.
+    lines: Vec<(String, String, bool)>,
     has_jumps: bool,
     end: Stage<'a>,
 }
@@ -132,35 +138,38 @@ impl<'a> Script<'a> {
         let mut sprites: IndexMap<_, _> =
             start.pieces().map(|(actor, _, piece)| ((actor, piece.form), piece)).collect();
         let vars = |stage: &Stage| words::vars(stage).join(", ");
-        let (mut moves, mut lines) = (Vec::new(), vec![("Start".into(), vars(start))]);
+        let (mut moves, mut lines) = (Vec::new(), vec![("Start".into(), vars(start), false)]);
         let mut has_jumps = false;
-        for step in solution.iter().flat_map(|solution| &solution.steps) {
-            let act = stage.play(step);
-            has_jumps |= step.played.transition.is_none() && !act.passages.is_empty();
-            let passages = act.passages.iter().map(|&Passage { actor, from, to }| {
-                [from, to].map(|piece| {
+        let mut note = |stage: &Stage, act: &Act| {
+            has_jumps |= act.is_jump();
+            let passages = act.passages.iter().map(|&Passage { actor, from, to, by }| {
+                let [from, to] = [from, to].map(|piece| {
                     let entry = sprites.entry((actor, piece?.form));
                     let (sprite, (x, y)) = (entry.index(), drawing::corner(model, piece?));
                     entry.or_insert(piece?);
                     Some((sprite, x, y))
-                })
+                });
+                (from, to, drawing::scaled(by))
             });
             let passages: Vec<_> = passages.collect();
             let turn = act.turn(model).map(|(pivot, clockwise)| {
                 (drawing::centre(pivot), if clockwise { 90 } else { -90 })
             });
             let marks: Vec<_> =
-                act.changes.iter().map(|&(var, _)| (var, drawing::mark(&stage, var))).collect();
-            let trail = if has_trail { drawing::trail(model, &act) } else { String::new() };
+                act.changes.iter().map(|&(var, _)| (var, drawing::mark(stage, var))).collect();
+            let trail = if has_trail { drawing::trail(model, act) } else { String::new() };
             moves.push(json!([
                 passages,
-                drawing::legs(&act),
+                drawing::legs(act),
                 turn,
-                drawing::lit(model, &act),
+                drawing::lit(model, act),
                 trail,
                 marks
             ]));
-            lines.push((words::act(&stage, &act), vars(&stage)));
+            lines.push((words::act(stage, act), vars(stage), act.is_effect));
+        };
+        for step in solution.iter().flat_map(|solution| &solution.steps) {
+            stage.play(step, &mut note);
         }
         Self { sprites, moves, lines, has_jumps, end: stage }
     }

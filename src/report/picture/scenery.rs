@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 
-use super::drawing::{HALF, UNIT, centre, lettering, mark, squares};
-use crate::board::{Bits, Cell, CellSet, Offset};
+use super::drawing::{HALF, UNIT, centre, lettering, mark, scaled, squares};
+use crate::board::{Bits, Cell, CellSet, Direction, Offset};
 use crate::model::{Cells, Model, TermRef};
-use crate::report::story::{Ground, Patch, Stage};
+use crate::report::story::{Ground, Patch, Stage, corners};
 
 /// On a larger board, glyphs and grid lines would be too small to see.
 const MOST_LETTERED: u32 = 10_000;
@@ -42,7 +42,7 @@ fn lines(model: &Model, ground: &Ground) -> Markup {
     let size = model.size();
     let (width, height) = (size.width as i32 * UNIT, size.height as i32 * UNIT);
     let patches = || ground.patches.iter().zip(0..);
-    let fences = fences(model, ground);
+    let fences = thin_walls(model, ground);
     let is_small = size.area() <= MOST_LETTERED;
     let rows = (1..size.height as i32).map(|row| format!("M0 {}h{width}", row * UNIT));
     let columns = (1..size.width as i32).map(|column| format!("M{} 0v{height}", column * UNIT));
@@ -52,8 +52,9 @@ fn lines(model: &Model, ground: &Ground) -> Markup {
         } @else {
             @if is_small { path.rule d=(rows.chain(columns).collect::<String>()) {} }
             path.wall d=(squares(size, model.walls().cells())) {}
-            path.region d=(format!("M0 0h{width}v{height}H0z{}", regions(model))) {}
+            path.region.joined[model.logic.wraps] d=(format!("M0 0h{width}v{height}H0z{}", regions(model))) {}
         }
+        @if !ground.fences.is_empty() { path.fence.thin d=(drawn_fences(model, ground)) {} }
         @for (patch, cell) in patches().filter(|_| is_small) {
             @let (x, y) = centre(size.position(cell));
             @match patch {
@@ -68,8 +69,27 @@ fn lines(model: &Model, ground: &Ground) -> Markup {
     }
 }
 
+fn drawn_fences(model: &Model, ground: &Ground) -> String {
+    let (size, mut path) = (model.size(), String::new());
+    for (sides, cell) in ground.fences.iter().zip(0..) {
+        for side in Direction::ORTHOGONAL.into_iter().filter(|&side| sides[side as usize]) {
+            // Of two cells with a fence between them, the first draws it.
+            if size.step(cell, side.offset()).is_none_or(|next| next > cell) {
+                border(&mut path, size.position(cell), side);
+            }
+        }
+    }
+    path
+}
+
+fn border(path: &mut String, cell: Offset, side: Direction) {
+    let [from, to] = corners(cell, side);
+    let (x, y) = scaled(from);
+    write!(path, "M{x} {y}{}{UNIT}", if from.row == to.row { 'h' } else { 'v' }).ok();
+}
+
 /// The walls as thin lines, if that is how the board draws them all.
-fn fences(model: &Model, ground: &Ground) -> Option<String> {
+fn thin_walls(model: &Model, ground: &Ground) -> Option<String> {
     let (size, walls, mut path) = (model.size(), model.walls(), String::new());
     for cell in walls.cells() {
         let ways = match &ground.patches[cell as usize] {
@@ -116,14 +136,11 @@ fn regions(model: &Model) -> String {
             return String::new();
         }
         seen.extend(set.cells());
-        for (cell, by) in set.cells().flat_map(|cell| Offset::ORTHOGONAL.map(|by| (cell, by))) {
-            if !has(set, cell, by) {
-                let (x, y) = centre(size.position(cell));
-                let (x, y) = (
-                    x + if by.column > 0 { HALF } else { -HALF },
-                    y + if by.row > 0 { HALF } else { -HALF },
-                );
-                write!(path, "M{x} {y}{}{UNIT}", if by.row == 0 { 'v' } else { 'h' }).ok();
+        for (cell, side) in
+            set.cells().flat_map(|cell| Direction::ORTHOGONAL.map(|side| (cell, side)))
+        {
+            if !has(set, cell, side.offset()) {
+                border(&mut path, size.position(cell), side);
             }
         }
     }

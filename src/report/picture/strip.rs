@@ -5,10 +5,13 @@ use unicode_width::UnicodeWidthStr;
 
 use super::drawing::{self, UNIT};
 use super::{Exhibit, Subject};
-use crate::report::story::{Act, Stage, words};
+use crate::model::Model;
+use crate::report::story::{Act, Stage, runs, shifts_pieces, words};
+use crate::report::text::boards::numbered;
 use crate::search::Solution;
 
 const MOST_FRAMES: usize = 16;
+const MOST_FRAMES_WITH_EFFECTS: usize = 48;
 const MOST_CELLS_IN_ALL: usize = 20_000;
 const MOST_NUMBERED: usize = 400;
 /// In pixels: the widest row of boards, the widest board, and the space around each.
@@ -93,8 +96,16 @@ impl Strip {
         let title = words::heading(model.logic.title.as_deref(), subject.level.as_deref());
         let titles = title.map(|title| wrapped(&title, width * 3 / 4, 2)).unwrap_or_default();
         let head = [titles.clone(), wrapped(&subject.verdict, width - GAP, 4)].concat();
-        let captions: Vec<_> =
-            frames.iter().map(|frame| wrapped(&frame.caption, pitch - GAP, 3)).collect();
+        let captions: Vec<_> = frames
+            .iter()
+            .map(|frame| {
+                wrapped(
+                    &frame.caption,
+                    pitch - GAP,
+                    3 + frame.caption.matches('\n').take(2).count(),
+                )
+            })
+            .collect();
         let caption_lines =
             captions.iter().map(|lines| lines.iter().filter(|l| l.width() > 0).count()).max();
         let step = tall + caption_lines.unwrap_or(0) as i32 * LINE + GAP;
@@ -122,14 +133,19 @@ impl Strip {
 /// One solution move by move; or several, or a path, each as it ends.
 fn frames(subject: &Subject) -> Vec<Frame> {
     let opening = &subject.opening;
-    let room = (MOST_CELLS_IN_ALL / opening.model.size().area() as usize).clamp(1, MOST_FRAMES);
+    let affordable = MOST_CELLS_IN_ALL / opening.model.size().area() as usize;
+    let room = affordable.clamp(1, MOST_FRAMES);
     let solutions = subject.solutions.iter().take(room).enumerate();
     match subject.solutions {
         [] => {
             vec![Frame { caption: String::new(), layers: layers(subject, opening, None, html! {}) }]
         }
-        [first, ..] if !first.steps.is_empty() && !drawing::has_trail(opening) => {
-            move_by_move(subject, first, room.max(2))
+        [first, ..]
+            if first.steps.iter().any(shifts_pieces)
+                || !first.steps.is_empty() && !drawing::has_trail(opening) =>
+        {
+            act_by_act(subject, first, affordable.min(MOST_FRAMES_WITH_EFFECTS))
+                .unwrap_or_else(|| move_by_move(subject, first, room.max(2)))
         }
         [only] => vec![Frame { caption: String::new(), layers: ending(subject, only) }],
         _ => solutions
@@ -141,17 +157,54 @@ fn frames(subject: &Subject) -> Vec<Frame> {
     }
 }
 
+/// A board for each action and each run of effects, if there are effects and there is room.
+fn act_by_act(subject: &Subject, solution: &Solution, room: usize) -> Option<Vec<Frame>> {
+    let (mut stage, mut frames, mut has_effects) =
+        (subject.opening.clone(), vec![start(subject)], false);
+    for (step, number) in solution.steps.iter().zip(1..) {
+        // What no board shows is told under the next one.
+        let (mut told, mut part) = (Vec::new(), 0);
+        stage.play(step, |stage, act| {
+            let dot = if part == 0 { "." } else { "" };
+            told.push(format!("{}{dot} {}", numbered(number, part), words::act(stage, act)));
+            part += 1;
+            if act.is_visible() && frames.len() <= room {
+                has_effects |= act.is_effect;
+                let way = way(
+                    &stage.model,
+                    &if act.is_effect { drawing::trail(&stage.model, act) } else { String::new() },
+                );
+                let caption = std::mem::take(&mut told).join("\n");
+                frames.push(Frame { caption, layers: layers(subject, stage, Some(act), way) });
+            }
+        });
+        if told.len() == part {
+            frames.push(Frame {
+                caption: told.join("\n"),
+                layers: layers(subject, &stage, None, html! {}),
+            });
+        }
+        (frames.len() <= room).then_some(())?;
+    }
+    has_effects.then_some(frames)
+}
+
+fn start(subject: &Subject) -> Frame {
+    Frame { caption: "Start".into(), layers: layers(subject, &subject.opening, None, html! {}) }
+}
+
+/// Where effects took pieces is drawn as lines.
 fn move_by_move(subject: &Subject, solution: &Solution, room: usize) -> Vec<Frame> {
     let (mut stage, moves) = (subject.opening.clone(), solution.steps.len());
-    let count = room.min(moves + 1);
-    let mut frames =
-        vec![Frame { caption: "Start".into(), layers: layers(subject, &stage, None, html! {}) }];
+    let (model, count, mut frames) = (stage.model, room.min(moves + 1), vec![start(subject)]);
     for (step, number) in solution.steps.iter().zip(1..) {
-        let act = stage.play(step);
+        let act = stage.begin(step);
+        let caption = format!("{number}. {}", words::act(&stage, &act));
+        let effects = runs(&model, &step.played).map(|run| stage.follow(&step.played, run));
+        let trail: String = effects.map(|effect| drawing::trail(&model, &effect)).collect();
         if number == frames.len() * moves / (count - 1) {
             frames.push(if count > moves {
-                let caption = format!("{number}. {}", words::act(&stage, &act));
-                Frame { caption, layers: layers(subject, &stage, Some(&act), html! {}) }
+                Frame { caption, layers: layers(subject, &stage, Some(&act), way(&model, &trail)) }
             } else {
                 Frame {
                     caption: format!("After move {number}"),
@@ -163,19 +216,25 @@ fn move_by_move(subject: &Subject, solution: &Solution, room: usize) -> Vec<Fram
     frames
 }
 
+fn way(model: &Model, trail: &str) -> Markup {
+    let line = || html! { path.trail style=[drawing::trail_style(model.size())] d=(trail) {} };
+    html! { @if !trail.is_empty() { (drawing::clipped(model, line())) } }
+}
+
 /// The last state, with the way there.
 fn ending(subject: &Subject, solution: &Solution) -> Markup {
     let mut stage = subject.opening.restarted(&solution.start);
-    let model = stage.model;
-    let trail: String =
-        solution.steps.iter().map(|step| drawing::trail(&model, &stage.play(step))).collect();
+    let (model, mut trail) = (stage.model, String::new());
+    for step in &solution.steps {
+        stage.play(step, |_, act| trail += &drawing::trail(&model, act));
+    }
     let path = crate::report::story::path(&model, solution).unwrap_or_default();
     let mut numbers = std::collections::BTreeMap::new();
     for (number, &cell) in path.iter().enumerate().filter(|_| path.len() <= MOST_NUMBERED) {
         numbers.entry(cell).or_insert(number);
     }
     let way = html! {
-    path.trail style=[drawing::trail_style(model.size())] d=(trail) {}
+    (way(&model, &trail))
     @if let Some(&first) = path.first() {
         @let (x, y) = drawing::centre(model.size().position(first));
         circle.origin cx=(x) cy=(y) r="12" {}

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use unicode_segmentation::UnicodeSegmentation;
 
-use super::words::brief;
+use super::labels::{Owners, extras};
+use super::words::{brief, statements};
 use crate::board::{Bits, CellSet, GlyphId};
-use crate::diagnostic::printable;
-use crate::model::{KindId, Model, Placement, Reads, TermRef};
+use crate::model::{Effect, KindId, Model, Placement, Reads, TermRef};
 
 /// One piece, which keeps its identity from move to move.
 #[derive(Clone, Debug)]
@@ -24,15 +23,13 @@ pub struct Actor {
     pub hue: usize,
 }
 
-/// Labels for kinds on a board that is full of letters itself.
-const SYMBOLS: [&str; 6] = ["●", "▲", "◆", "■", "★", "▼"];
-
 /// Knows how the pieces of one model are called.
 #[derive(Clone)]
 pub struct Cast<'a> {
     model: Model<'a>,
     /// For each kind, the actor that stands for a piece of it which the board did not draw.
-    extras: Vec<Actor>,
+    pub extras: Vec<Actor>,
+    owners: Owners,
     /// The actors of the model's placed pieces.
     placed: Vec<Actor>,
     /// The cells whose glyphs only say that a piece starts there.
@@ -57,24 +54,33 @@ impl<'a> Cast<'a> {
         for (piece, glyph) in drawn_pieces() {
             *uses.entry((model.kind(piece), glyph)).or_default() += 1;
         }
-        let mut extras = extras(model);
-        let mut most_uses = vec![0; extras.len()];
+        // Punctuation says what a piece is, and may say what is under it, but is no name.
+        let is_name = |glyph: &str| !glyph.bytes().all(|b| b.is_ascii_punctuation() || b == b' ');
+        let kinds = &model.logic.kinds;
+        let (mut commonest, mut owners) = (vec![None; kinds.len()], Owners::new());
         for (piece, glyph) in drawn_pieces().filter(|(_, glyph)| !is_blank(glyph)) {
             let kind = model.kind(piece);
-            if model.logic.kinds[kind].member.is_none() && uses[&(kind, glyph)] > most_uses[kind] {
-                most_uses[kind] = uses[&(kind, glyph)];
-                extras[kind].label = brief(glyph).into();
-                extras[kind].has_own_label = true;
+            let is_label = kinds[kind]
+                .member
+                .as_deref()
+                .is_none_or(|member| glyph == member || glyph.starts_with(char::is_alphabetic));
+            if is_label {
+                if commonest[kind].is_none_or(|it| uses[&(kind, glyph)] > uses[&(kind, it)]) {
+                    commonest[kind] = Some(glyph);
+                }
+                if !owners.contains_key(&*brief(glyph)) {
+                    owners.insert(brief(glyph).into(), kind);
+                }
             }
         }
+        let extras = extras(model, &commonest, &mut owners);
         let placed = model.pieces.iter().zip(&glyphs).map(|(&piece, glyph)| {
             let mut actor = extras[model.kind(piece)].clone();
-            // Punctuation says what a piece is, and may say what is under it, but is no name.
-            let is_name =
-                |glyph: &&str| !glyph.bytes().all(|b| b.is_ascii_punctuation() || b == b' ');
-            let is_member = model.logic.kinds[actor.kind].member.is_some();
-            if let Some(glyph) = glyph.filter(is_name).filter(|_| !is_member) {
-                actor.label = brief(glyph).into();
+            let is_own = |glyph| is_name(glyph) && owners.get(&*brief(glyph)) == Some(&actor.kind);
+            if let Some(glyph) =
+                glyph.filter(|glyph| kinds[actor.kind].member.is_none() && is_own(glyph))
+            {
+                (actor.label, actor.has_own_label) = (brief(glyph).into(), true);
                 if uses[&(actor.kind, glyph)] == 1 && *actor.name != *glyph {
                     actor.name = format!("{} {}", actor.name, actor.label).into();
                 }
@@ -83,7 +89,11 @@ impl<'a> Cast<'a> {
         });
         let placed = placed.collect();
         let drawings = drawn_pieces().flat_map(|(piece, _)| model.cells(piece)).collect();
-        Self { model: *model, extras, placed, drawings, reads_glyphs: reads_glyphs(model) }
+        Self { model: *model, extras, owners, placed, drawings, reads_glyphs: reads_glyphs(model) }
+    }
+
+    pub fn has_label(&self, text: &str) -> bool {
+        self.owners.contains_key(text)
     }
 
     /// The actor for a piece of a start.
@@ -130,49 +140,13 @@ fn is_blank(glyph: &str) -> bool {
     glyph == "." || glyph.trim().is_empty()
 }
 
-fn extras(model: &Model) -> Vec<Actor> {
-    let kinds = &model.logic.kinds;
-    let sample = 0..model.size().area().min(10_000);
-    let covered = model.covered(model.pieces);
-    let mut ground =
-        sample.filter(|&cell| !covered.contains(cell) && !model.walls().contains(cell));
-    let is_lettered = ground.any(|cell| model.board.glyph(cell).starts_with(char::is_alphabetic));
-    let initial = |name: &str| name.graphemes(true).next().unwrap_or_default().to_uppercase();
-    let plain_kinds = || kinds.iter().filter(|kind| kind.member.is_none());
-    let mut initials = HashMap::<String, usize>::new();
-    for kind in plain_kinds() {
-        *initials.entry(initial(&kind.name)).or_default() += 1;
-    }
-    let takes_symbols = is_lettered && plain_kinds().count() <= SYMBOLS.len();
-    let mut symbols = SYMBOLS.iter().filter(|_| takes_symbols);
-    let are_small = model.mechanics.forms.iter().all(|form| form.shape.area() == 1);
-    let (mut hue, mut family) = (0, None);
-    let actors = kinds.iter().enumerate().map(|(index, kind)| {
-        let label = match &kind.member {
-            Some(member) => brief(member).into_owned(),
-            None => match symbols.next() {
-                Some(&symbol) => symbol.into(),
-                None if initials[&initial(&kind.name)] == 1 => initial(&kind.name),
-                None => kind.name.clone(),
-            },
-        };
-        // The labels of small family members say all: one colour serves the family.
-        let own_family = kind.name.split('[').next();
-        let is_kin = family == own_family && are_small;
-        hue += usize::from(index > 0 && !is_kin);
-        family = own_family;
-        let has_own_label = kind.member.is_some() || label == kind.name;
-        let name = printable(&kind.name).into();
-        Actor { kind: index, name, label: label.into(), has_own_label, hue }
-    });
-    actors.collect()
-}
-
 fn reads_glyphs(model: &Model) -> bool {
     let logic = model.logic;
     let reads = (logic.moves.iter().map(|rule| rule.reads))
         .chain(logic.prunes.iter().map(|rule| rule.reads))
         .chain(logic.query.terms().into_iter().map(TermRef::reads))
         .chain([logic.goal.reads()]);
+    let effects = statements(logic).flat_map(|rules| &logic.moves[rules.start].effects);
+    let reads = reads.chain(effects.flat_map(Effect::terms).map(TermRef::reads));
     reads.collect::<Reads>().intersects(Reads::GLYPHS | Reads::SPELLED)
 }

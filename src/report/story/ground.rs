@@ -31,8 +31,13 @@ pub struct Ground<'a> {
     pub is_written: bool,
     /// The cells that the goal singles out, if they are few.
     pub targets: CellSet,
-    /// For each var, the glyph that drew its first cells, if one did.
-    pub var_glyphs: Vec<Option<Cow<'a, str>>>,
+    /// What marks the cells of each var that holds some: the glyph that drew them, if one did.
+    pub var_marks: Vec<Cow<'a, str>>,
+    /// What marks a target where no glyph does, and the trail.
+    pub target_mark: String,
+    pub trail_mark: String,
+    /// For each cell, whether each of its sides has a fence. Empty if the puzzle has no fences.
+    pub fences: Vec<[bool; 4]>,
 }
 
 /// A goal that names more sets than this is about the whole board, and points at no place on it.
@@ -45,15 +50,7 @@ impl<'a> Ground<'a> {
         let (board, walls) = (model.board, model.walls());
         let reads_glyphs = stage.reads_glyphs();
         let mut erased = stage.drawings().clone();
-        let var_glyphs = stage.values.iter().map(|value| {
-            let Value::Cells(cells) = value else { return None };
-            let glyph = board.glyph(cells.first()?);
-            (board.showing(glyph) == *cells && glyph != "." && !reads_glyphs).then(|| {
-                erased.extend(cells.cells());
-                brief(glyph)
-            })
-        });
-        let var_glyphs = var_glyphs.collect();
+        let var_marks = var_marks(stage, &mut erased);
         let goal_sets = goal_sets(&model);
         let role =
             |cell| goal_sets.iter().fold(0, |role, set| 2 * role + u32::from(set.contains(cell)));
@@ -97,8 +94,34 @@ impl<'a> Ground<'a> {
         let patches: Vec<_> = (0..model.size().area()).map(patch).collect();
         let targets = goal_sets.iter().fold(CellSet::default(), |all, set| all.union(set));
         let is_written = |patch: &Patch| matches!(patch, Patch::Glyph(glyph) if glyph.starts_with(char::is_alphanumeric));
-        Self { is_written: patches.iter().any(is_written), patches, targets, var_glyphs }
+        let sides = |ids: [usize; 4]| {
+            (0..model.size().area()).map(move |cell| ids.map(|id| model.fixed[id].contains(cell)))
+        };
+        Self {
+            is_written: patches.iter().any(is_written),
+            patches,
+            targets,
+            var_marks,
+            target_mark: stage.spare_mark(&["○", "◇"]),
+            trail_mark: stage.spare_mark(&["•", "∘"]),
+            fences: model.logic.fences.into_iter().flat_map(sides).collect(),
+        }
     }
+}
+
+/// Adds to `erased` the cells whose glyph becomes a mark.
+fn var_marks<'a>(stage: &Stage<'a>, erased: &mut CellSet) -> Vec<Cow<'a, str>> {
+    let (board, mut spare) = (stage.model.board, stage.spare_marks(&["*", "°", "^", "~"]));
+    let marks = stage.values.iter().map(|value| {
+        let Value::Cells(cells) = value else { return "".into() };
+        let drawn = cells.first().map(|cell| board.glyph(cell)).filter(|glyph| {
+            let is_taken = *glyph == "." || stage.has_label(glyph) || cells.meets(erased);
+            board.showing(glyph) == *cells && !is_taken && !stage.reads_glyphs()
+        });
+        erased.extend(cells.cells().filter(|_| drawn.is_some()));
+        drawn.map_or_else(|| spare.next().unwrap_or_default().into(), brief)
+    });
+    marks.collect()
 }
 
 /// Where pieces are only laid, a glyph that is not the blank one is there to be read.

@@ -3,11 +3,16 @@
 
 mod cast;
 mod ground;
+mod labels;
+mod runs;
+mod shown;
 mod stage;
 mod way;
 pub mod words;
 
 pub use cast::Actor;
 pub use ground::{Ground, Patch};
+pub use runs::{changed_vars, own_vars, runs, shifts_pieces};
+pub use shown::{Shown, corners};
 pub use stage::{Act, Passage, Stage};
-pub use way::{path, travel};
+pub use way::{displacement, path, travel};

@@ -3,12 +3,16 @@
 use std::rc::Rc;
 
 use hashbrown::HashMap;
+use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::cast::{Actor, Cast};
-use super::way::way;
+use super::runs::{changed_vars, own_vars, runs};
+use super::way::{displacement, way};
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::model::{Model, Motion, Move, Placement, Position, State, Value};
+use crate::model::{
+    Consequence, KindId, Model, Motion, Move, Placement, Placements, Position, State, Value,
+};
 use crate::search::Step;
 
 /// A state whose pieces have identities.
@@ -34,11 +38,14 @@ pub struct Passage {
     pub actor: usize,
     pub from: Option<Placement>,
     pub to: Option<Placement>,
+    /// How far its anchor goes, which on a wrapped board may be over the rim.
+    pub by: Offset,
 }
 
-/// What a move did.
+/// What the action of a move did, or a run of its effects.
 pub struct Act<'m> {
     pub played: &'m Move,
+    pub is_effect: bool,
     /// Those that move, in the order of their kinds; then those that go or come.
     pub passages: SmallVec<[Passage; 2]>,
     /// The steps of a step, a slide or a wander.
@@ -55,9 +62,27 @@ impl Act<'_> {
             .map(|leg| leg.iter().fold(Offset::ZERO, |sum, &by| sum + by))
     }
 
+    pub fn picked(&self) -> Option<Cell> {
+        self.played.picked().filter(|_| !self.is_effect)
+    }
+
+    pub fn is_jump(&self) -> bool {
+        !self.is_effect && self.played.transition.is_none() && !self.passages.is_empty()
+    }
+
+    /// Whether a board shows it.
+    pub fn is_visible(&self) -> bool {
+        let has_cells = self.changes.iter().any(|change| matches!(change.1, Value::Cells(_)));
+        has_cells || !self.passages.is_empty() || self.picked().is_some()
+    }
+
+    fn transition(&self) -> Option<usize> {
+        self.played.transition.filter(|_| !self.is_effect)
+    }
+
     /// The centre of a rotation, and whether it is clockwise.
     pub fn turn(&self, model: &Model) -> Option<(Offset, bool)> {
-        match model.mechanics.transitions[self.played.transition?].motion {
+        match model.mechanics.transitions[self.transition()?].motion {
             Motion::Turn { pivot, clockwise } => {
                 Some((model.size().position(self.played.origin?) + pivot, clockwise))
             }
@@ -67,13 +92,15 @@ impl Act<'_> {
 
     /// The cells that had to be free, apart from those that the pieces land on.
     pub fn clearance(&self, model: &Model) -> Vec<Cell> {
-        let (Some(index), Some(origin)) = (self.played.transition, self.played.origin) else {
+        let (Some(index), Some(origin)) = (self.transition(), self.played.origin) else {
             return Vec::new();
         };
-        let (size, transitions) = (model.size(), &model.mechanics.transitions);
+        let (geometry, transitions) = (model.geometry(), &model.mechanics.transitions);
         let mut needed = CellSet::default();
         let mut need = |index: usize, origin: Cell| {
-            needed.extend(transitions[index].needs.iter().filter_map(|&by| size.step(origin, by)));
+            needed.extend(
+                transitions[index].needs.iter().filter_map(|&by| geometry.beyond(origin, by)),
+            );
         };
         need(index, origin);
         if let [piece] = self.played.removed[..] {
@@ -87,7 +114,7 @@ impl Act<'_> {
                 if let Some(&index) = step {
                     need(index, anchor);
                 }
-                anchor = size.step(anchor, by).unwrap_or(anchor);
+                anchor = geometry.beyond(anchor, by).unwrap_or(anchor);
             }
         }
         needed.minus(&model.covered(&self.played.added)).cells().collect()
@@ -111,6 +138,27 @@ impl<'a> Stage<'a> {
     /// The actor that a piece would be if it were laid.
     pub fn newcomer(&self, piece: Placement) -> Actor {
         self.cast.newcomer(piece)
+    }
+
+    /// The actor that stands for any piece of a kind.
+    pub fn extra(&self, kind: KindId) -> &Actor {
+        &self.cast.extras[kind]
+    }
+
+    /// Whether a text is the label of a piece.
+    pub fn has_label(&self, text: &str) -> bool {
+        self.cast.has_label(text)
+    }
+
+    /// The marks that are no label and no glyph of the board: those `liked`, and then no end of others.
+    pub fn spare_marks(&self, liked: &[&str]) -> impl Iterator<Item = String> {
+        let numbered = (1..).map(|number| format!("{}{number}", liked[0]));
+        let marks = liked.iter().map(|&mark| mark.to_owned()).chain(numbered);
+        marks.filter(|mark| !self.has_label(mark) && self.model.board.showing(mark).is_empty())
+    }
+
+    pub fn spare_mark(&self, liked: &[&str]) -> String {
+        self.spare_marks(liked).next().unwrap_or_default()
     }
 
     /// The same puzzle at another start.
@@ -164,24 +212,82 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// The actor that would lead a move, with its places before and after.
-    pub fn lead(&self, played: &Move) -> Option<(usize, Placement, Placement)> {
-        let moving = paired(&self.model, played).into_iter().filter_map(|(from, to)| from.zip(to));
-        let (from, to) =
-            moving.filter(|(from, to)| from != to).min_by_key(|pair| self.model.kind(pair.0))?;
-        Some((*self.occupants.get(&from)?, from, to))
+    pub fn occupant(&self, place: Placement) -> Option<usize> {
+        self.occupants.get(&place).copied()
     }
 
-    pub fn play<'m>(&mut self, Step { played, set }: &'m Step) -> Act<'m> {
-        let way = way(&self.model, played, &self.occupied);
-        for cell in played.removed.iter().flat_map(|&piece| self.model.cells(piece)) {
-            self.occupied.remove(cell);
+    /// The actor that would lead a move, with its places before and after.
+    pub fn lead(&self, played: &Move) -> Option<(usize, Placement, Placement)> {
+        let pairs = paired(&self.model, played, &played.removed, &played.added);
+        let moving = pairs.into_iter().filter_map(|(from, to)| from.zip(to));
+        let (from, to) =
+            moving.filter(|(from, to)| from != to).min_by_key(|pair| self.model.kind(pair.0))?;
+        Some((self.occupant(from)?, from, to))
+    }
+
+    /// Plays a whole move. `watch` sees the stage after its action, and after each run of effects.
+    pub fn play<'m>(&mut self, step: &'m Step, mut watch: impl FnMut(&Self, &Act<'m>)) {
+        let (model, act) = (self.model, self.begin(step));
+        watch(self, &act);
+        for run in runs(&model, &step.played) {
+            let act = self.follow(&step.played, run);
+            watch(self, &act);
         }
-        let mut passages = SmallVec::<[Passage; 2]>::new();
-        for (from, to) in paired(&self.model, played) {
+    }
+
+    /// Plays the action of a move, without its effects.
+    pub fn begin<'m>(&mut self, step: &'m Step) -> Act<'m> {
+        let (model, played) = (self.model, &step.played);
+        let way = way(&model, played, &self.occupied);
+        let mut passages =
+            self.pass(played, paired(&model, played, &played.removed, &played.added));
+        if let ([passage], [_, ..]) = (&mut passages[..], &way[..]) {
+            passage.by = way.iter().fold(Offset::ZERO, |sum, &by| sum + by);
+        }
+        if model.logic.tracks.trail {
+            self.trail.extend(played.entered.iter().copied());
+        }
+        Act { played, is_effect: false, passages, way, changes: self.set(own_vars(&model, step)) }
+    }
+
+    /// Plays one effect of a move, or one of its [`runs`].
+    pub fn follow<'m>(&mut self, played: &'m Move, run: &[Consequence]) -> Act<'m> {
+        let (model, mut passages) = (self.model, IndexMap::<usize, Passage>::new());
+        for effect in run {
+            let pairs =
+                effect.matches.iter().flat_map(|[from, to]| paired(&model, played, from, to));
+            for next in self.pass(played, pairs.collect()) {
+                let extend = |it: &mut Passage| (it.to, it.by) = (next.to, it.by + next.by);
+                passages.entry(next.actor).and_modify(extend).or_insert(next);
+            }
+            if model.logic.tracks.trail {
+                let landed = effect.matches.iter().flat_map(|[_, after]| after);
+                self.trail.extend(landed.flat_map(|&piece| model.cells(piece)));
+            }
+        }
+        let changes = self.set(run.iter().flat_map(changed_vars));
+        Act {
+            played,
+            is_effect: true,
+            passages: passages.into_values().collect(),
+            way: SmallVec::new(),
+            changes,
+        }
+    }
+
+    /// Moves, takes and makes pieces, all at once.
+    fn pass(&mut self, played: &Move, pairs: Pairs) -> SmallVec<[Passage; 2]> {
+        let (model, mut passages) = (self.model, SmallVec::<[Passage; 2]>::new());
+        for (from, to) in pairs {
+            from.iter()
+                .flat_map(|&from| model.cells(from))
+                .for_each(|cell| self.occupied.remove(cell));
             let known = from.and_then(|from| self.occupants.remove(&from));
             let newcomer = || to.map(|to| self.enter(self.cast.newcomer(to)));
-            passages.extend(known.or_else(newcomer).map(|actor| Passage { actor, from, to }));
+            let by =
+                from.zip(to).map(|(from, to)| displacement(&model, played, from.anchor, to.anchor));
+            let by = by.unwrap_or_default();
+            passages.extend(known.or_else(newcomer).map(|actor| Passage { actor, from, to, by }));
         }
         for &Passage { actor, to, .. } in &passages {
             self.actors[actor].1 = None;
@@ -191,16 +297,16 @@ impl<'a> Stage<'a> {
         }
         passages.retain(|passage| passage.from != passage.to);
         passages.sort_by_key(|p| (p.from.is_none(), p.to.is_none(), self.actors[p.actor].0.kind));
-        let mut changes = Vec::new();
-        for (&(var, _), value) in self.model.logic.moves[played.rule].set.iter().zip(set) {
-            if self.values[var] != *value {
-                changes.push((var, std::mem::replace(&mut self.values[var], value.clone())));
-            }
-        }
-        if self.model.logic.tracks.trail {
-            self.trail.extend(played.entered.iter().copied());
-        }
-        Act { played, passages, way, changes }
+        passages
+    }
+
+    /// Gives each var that changes, with the value that it had.
+    fn set<'v>(&mut self, values: impl Iterator<Item = (usize, &'v Value)>) -> Vec<(usize, Value)> {
+        let swapped = values.filter_map(|(var, value)| {
+            let now = &mut self.values[var];
+            (now != value).then(|| (var, std::mem::replace(now, value.clone())))
+        });
+        swapped.collect()
     }
 
     fn enter(&mut self, actor: Actor) -> usize {
@@ -221,22 +327,21 @@ type Pairs = SmallVec<[(Option<Placement>, Option<Placement>); 2]>;
 /// Which removed piece is which added one. The rules do not say, so this goes by how it looks:
 /// as many as before keep their order, and otherwise the mover is the one that goes furthest,
 /// over those that it takes.
-fn paired(model: &Model, played: &Move) -> Pairs {
+fn paired(model: &Model, played: &Move, removed: &[Placement], added: &[Placement]) -> Pairs {
     let mut pairs = Pairs::new();
-    let mut leaving = played.removed.clone();
+    let mut leaving = Placements::from_slice(removed);
     let count =
         |pieces: &[Placement], kind| pieces.iter().filter(|&&p| model.kind(p) == kind).count();
-    for &to in &played.added {
+    for &to in added {
         let kind = model.kind(to);
-        let keeps_order = count(&played.removed, kind) == count(&played.added, kind);
+        let keeps_order = count(removed, kind) == count(added, kind);
         let mut kin = leaving.iter().enumerate().filter(|(_, from)| model.kind(**from) == kind);
         let chosen = if keeps_order {
             kin.next()
         } else {
-            let may_be =
-                |(_, from): &(usize, &Placement)| **from == to || !played.added.contains(from);
+            let may_be = |(_, from): &(usize, &Placement)| **from == to || !added.contains(from);
             let distance = |from: &Placement| {
-                let by = model.size().position(to.anchor) - model.size().position(from.anchor);
+                let by = displacement(model, played, from.anchor, to.anchor);
                 by.row.abs() + by.column.abs()
             };
             kin.filter(may_be).max_by_key(|(_, from)| (**from == to, distance(from)))

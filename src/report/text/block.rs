@@ -112,6 +112,10 @@ impl Block {
         self
     }
 
+    pub fn indented(self, columns: usize) -> Self {
+        Self::spaced(&[Self::default(), self], columns)
+    }
+
     pub fn extend(&mut self, more: Self) {
         self.0.extend(more.0);
     }

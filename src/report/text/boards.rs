@@ -1,12 +1,12 @@
 //! Draws a solution: as a path on the grid if one small piece makes it, else board by board.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::block::{Block, Ink, Look};
-use super::sketch::{Sketch, TARGET, Tile, VAR_MARKS};
+use super::sketch::{Sketch, Tile};
 use crate::board::{Bits, Cell, Offset};
-use crate::model::{Model, Value};
-use crate::report::story::{Ground, Patch, Stage, path, words};
+use crate::model::Model;
+use crate::report::story::{Act, Ground, Patch, Stage, displacement, path, words};
 use crate::search::Solution;
 
 /// The most rows of a board that is drawn unasked, and the most cells of one that is drawn at all.
@@ -29,7 +29,9 @@ pub struct Drawing {
 /// Whether the board has few enough cells to draw.
 pub fn is_drawable(model: &Model, look: Look) -> bool {
     let size = model.size();
-    let may_fit = size.height <= MOST_ROWS && size.width as usize <= look.width;
+    let with_fences = |side: u32| if model.logic.fences.is_some() { 2 * side + 1 } else { side };
+    let may_fit =
+        with_fences(size.height) <= MOST_ROWS && with_fences(size.width) as usize <= look.width;
     size.area() <= MOST_CELLS && (look.full || may_fit)
 }
 
@@ -54,7 +56,9 @@ pub fn drawing<'a>(
     if never_changes && !solution.steps.is_empty() {
         return Drawing { block: Block::default(), is_abridged: false };
     }
-    match path(&start.model, solution).and_then(|path| on_the_grid(start, ground, &path, look)) {
+    match path(&start.model, solution)
+        .and_then(|path| on_the_grid(start, ground, solution, &path, look))
+    {
         Some(block) => Drawing { block, is_abridged: false },
         None => frames(start.clone(), ground, solution, look),
     }
@@ -64,6 +68,7 @@ pub fn drawing<'a>(
 fn on_the_grid<'a>(
     start: &Stage<'a>,
     ground: &Ground<'a>,
+    solution: &Solution,
     path: &[Cell],
     look: Look,
 ) -> Option<Block> {
@@ -95,9 +100,9 @@ fn on_the_grid<'a>(
     let mut block = order.draw(look);
     if block.width() > look.width {
         let mut arrows = Sketch::of_ground(size, ground);
-        for pair in path.windows(2).filter(|pair| pair[0] != pair[1]) {
-            *arrows.tile(pair[0]) =
-                Tile::new(arrow(size.position(pair[1]) - size.position(pair[0]))?, Ink::Accent);
+        for (pair, step) in path.windows(2).zip(&solution.steps).filter(|it| it.0[0] != it.0[1]) {
+            let by = displacement(model, &step.played, pair[0], pair[1]);
+            *arrows.tile(pair[0]) = Tile::new(arrow(by)?, Ink::Accent);
         }
         *arrows.tile(*path.last()?) = Tile::new("◎", Ink::Accent);
         return Some(arrows.draw(look).under(look.line("path", Ink::Faint)));
@@ -114,13 +119,14 @@ fn on_the_grid<'a>(
     Some(if beside.width() <= look.width { beside } else { Block::flowed(pair.into(), 0) })
 }
 
+/// Nothing for an offset that is on no row, column or diagonal.
 fn arrow(by: Offset) -> Option<&'static str> {
     const ARROWS: [&str; 9] = ["↖", "↑", "↗", "←", "", "→", "↙", "↓", "↘"];
     let index = 3 * (by.row.signum() + 1) + by.column.signum() + 1;
     words::direction(by).map(|_| ARROWS[index as usize])
 }
 
-/// Every board if there is room, else boards at even intervals.
+/// Every board if there is room, else boards at even intervals. `--full` also has those of effects.
 fn frames<'a>(
     mut stage: Stage<'a>,
     ground: &Ground<'a>,
@@ -138,13 +144,30 @@ fn frames<'a>(
     let room = if moves < rows * across { rows * across } else { rows.min(2) * across };
     let count = (moves + 1).min(if look.full { affordable } else { room.max(2) });
     let mut sketches = vec![("start".to_string(), first)];
-    for (index, step) in solution.steps.iter().enumerate() {
-        let act = stage.play(step);
-        if index + 1 == sketches.len() * moves / (count - 1) {
-            let actors: Vec<usize> = act.passages.iter().map(|passage| passage.actor).collect();
-            let mut sketch = Sketch::of_stage(&stage, ground, &actors);
-            act.played.picked().into_iter().for_each(|cell| sketch.tile(cell).ink = Ink::Cursor);
-            sketches.push(((index + 1).to_string(), sketch));
+    let effects: usize = solution.steps.iter().map(|step| step.played.consequences.len()).sum();
+    let has_effects = look.full && moves + effects < affordable;
+    let (mut shown, mut hides_effects) = (1, false);
+    for (step, number) in solution.steps.iter().zip(1..) {
+        let (mut movers, mut part, before) = (Vec::new(), 0, sketches.len());
+        let sketch = |stage: &Stage<'a>, movers: &[usize], picked: Option<Cell>| {
+            let mut sketch = Sketch::of_stage(stage, ground, movers);
+            picked.into_iter().for_each(|cell| sketch.tile(cell).ink = Ink::Cursor);
+            sketch
+        };
+        stage.play(step, |stage, act: &Act| {
+            movers.extend(act.passages.iter().map(|passage| passage.actor));
+            hides_effects |= act.is_effect && act.is_visible();
+            if has_effects && act.is_visible() {
+                sketches.push((numbered(number, part), sketch(stage, &movers, act.picked())));
+                movers.clear();
+            }
+            part += 1;
+        });
+        if number == shown * moves / (count - 1) {
+            shown += 1;
+            if sketches.len() == before {
+                sketches.push((number.to_string(), sketch(&stage, &movers, step.played.picked())));
+            }
         }
     }
     let cell_width = sketches.iter().map(|(_, sketch)| sketch.widest()).max().unwrap_or(1);
@@ -153,22 +176,32 @@ fn frames<'a>(
     });
     Drawing {
         block: Block::flowed(blocks.collect(), look.width),
-        is_abridged: count <= moves && !look.full,
+        is_abridged: (count <= moves || hides_effects) && !look.full,
     }
 }
 
+/// `3` for the action of a move, and `3.1` for the first run of its effects.
+pub fn numbered(number: usize, part: usize) -> String {
+    if part == 0 { number.to_string() } else { format!("{number}.{part}") }
+}
+
 /// What the marks mean that the board did not supply, such as `R robot`.
-pub fn key(stage: &Stage, ground: &Ground) -> Vec<String> {
-    let invented = stage.pieces().filter(|(_, actor, _)| !actor.has_own_label);
-    let kinds: BTreeMap<_, _> = invented.map(|(_, actor, _)| (actor.kind, actor)).collect();
-    let mut key: Vec<String> = kinds.values().map(|a| format!("{} {}", a.label, a.name)).collect();
-    let vars = stage.model.logic.vars.iter().zip(&stage.values).zip(&ground.var_glyphs);
-    let sets = vars.filter(|((_, value), _)| matches!(value, Value::Cells(_)));
-    for (((var, _), glyph), mark) in sets.zip(VAR_MARKS.iter().cycle()) {
-        key.push(format!("{} {}", glyph.as_deref().unwrap_or(mark), var.name));
-    }
+pub fn key(stage: &Stage, ground: &Ground, solutions: &[Solution]) -> Vec<String> {
+    let (model, logic) = (&stage.model, stage.model.logic);
+    let steps = solutions.iter().flat_map(|solution| &solution.steps);
+    let made = steps.flat_map(|step| {
+        let matches = step.played.consequences.iter().flat_map(|effect| &effect.matches);
+        matches.flat_map(|[_, after]| after).chain(&step.played.added)
+    });
+    let laid = solutions.iter().flat_map(|solution| &solution.start.pieces);
+    let kinds: BTreeSet<_> = laid.chain(made).map(|&piece| model.kind(piece)).collect();
+    let invented = kinds.iter().map(|&kind| stage.extra(kind)).filter(|it| !it.has_own_label);
+    let mut key: Vec<String> = invented.map(|it| format!("{} {}", it.label, it.name)).collect();
+    let marks = logic.vars.iter().zip(&ground.var_marks).filter(|(_, mark)| !mark.is_empty());
+    key.extend(marks.map(|(var, mark)| format!("{mark} {}", var.name)));
     let is_bare = |cell: Cell| ground.patches[cell as usize] == Patch::Bare;
-    key.extend(ground.targets.cells().any(is_bare).then(|| format!("{TARGET} named by the goal")));
-    key.extend(stage.model.logic.tracks.trail.then(|| "• trail".into()));
+    let has_targets = ground.targets.cells().any(is_bare);
+    key.extend(has_targets.then(|| format!("{} named by the goal", ground.target_mark)));
+    key.extend(logic.tracks.trail.then(|| format!("{} trail", ground.trail_mark)));
     key
 }

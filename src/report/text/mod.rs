@@ -2,6 +2,9 @@
 
 pub(super) mod block;
 pub(super) mod boards;
+mod cards;
+mod effects;
+mod lines;
 pub(super) mod moves;
 pub(super) mod sketch;
 mod solutions;
@@ -125,7 +128,9 @@ impl<'a, W: Outlet> Text<'a, W> {
             _ if self.solutions.as_ref().is_some_and(|solutions| solutions.is_abridged) => {
                 let has_page = size.area() <= super::picture::MOST_CELLS;
                 let more = if has_page { "the rest; --html PATH replays it" } else { "every move" };
-                notes.push(format!("--full shows {more}."));
+                let has_effects = self.model.logic.moves.iter().any(|it| !it.effects.is_empty());
+                let effects = if has_effects { "the effects and " } else { "" };
+                notes.push(format!("--full shows {effects}{more}."));
             }
             _ => {}
         }
@@ -138,7 +143,7 @@ impl<'a, W: Outlet> Text<'a, W> {
         // Values are themselves the result, so more of them are listed than drawn.
         if self.is_by_value() && !look.full {
             let values =
-                held.iter().map(|each| look.line(&words::values(&model, each), Ink::Plain));
+                held.iter().map(|each| look.line(&words::values(&model, &each.values), Ink::Plain));
             solutions::section(&mut self.out, &Block(values.collect()).columns(4, look.width))?;
             held.truncate(FEW_SOLUTIONS);
         }

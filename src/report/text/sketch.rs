@@ -36,12 +36,11 @@ pub struct Sketch<'a> {
     pub outlined: bool,
     /// Cells to point out in a way that needs no colour.
     pub bracketed: Vec<Cell>,
+    /// As those of the ground.
+    pub fences: Vec<[bool; 4]>,
+    /// Whether a fenced board leaves room for brackets, though it may have none now.
+    pub is_roomy: bool,
 }
-
-/// A cell that the goal names, where no glyph shows that.
-pub const TARGET: &str = "○";
-/// What marks the cells of each var that no glyph drew.
-pub const VAR_MARKS: [&str; 4] = ["*", "°", "^", "~"];
 
 impl<'a> Sketch<'a> {
     pub fn blank(size: Size) -> Self {
@@ -49,7 +48,15 @@ impl<'a> Sketch<'a> {
     }
 
     fn of(size: Size, tiles: Vec<Tile<'a>>) -> Self {
-        Self { size, tiles, cell_width: 1, outlined: false, bracketed: Vec::new() }
+        Self {
+            size,
+            tiles,
+            cell_width: 1,
+            outlined: false,
+            bracketed: Vec::new(),
+            fences: Vec::new(),
+            is_roomy: false,
+        }
     }
 
     /// The board without its pieces.
@@ -59,34 +66,30 @@ impl<'a> Sketch<'a> {
                 Tile::new("#", Ink::Faint)
             }
             Patch::Wall(glyph) | Patch::Clue(glyph) => Tile::new(glyph.clone(), Ink::Faint),
-            Patch::Bare if ground.targets.contains(cell) => Tile::new(TARGET, Ink::Accent),
+            Patch::Bare if ground.targets.contains(cell) => {
+                Tile::new(ground.target_mark.clone(), Ink::Accent)
+            }
             Patch::Bare => Tile::BARE,
             Patch::Glyph(glyph) if ground.targets.contains(cell) => {
                 Tile::new(glyph.clone(), Ink::Accent)
             }
             Patch::Glyph(glyph) => Tile::new(glyph.clone(), Ink::Plain),
         });
-        Self::of(size, tiles.collect())
+        Self { fences: ground.fences.clone(), ..Self::of(size, tiles.collect()) }
     }
 
     /// The board as it stands. The `movers` are actors to pick out.
     pub fn of_stage(stage: &Stage<'a>, ground: &Ground<'a>, movers: &[usize]) -> Self {
         let mut sketch = Self::of_ground(stage.model.size(), ground);
         let ground_width = sketch.widest();
-        for cell in stage.trail.cells() {
-            let tile = sketch.tile(cell);
-            let text = if tile.text == "·" { "•".into() } else { format!("{}•", tile.text) };
-            *tile = Tile::new(text, Ink::Accent);
-        }
-        let sets = stage.values.iter().zip(&ground.var_glyphs).filter_map(|(value, glyph)| {
-            if let Value::Cells(cells) = value { Some((cells, glyph)) } else { None }
+        let sets = stage.values.iter().zip(&ground.var_marks).filter_map(|(value, mark)| {
+            if let Value::Cells(cells) = value { Some((cells, &**mark)) } else { None }
         });
-        for ((cells, glyph), mark) in sets.zip(VAR_MARKS.iter().cycle()) {
+        for (cells, mark) in [(&stage.trail, &*ground.trail_mark)].into_iter().chain(sets) {
             for cell in cells.cells() {
                 let tile = sketch.tile(cell);
                 let under = if matches!(&*tile.text, "·" | " ") { "" } else { &tile.text };
-                *tile =
-                    Tile::new(format!("{under}{}", glyph.as_deref().unwrap_or(mark)), Ink::Accent);
+                *tile = Tile::new(format!("{under}{mark}"), Ink::Accent);
             }
         }
         let mut large = HashSet::new();
@@ -122,9 +125,12 @@ impl<'a> Sketch<'a> {
             let first = (at - length / 2).clamp(0, side as i32 - length);
             first..first + length
         };
-        let rows = span(self.size.height, lines, at.row);
-        let columns =
-            span(self.size.width, columns.saturating_sub(1) / (cell_width + 1), at.column);
+        let (lines_of_cells, pitch) = match self.fences[..] {
+            [] => (lines, cell_width + 1),
+            _ => (lines.saturating_sub(1) / 2, cell_width + 3),
+        };
+        let rows = span(self.size.height, lines_of_cells, at.row);
+        let columns = span(self.size.width, columns.saturating_sub(1) / pitch, at.column);
         let size = Size { height: rows.len() as u32, width: columns.len() as u32 };
         let corner = Offset::new(rows.start, columns.start);
         let inside =
@@ -132,15 +138,26 @@ impl<'a> Sketch<'a> {
         let bracketed =
             self.bracketed.iter().filter_map(|&cell| size.cell(self.size.position(cell) - corner));
         let outlined = self.outlined && 2 * rows.len() < lines;
+        let fences =
+            inside.clone().filter_map(|cell| self.fences.get(cell as usize).copied()).collect();
         let tiles = inside.map(|cell| self.tiles[cell as usize].clone()).collect();
-        Self { size, tiles, cell_width, outlined, bracketed: bracketed.collect() }
+        Self {
+            size,
+            tiles,
+            cell_width,
+            outlined,
+            bracketed: bracketed.collect(),
+            fences,
+            is_roomy: true,
+        }
     }
 
     /// Outlines, and then the gaps between cells, are given up if they would not fit.
     pub fn draw(&self, look: Look) -> Block {
         let (cell, columns) = (self.widest(), self.size.width as usize);
-        if self.outlined && (cell + 3) * columns < look.width {
-            return self.with_outlines(look, cell);
+        let has_room = (cell + 3) * columns < look.width;
+        if self.outlined && has_room || !self.fences.is_empty() {
+            return self.with_lines(look, cell, has_room && (self.outlined || self.is_roomy));
         }
         let has_margins = !self.bracketed.is_empty();
         let has_gaps = has_margins || cell > 1 || 2 * columns <= look.width + 1;
@@ -169,53 +186,11 @@ impl<'a> Sketch<'a> {
         Block(self.tiles.chunks(columns).zip(0..).map(line).collect())
     }
 
-    fn is_bracketed(&self, row: i32, column: i32) -> bool {
+    pub(super) fn is_bracketed(&self, row: i32, column: i32) -> bool {
         self.bracketed.iter().any(|&cell| self.size.position(cell) == Offset::new(row, column))
-    }
-
-    fn with_outlines(&self, look: Look, cell: usize) -> Block {
-        const CORNERS: [&str; 16] =
-            [" ", "│", "│", "│", "─", "┘", "┐", "┤", "─", "└", "┌", "├", "─", "┴", "┬", "┼"];
-        let tile =
-            |row, column| self.size.cell(Offset::new(row, column)).map(|c| &self.tiles[c as usize]);
-        let owner = |row, column| tile(row, column).map(|tile| tile.owner);
-        let fill = |row, column| {
-            let piece = tile(row, column).filter(|tile| tile.owner.is_some());
-            look.style(piece.map_or(Ink::Plain, |tile| unmarked(tile.ink)))
-        };
-        let edge_above = |row, column| owner(row - 1, column) != owner(row, column);
-        let edge_left = |row, column| owner(row, column - 1) != owner(row, column);
-        let (height, width, plain) =
-            (self.size.height as i32, self.size.width as i32, look.style(Ink::Plain));
-        let mut lines = Vec::new();
-        for row in 0..=height {
-            let (mut border, mut middle) = (Line::default(), Line::default());
-            for column in 0..=width {
-                let (below, right) = (edge_left(row, column), edge_above(row, column));
-                let arms = [edge_left(row - 1, column), below, edge_above(row, column - 1), right];
-                let corner = arms.iter().rfold(0, |bits, &arm| 2 * bits + usize::from(arm));
-                let inside = fill(row, column);
-                let ink = |is_edge: bool| if is_edge { plain } else { inside };
-                border.push(CORNERS[corner], ink(corner != 0));
-                middle.push(if below { "│" } else { " " }, ink(below));
-                if column < width {
-                    border.push(&(if right { "─" } else { " " }).repeat(cell + 2), ink(right));
-                }
-                if let Some(tile) = tile(row, column) {
-                    let is_bracketed = self.is_bracketed(row, column);
-                    middle.push(if is_bracketed { "[" } else { " " }, inside);
-                    middle.push(&" ".repeat(cell - tile.text.width()), inside);
-                    middle.push(&tile.text, look.style(tile.ink));
-                    middle.push(if is_bracketed { "]" } else { " " }, inside);
-                }
-            }
-            lines.push(border);
-            lines.extend((row < height).then_some(middle));
-        }
-        Block(lines)
     }
 }
 
-fn unmarked(ink: Ink) -> Ink {
+pub(super) fn unmarked(ink: Ink) -> Ink {
     if let Ink::Mover(hue) = ink { Ink::Piece(hue) } else { ink }
 }

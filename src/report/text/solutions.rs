@@ -6,7 +6,7 @@ use super::block::{Block, Ink, Look};
 use super::{LINE_END, boards};
 use crate::model::{Model, Query};
 use crate::report::Outlet;
-use crate::report::story::{Ground, Stage, path, words};
+use crate::report::story::{Ground, Stage, path, runs, words};
 use crate::search::Solution;
 
 /// A solution of up to this many moves is listed whole; of a longer one, the first few.
@@ -64,7 +64,7 @@ impl<'a> Solutions<'a> {
             .ground
             .iter()
             .filter(|_| wants_key)
-            .flat_map(|ground| boards::key(&self.first, ground));
+            .flat_map(|ground| boards::key(&self.first, ground, solutions));
         write!(out, "{}", look.paragraph(&key.collect::<Vec<_>>().join("   "), Ink::Faint))
     }
 
@@ -85,15 +85,25 @@ impl<'a> Solutions<'a> {
         let shown = if look.full || moves <= MOST_MOVES { moves } else { FEW_MOVES };
         let digits = shown.to_string().len();
         let mut list = Block::default();
+        let has_effects = solution.steps.iter().any(|step| !step.played.consequences.is_empty());
+        self.is_abridged |= has_effects && !look.full;
         for (step, number) in solution.steps[..shown].iter().zip(1usize..) {
-            let act = stage.play(step);
+            let act = stage.begin(step);
             let mut line = look.line(&format!("{number:digits$}. "), Ink::Faint);
             line.push(&words::act(&stage, &act), look.style(Ink::Plain));
-            if shown > MOST_MOVES {
+            if shown > MOST_MOVES || has_effects && look.full {
                 writeln!(out, "{line}")?;
                 out.pause(LINE_END)?;
             } else {
                 list.0.push(line);
+            }
+            for (run, part) in runs(&self.first.model, &step.played).zip(1..) {
+                let act = stage.follow(&step.played, run);
+                if look.full {
+                    let label = look.line(&boards::numbered(number, part), Ink::Faint);
+                    writeln!(out, "{:digits$}  {label} {}", "", words::act(&stage, &act))?;
+                    out.pause(LINE_END)?;
+                }
             }
         }
         write!(out, "{}", list.columns(12, look.width))?;

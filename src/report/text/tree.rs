@@ -6,7 +6,7 @@ use super::block::{Block, Ink, Line, Look};
 use crate::board::Size;
 use crate::diagnostic::{Diagnostic, printable};
 use crate::model::{Laying, Model, Move, Placement, Position, Refusal, Starts, State};
-use crate::report::story::{Stage, words};
+use crate::report::story::{Stage, runs, words};
 use crate::search::{Budget, Limit, Meter, Step};
 
 /// How many branches are drawn unasked. The table counts them all.
@@ -105,14 +105,7 @@ impl Tree<'_> {
 
     /// Nothing for what is no move at all.
     fn cut(&self, refusal: Refusal) -> Option<Fate> {
-        let logic = self.model.logic;
-        match refusal {
-            Refusal::Pruned(rule) => Some(Fate::Cut(printable(&logic.prunes[rule].name).into())),
-            Refusal::OutOfRange(var) => {
-                Some(Fate::Cut(format!("{} out of range", logic.vars[var].name)))
-            }
-            Refusal::When | Refusal::Unchanged | Refusal::Cancelled | Refusal::Endless => None,
-        }
+        words::refusal(self.model.logic, refusal).map(Fate::Cut)
     }
 
     /// Takes up a start, and says what becomes of it.
@@ -207,9 +200,12 @@ impl Tree<'_> {
                 }
             };
             let mut stage = stage.clone();
-            let act = stage.play(&step);
+            let act = stage.begin(&step);
             self.add(level + stack.len(), fate, || words::act(&stage, &act))?;
             if let Some(state) = onward.filter(|_| stack.len() < self.depth) {
+                for run in runs(&self.model, &step.played) {
+                    stage.follow(&step.played, run);
+                }
                 path.insert(state);
                 stack.push((stage, self.options().into_iter()));
             }

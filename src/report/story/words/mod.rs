@@ -2,6 +2,7 @@
 
 mod answers;
 mod moves;
+mod rules;
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -9,9 +10,10 @@ use std::fmt::Display;
 use unicode_segmentation::UnicodeSegmentation;
 
 pub use answers::{stop, stopped_by, verdict};
-pub use moves::{act, direction, sense, sort_of, what_a_move_is};
+pub use moves::{act, direction, sense};
+pub use rules::{has_bindings, refusal, sort_of, statements, verb, what_a_move_is};
 
-use super::Stage;
+use super::{Shown, Stage};
 use crate::board::{Bits, CellSet};
 use crate::diagnostic::printable;
 use crate::model::{Logic, Model, Placement, Value};
@@ -49,6 +51,15 @@ pub fn listed(items: &[String], conjunction: &str) -> String {
     }
 }
 
+/// The same, with at most so many of them.
+pub fn some_of(mut items: Vec<String>, most: usize, conjunction: &str) -> String {
+    if items.len() > most {
+        let rest = items.drain(most - 1..).len();
+        items.push(format!("{} others", grouped(rest)));
+    }
+    listed(&items, conjunction)
+}
+
 /// Whether a solution's cost is just its number of moves.
 pub fn costs_are_moves(logic: &Logic) -> bool {
     logic.moves.iter().all(|rule| rule.cost_range == (1, 1))
@@ -65,18 +76,34 @@ pub fn length(logic: &Logic, solution: &Solution) -> String {
     if costs_are_moves(logic) { moves } else { format!("{moves}, {}", cost(logic, solution.cost)) }
 }
 
-pub fn value(model: &Model, value: &Value) -> String {
-    match value {
-        Value::Cells(set) => cells(model, set),
-        Value::Number(number) => number.to_string(),
-        Value::Truth(holds) => holds.to_string(),
-        Value::Text(text) => printable(text).into(),
+pub fn value(model: &Model, shown: &Shown) -> String {
+    match shown {
+        Shown::Plain(Value::Cells(set)) => cells(model, set),
+        Shown::Plain(Value::Number(number)) => number.to_string(),
+        Shown::Plain(Value::Truth(holds)) => holds.to_string(),
+        Shown::Plain(Value::Text(text)) => printable(text).into(),
+        Shown::Direction(direction) => direction.to_string(),
+        Shown::Borders(borders) => counted(borders.len(), "border"),
+        Shown::List(list) => format!("[{}]", items(model, list)),
     }
 }
 
-/// What the query found in a solution's last state.
-pub fn values(model: &Model, solution: &Solution) -> String {
-    solution.values.iter().map(|each| value(model, each)).collect::<Vec<_>>().join(", ")
+fn items(model: &Model, list: &[Shown]) -> String {
+    list.iter().map(|item| value(model, item)).collect::<Vec<_>>().join(", ")
+}
+
+/// What the query found in a last state.
+pub fn values(model: &Model, values: &[Value]) -> String {
+    match Shown::measured(model, values) {
+        Some(Shown::List(list)) if !list.is_empty() => items(model, &list),
+        shown => shown.map(|shown| value(model, &shown)).unwrap_or_default(),
+    }
+}
+
+/// `facing = left`.
+fn assignment(stage: &Stage, var: usize) -> String {
+    let shown = Shown::of_var(&stage.model, var, &stage.values[var]);
+    format!("{} = {}", stage.model.logic.vars[var].name, value(&stage.model, &shown))
 }
 
 fn cells(model: &Model, set: &CellSet) -> String {
@@ -88,11 +115,11 @@ fn cells(model: &Model, set: &CellSet) -> String {
     }
 }
 
-/// `facing = 0` for each var that is not drawn on the board.
+/// The value of each var that is not drawn on the board.
 pub fn vars(stage: &Stage) -> Vec<String> {
-    let vars = stage.model.logic.vars.iter().zip(&stage.values);
-    let undrawn = vars.filter(|(_, now)| !matches!(now, Value::Cells(_)));
-    undrawn.map(|(var, now)| format!("{} = {}", var.name, value(&stage.model, now))).collect()
+    let undrawn =
+        (0..stage.values.len()).filter(|&var| !matches!(stage.values[var], Value::Cells(_)));
+    undrawn.map(|var| assignment(stage, var)).collect()
 }
 
 /// The title and the level.
@@ -111,7 +138,7 @@ pub fn caption(model: &Model, number: usize, solution: &Solution) -> String {
     match (&solution.values[..], &solution.steps[..]) {
         ([], []) => format!("Solution {number}"),
         ([], _) => format!("Solution {number}: {}", length(model.logic, solution)),
-        _ => values(model, solution),
+        _ => values(model, &solution.values),
     }
 }
 

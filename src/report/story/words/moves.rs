@@ -2,44 +2,15 @@
 
 use std::fmt::Write;
 
-use super::{brief, cells, costs_are_moves, counted, listed, value};
+use indexmap::IndexMap;
+
+use super::{assignment, brief, cells, counted, has_bindings, listed, verb};
 use crate::board::{Bits, Offset};
-use crate::model::{Action, Gait, Logic, Model, MoveRule, Placement, Value};
+use crate::model::{Action, Placement, Value};
 use crate::report::story::{Act, Passage, Stage, travel};
 
-/// `A move is one step or a quarter turn.`
-pub fn what_a_move_is(logic: &Logic) -> Option<String> {
-    let sorts = logic.moves.iter().map(|rule| {
-        let mut sort = match (&rule.action, rule.named) {
-            (Action::Picture(_) | Action::Stay, true) => format!("one `{}`", rule.name),
-            (_, true) => format!("{} (`{}`)", sort_of(rule), rule.name),
-            (_, false) => sort_of(rule).into(),
-        };
-        match rule.cost_range {
-            _ if costs_are_moves(logic) => {}
-            (low, high) if low == high => sort = format!("{sort} at cost {low}"),
-            _ => sort += " at a cost that varies",
-        }
-        sort
-    });
-    let sorts: Vec<String> = sorts.collect::<indexmap::IndexSet<_>>().into_iter().collect();
-    (1..=8).contains(&sorts.len()).then(|| format!("A move is {}.", listed(&sorts, "or")))
-}
-
-/// What one move by a rule is.
-pub fn sort_of(rule: &MoveRule) -> &'static str {
-    match (&rule.action, rule.gait()) {
-        (Action::Shift { .. }, Gait::Step) => "one step",
-        (Action::Shift { .. }, Gait::Slide) => "a slide of any length",
-        (Action::Shift { .. }, Gait::SlideUntilBlocked) => "a slide until blocked",
-        (Action::Shift { .. }, Gait::Wander) => "one piece's whole journey",
-        (Action::Rotate { .. }, _) => "a quarter turn",
-        (Action::Picture(_), _) => "a change as pictured",
-        (Action::Jump { .. }, _) => "a jump",
-        (Action::Pick(_), _) => "a choice of cell",
-        (Action::Stay, _) => "a change of vars",
-    }
-}
+/// If an effect changes more pieces than this, those that fare alike are only counted.
+const MOST_NAMED: usize = 4;
 
 /// `up`, `down-left 2`; nothing for an offset that is on no such line.
 pub fn direction(by: Offset) -> Option<String> {
@@ -55,24 +26,44 @@ pub fn direction(by: Offset) -> Option<String> {
     Some(if rows.max(columns) == 1 { name } else { format!("{name} {}", rows.max(columns)) })
 }
 
-/// A move that one could follow. `stage` has just played it.
+/// A move that one could follow, or a run of its effects. `stage` has just played that.
 pub fn act(stage: &Stage, act: &Act) -> String {
-    let (model, logic) = (&stage.model, stage.model.logic);
-    let rule = &logic.moves[act.played.rule];
-    let is_picture = matches!(rule.action, Action::Picture(_));
-    let verb = if is_picture && !rule.named { "move" } else { &rule.name };
-    let mut passages = act.passages.iter().peekable();
+    let rule = &stage.model.logic.moves[act.played.rule];
+    let mut text = if act.is_effect { effect(stage, act) } else { action(stage, act) };
+    for (var, before) in &act.changes {
+        text += if text.is_empty() { "" } else { "; " };
+        text += &change(stage, *var, before);
+    }
+    let (least, most) = rule.cost_range;
+    if !act.is_effect && (least != most || least != 1 && has_bindings(rule)) {
+        write!(text, " (cost {})", act.played.cost).ok();
+    }
+    text
+}
+
+fn action(stage: &Stage, act: &Act) -> String {
+    let (model, rule) = (&stage.model, &stage.model.logic.moves[act.played.rule]);
+    let (verb, mut passages) = (verb(rule), act.passages.iter().peekable());
     let mut text = match passages.next_if(|passage| passage.from.and(passage.to).is_some()) {
-        Some(&Passage { actor, from: Some(from), to: Some(to) }) => {
-            format!("{}: {verb} {}", stage.address(actor, from), course(stage, act, from, to))
+        Some(&Passage { actor, from: Some(from), to: Some(to), by }) => {
+            let (mover, course) = (stage.address(actor, from), course(stage, act, [from, to], by));
+            // The bindings may have said which way it goes.
+            let (way, rest) = course.split_at(course.find([' ', ',']).unwrap_or(course.len()));
+            match verb.rsplit_once(' ') {
+                None => format!("{mover}: {verb} {course}"),
+                Some((_, last)) if last == way.replace('-', "_") => {
+                    format!("{mover}: {verb}{rest}")
+                }
+                Some(_) => format!("{mover}: {verb}, {course}"),
+            }
         }
         _ => match act.played.picked() {
             Some(cell) => format!("{verb} {}", model.size().position(cell)),
-            None => verb.into(),
+            None => verb,
         },
     };
     let place = |piece: Placement| model.size().position(piece.anchor);
-    for &Passage { actor, from, to } in passages {
+    for &Passage { actor, from, to, .. } in passages {
         let name = &stage.actors[actor].0.name;
         match (from, to) {
             (Some(_), Some(to)) => write!(text, ", {name} to {}", place(to)),
@@ -82,29 +73,51 @@ pub fn act(stage: &Stage, act: &Act) -> String {
         }
         .ok();
     }
-    for (var, before) in &act.changes {
-        text += "; ";
-        text += &change(model, &logic.vars[*var].name, before, &stage.values[*var]);
-    }
-    if rule.cost_range.0 != rule.cost_range.1 {
-        write!(text, " (cost {})", act.played.cost).ok();
-    }
     text
 }
 
+/// The pieces that go one way are named together, as are those that go and those that come.
+fn effect(stage: &Stage, act: &Act) -> String {
+    let place = |piece: Placement| stage.model.size().position(piece.anchor);
+    let mut alike = IndexMap::<(&str, String), Vec<String>>::new();
+    for &Passage { actor, from, to, by } in &act.passages {
+        let (fate, name) = match (from, to) {
+            (Some(from), Some(to)) => {
+                let way = direction(by).filter(|_| from.form == to.form);
+                let way = way.unwrap_or_else(|| format!("to {}", place(to)));
+                (("", format!(" {way}")), stage.address(actor, from))
+            }
+            (Some(from), None) => (("removing ", String::new()), stage.address(actor, from)),
+            (None, Some(to)) => (
+                ("adding ", String::new()),
+                format!("{} at {}", stage.actors[actor].0.name, place(to)),
+            ),
+            (None, None) => continue,
+        };
+        alike.entry(fate).or_default().push(name);
+    }
+    let parts = alike.iter().map(|((before, after), names)| match names.len() {
+        many @ 2.. if act.passages.len() > MOST_NAMED => {
+            format!("{before}{}{after}", counted(many, "piece"))
+        }
+        _ => format!("{before}{}{after}", listed(names, "and")),
+    });
+    parts.collect::<Vec<_>>().join(", ")
+}
+
 /// Where the piece that leads a move goes.
-fn course(stage: &Stage, act: &Act, from: Placement, to: Placement) -> String {
+fn course(stage: &Stage, act: &Act, [from, to]: [Placement; 2], by: Offset) -> String {
     let model = &stage.model;
     if let Some((pivot, clockwise)) = act.turn(model) {
         return format!("{} about {pivot}", sense(clockwise));
     }
-    let [start, end] = [from, to].map(|piece| model.size().position(piece.anchor));
+    let end = model.size().position(to.anchor);
     let legs = act.legs().map(direction);
     let words = match model.logic.moves[act.played.rule].action {
         Action::Shift { .. } => legs.collect::<Option<Vec<_>>>().map(|legs| legs.join(", ")),
-        Action::Picture(_) if from.form == to.form => direction(end - start),
+        Action::Picture(_) if from.form == to.form => direction(by),
         Action::Picture(_) => {
-            let centres = travel(model, from, to);
+            let centres = travel(model, act.played, from, to);
             let sense = Offset::new(centres.row.signum(), centres.column.signum());
             direction(sense).filter(|_| sense.row == 0 || sense.column == 0)
         }
@@ -119,11 +132,14 @@ fn course(stage: &Stage, act: &Act, from: Placement, to: Placement) -> String {
     text
 }
 
-fn change(model: &Model, name: &str, before: &Value, after: &Value) -> String {
-    let (Value::Cells(before), Value::Cells(after)) = (before, after) else {
-        return format!("{name} = {}", value(model, after));
+fn change(stage: &Stage, var: usize, before: &Value) -> String {
+    let (model, name) = (&stage.model, &stage.model.logic.vars[var].name);
+    let (Value::Cells(before), Value::Cells(after)) = (before, &stage.values[var]) else {
+        return assignment(stage, var);
     };
-    if before.xor(after).count() > 2 {
+    if before.count() == 1 && after.count() == 1 {
+        return assignment(stage, var);
+    } else if before.xor(after).count() > 2 {
         return format!("{name} has {}", counted(after.count(), "cell"));
     }
     let parts = [("gains", after.minus(before)), ("loses", before.minus(after))];
