@@ -47,6 +47,7 @@ impl Engine for Constraint {
 
     fn supports(&self) -> Features {
         Features::EVALUATED
+            | Features::LISTS
             | Features::SUPPLIES
             | Features::FENCES
             | Features::WRAPS

@@ -176,7 +176,10 @@ impl Lowering<'_> {
         let size = self.board.size();
         let cells = match self.lower(whole)? {
             Lowered::Borders(sides) if sides.iter().all(|side| side.as_term().is_constant()) => {
-                let groups = groups::of_borders(size, &sides.map(|side| self.peeked(&side)));
+                let sides = sides.map(|side| self.peeked(&side));
+                self.charge(sides.iter().map(|side| side.count() as usize / 2).sum());
+                self.afford(0, whole.span)?;
+                let groups = groups::of_borders(size, &sides);
                 self.afford(4 * groups.len(), whole.span)?;
                 let group = |sides: [_; 4]| Item::Borders(sides.map(|set| self.set(set)).into());
                 return Ok(groups.into_iter().map(group).collect());
@@ -193,7 +196,7 @@ impl Lowering<'_> {
         }
         let steps: Vec<_> = steps.iter().map(|(by, gate)| (*by, self.peeked(gate))).collect();
         let cells = self.peeked(&cells);
-        self.charge(cells.count() as usize / 8);
+        self.charge(cells.count() as usize / 2);
         self.afford(0, whole.span)?;
         self.sets(groups::of_cells(size, &cells, &steps).into_iter(), 0, whole.span)
     }

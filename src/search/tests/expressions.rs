@@ -6,21 +6,33 @@
     reason = "`x` and `y` are texts, `a` and `b` their values"
 )]
 
+mod geometry;
+mod lists;
+
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
+use self::geometry::{DIRECTIONS, first_directions};
 use super::{search, with_model};
 use crate::board::Bits;
 use crate::model::{Laying, Position, Starts, Value};
 use crate::search::{Answer, Choice, Solver, Verdict};
 
-type Set = BTreeSet<(i64, i64)>;
+type Place = (i64, i64);
+type Set = BTreeSet<Place>;
 
 /// A board of digits, with walls on the 9s and one-cell pieces `a` and `b` on the 1s and 2s.
 struct World {
     random: Rng,
     digits: Vec<Vec<i64>>,
+    wraps: bool,
+    /// By their midpoints.
+    fences: Set,
+    /// How many of the directions are in use.
+    directions: usize,
+    /// What the var of that name holds.
+    facing: (&'static str, Place),
     /// The bound variables in scope, `s0` first.
     bound: Vec<Set>,
 }
@@ -31,7 +43,20 @@ impl World {
         let (height, width) = (random.usize(1..=most_rows), random.usize(1..=most_columns));
         let mut digit = || [0, 0, 1, 2, 3, 9][random.usize(..6)];
         let digits = (0..height).map(|_| (0..width).map(|_| digit()).collect()).collect();
-        Self { random, digits, bound: Vec::new() }
+        let (sort, directions) = (random.u32(..3), if random.bool() { 4 } else { 8 });
+        let (facing, bound) = (DIRECTIONS[random.usize(..directions)], Vec::new());
+        let (wraps, fences) = (sort == 1, Set::new());
+        let mut world = Self { random, digits, wraps, fences, directions, facing, bound };
+        let borders = Self::sides(&world.select(|_| true), &first_directions(4)).into_iter();
+        world.fences = borders.filter(|_| sort == 2 && world.random.u32(..4) == 0).collect();
+        world
+    }
+
+    /// The board, and the names that expressions may use, but for the kinds.
+    fn declarations(&self) -> String {
+        let lists = "param table = [[], [7, 7, -2, 5, 4]] let span = 3..5";
+        let vars = format!("var zero in 0..1 = 0 var facing = {}", self.facing.0);
+        format!("{}\nwall '9' {lists} {vars}", self.board())
     }
 
     fn size(&self) -> (i64, i64) {
@@ -54,13 +79,10 @@ impl World {
         self.select(|at| digits.contains(&self.digit(at)))
     }
 
-    fn beside(&self, cells: &Set, diagonally: bool) -> Set {
-        self.select(|(row, column)| {
-            cells.iter().any(|&(r, c)| {
-                let (down, across) = ((r - row).abs(), (c - column).abs());
-                down + across == 1 || diagonally && (down, across) == (1, 1)
-            })
-        })
+    /// Moved by each of some offsets, whatever the fences.
+    fn moved(&self, cells: &Set, offsets: &[Place]) -> Set {
+        let each = |&at| offsets.iter().filter_map(move |&by| self.offset(at, by));
+        cells.iter().flat_map(each).collect()
     }
 
     fn named_cells(&mut self) -> (String, Set) {
@@ -95,25 +117,39 @@ impl World {
         }
         let ((x, a), (y, b)) =
             (self.cells(depth - 1), self.cells(self.random.clone().u32(..depth)));
-        match self.random.u32(..14) {
+        match self.random.u32(..22) {
             0 | 1 => (format!("({x} | {y})"), &a | &b),
             2 | 3 => (format!("({x} & {y})"), &a & &b),
             4 | 5 => (format!("({x} - {y})"), &a - &b),
             6 => (format!("({x} ^ {y})"), &a ^ &b),
-            7 => (format!("near({x})"), self.beside(&a, false)),
-            8 => (format!("around({x})"), self.beside(&a, true)),
+            7 => (format!("near({x})"), self.stepped(&a, &first_directions(4))),
+            8 => (format!("around({x})"), self.moved(&a, &first_directions(8))),
             9 => (format!("first({x})"), a.into_iter().take(1).collect()),
             10 => {
                 let (down, across) = (self.random.i64(-2..=2), self.random.i64(-2..=2));
-                (
-                    format!("shift({x}, {down}, {across})"),
-                    self.select(|(r, c)| a.contains(&(r - down, c - across))),
-                )
+                let zero = if self.random.bool() { "zero + " } else { "" };
+                (format!("shift({x}, {zero}{down}, {across})"), self.moved(&a, &[(down, across)]))
             }
-            11 => {
-                let grow = |cells: Set, _| &cells | &(&self.beside(&cells, false) & &b);
-                (format!("reach({x}, {y})"), (0..b.len()).fold(a, grow))
+            11 => (format!("reach({x}, {y})"), self.reached(a, &b, &first_directions(4))),
+            choice @ 13..=18 => {
+                let (d, ways) = self.ways(depth);
+                match choice {
+                    13 | 14 => (format!("shift({x}, {d})"), self.stepped(&a, &ways)),
+                    15 => (format!("reach({x}, {y}, {d})"), self.reached(a, &b, &ways)),
+                    _ => (format!("ray({y}, {d})"), self.rays(&b, &ways)),
+                }
             }
+            19 => {
+                let (text, sets) = self.quantified(|world| world.cells(depth - 1));
+                (format!("(union {text})"), sets.into_iter().flatten().collect())
+            }
+            20 => (
+                format!("drawn(glyph({y}))"),
+                match Vec::from_iter(b)[..] {
+                    [only] => self.showing(&[self.digit(only)]),
+                    _ => Set::new(),
+                },
+            ),
             12 => {
                 let (test, holds) = self.truth(depth - 1);
                 (format!("(if {test} then {x} else {y})"), if holds { a } else { b })
@@ -123,28 +159,6 @@ impl World {
                 (format!("drawn({n})"), self.showing(&[value]))
             }
         }
-    }
-
-    /// A quantifier's head, and the body's text and its value on each item.
-    fn quantified<T>(&mut self, body: impl Fn(&mut Self) -> (String, T)) -> (String, Vec<T>) {
-        let (list, items): (_, Vec<Set>) = match self.random.u32(..3) {
-            0 => ("pieces(a)", self.showing(&[1]).into_iter().map(|at| [at].into()).collect()),
-            1 => (
-                "columns",
-                (0..self.size().1).map(|column| self.select(|at| at.1 == column)).collect(),
-            ),
-            _ => ("[b, '3']", vec![self.showing(&[2]), self.showing(&[3])]),
-        };
-        let (before, name) = (self.random.clone(), self.bound.len());
-        let mut at = |item: Set| {
-            self.random = before.clone();
-            self.bound.push(item);
-            let result = body(self);
-            self.bound.pop();
-            result
-        };
-        let text = format!("s{name} in {list}: {}", at(Set::new()).0);
-        (text, items.into_iter().map(|item| at(item).1).collect())
     }
 
     fn number(&mut self, depth: u32) -> (String, i64) {
@@ -157,7 +171,8 @@ impl World {
             (self.number(depth - 1), self.number(self.random.clone().u32(..depth)));
         let by = [-3, -1, 2, 3][self.random.usize(..4)];
         let quotient = (a as f64 / by as f64).floor() as i64;
-        match self.random.u32(..14) {
+        let first = cells.first().copied();
+        match self.random.u32(..23) {
             0..=3 => (format!("count({s})"), cells.len() as i64),
             4 => (format!("value({s})"), cells.iter().map(|&at| self.digit(at)).sum()),
             5 => (format!("({x} + {y})"), a + b),
@@ -168,15 +183,22 @@ impl World {
             10 => (format!("abs({x})"), a.abs()),
             11 => (format!("(min({x}, {y}) - max({x}, 1))"), a.min(b) - a.max(1)),
             12 => (format!("length(glyph({s}))"), cells.len() as i64),
-            _ => {
-                let (text, values) = self.quantified(|world| world.number(depth - 1));
-                (format!("(sum {text})"), values.into_iter().sum())
+            13 => (format!("row_of({s})"), first.map_or(-1, |at| at.0)),
+            14 => (format!("column_of({s})"), first.map_or(-1, |at| at.1)),
+            15 => (
+                format!("(code(glyph({s})) % 50)"),
+                first.map_or(49, |at| (48 + self.digit(at)) % 50),
+            ),
+            16 | 17 if !self.wraps && self.bound.len() < 2 && depth > 1 => {
+                self.of_borders(depth - 2)
             }
+            _ if depth > 1 => self.of_list(depth - 2),
+            _ => (format!("count({s})"), cells.len() as i64),
         }
     }
 
     fn truth(&mut self, depth: u32) -> (String, bool) {
-        let (text, holds) = match self.random.u32(..if depth == 0 { 3 } else { 7 }) {
+        let (text, holds) = match self.random.u32(..if depth == 0 { 3 } else { 10 }) {
             0 | 1 => {
                 let ((x, a), (y, b)) = (self.cells(depth), self.cells(depth / 2));
                 let tests = [
@@ -220,6 +242,11 @@ impl World {
                     (format!("any {text}"), values.contains(&true))
                 }
             }
+            6 | 7 => self.about_lists(),
+            8 => {
+                let ((x, a), (y, b)) = (self.direction(depth), self.direction(depth));
+                (format!("{x} == {y} or {x} in vertical"), a == b || a.1 == 0)
+            }
             _ => {
                 let (x, cells) = self.cells(depth - 1);
                 let glyphs: String = cells.iter().map(|&at| self.digit(at).to_string()).collect();
@@ -242,7 +269,7 @@ impl World {
 
 #[test]
 fn compiled_expressions_have_the_values_that_they_are_written_to_have() {
-    for seed in 0..1500 {
+    for seed in super::seeds(1500) {
         // One board in ten has more than one word of cells.
         let mut world =
             if seed % 10 == 0 { World::new(seed, 3, 40) } else { World::new(seed, 4, 4) };
@@ -266,8 +293,8 @@ fn compiled_expressions_have_the_values_that_they_are_written_to_have() {
             }
         };
         let text = format!(
-            "grid {:?} wall '9' piece a at each '1' piece b at each '2' find all by {expression}",
-            world.digits
+            "{} piece a at each '1' piece b at each '2' find all by {expression}",
+            world.declarations()
         );
         let found = with_model(&text, |model| {
             let mut position = Position::new(model);
@@ -281,11 +308,16 @@ fn compiled_expressions_have_the_values_that_they_are_written_to_have() {
 #[test]
 fn abandoning_partial_starts_loses_no_solution() {
     let mut cut = 0;
-    for seed in 0..400 {
+    for seed in super::seeds(400) {
         let mut world = World::new(seed, 2, 3);
-        let pieces = "piece a anywhere times 0..2 piece b shape \"##\" anywhere turned times any";
+        let b = if world.wraps {
+            "anywhere times 0..1"
+        } else {
+            "shape \"##\" anywhere turned times any"
+        };
+        let pieces = format!("piece a anywhere times 0..2 piece b {b}");
         let goal = world.truth(2).0;
-        let text = format!("grid {:?} wall '9' {pieces} goal {goal} find count", world.digits);
+        let text = format!("{} {pieces} goal {goal} find count", world.declarations());
         with_model(&text, |model| {
             let (mut starts, mut position, mut goals) =
                 (Starts::new(model, false), Position::new(model), 0u32);
@@ -299,9 +331,11 @@ fn abandoning_partial_starts_loses_no_solution() {
                 Starts::new(model, true).filter(|laying| matches!(laying, Laying::Cut(_))).count();
             let counted = Answer::Count { count: goals.into(), cost: None };
             let expected = if goals == 0 { Verdict::Unsolvable } else { Verdict::Solved(counted) };
-            let (outcome, _) =
-                search(model, &mut Solver::new(Choice::Plain), u64::MAX, false).unwrap();
-            assert_eq!(outcome.verdict, expected, "{text}");
+            for choice in [Choice::Plain, Choice::Best] {
+                let (outcome, _) =
+                    search(model, &mut Solver::new(choice), u64::MAX, false).unwrap();
+                assert_eq!(outcome.verdict, expected, "{text}");
+            }
         })
         .unwrap();
     }

@@ -1,6 +1,7 @@
 //! Solves puzzles given as text, and holds the planner's choice against the plain engine.
 
 mod acts;
+mod batches;
 mod boards;
 mod consequences;
 mod cover;
