@@ -8,9 +8,8 @@ use smallvec::smallvec;
 
 use super::Position;
 use crate::board::{Bits, CellSet, Offset, Symmetry};
-use crate::model::picture::{Sides, Wanted};
 use crate::model::{Cells, Clause, Every, FormId, KindId, Model, Pattern, Placement, Placements};
-use crate::model::{Reads, Truth};
+use crate::model::{Reads, Sides, Truth, Wanted};
 
 /// One place where a pattern applies.
 pub(super) struct Match {
@@ -51,37 +50,64 @@ impl Match {
     }
 }
 
+/// The matches that the third rule has kept so far.
+#[derive(Default)]
+struct Kept {
+    matches: Vec<Match>,
+    vacated: CellSet,
+    taken: CellSet,
+}
+
 impl Position<'_> {
     /// The matches that are left after the fourth rule, in their order.
     pub(super) fn matches(&mut self, every: &Every) -> Vec<Match> {
         let model = self.model;
         let occupied = self.occupied.take().unwrap_or_else(|| model.covered(&self.pieces));
-        let (mut kept, mut vacated, mut taken) = <(Vec<_>, CellSet, CellSet)>::default();
+        let mut kept = Kept::default();
         for Clause { pattern, when } in &every.clauses {
-            // What is the same for every match can rule them all out at once.
-            let is_general = |part: &&Truth| !part.reads().intersects(Reads::MOVE);
-            let mut general = when.conjuncts().iter().filter(is_general);
-            if !general.all(|part| self.evaluator.holds(part, &self.scene)) {
+            // What is the same for every match is judged once.
+            let (general, own): (Vec<_>, Vec<_>) =
+                when.conjuncts().iter().partition(|part| !part.reads().intersects(Reads::MOVE));
+            if !general.iter().all(|part| self.evaluator.holds(part, &self.scene)) {
                 continue;
             }
-            let (mut found, heading) = self.matches_of(pattern, &occupied);
-            found.retain_mut(|found| {
-                self.seeing(&mut found.cells, |this| this.evaluator.holds(when, &this.scene))
-            });
+            let (mut found, heading) = match pattern {
+                Pattern::Step { kinds, by, lengthwise } => {
+                    (self.steps(kinds, *by, *lengthwise), *by)
+                }
+                Pattern::Picture { picture, heading } => {
+                    let sides = picture.sides(model.logic, Symmetry::IDENTITY);
+                    let found = sides.map(|sides| self.pictures(&sides, &occupied));
+                    (found.unwrap_or_default(), heading.unwrap_or_default())
+                }
+                Pattern::Jump { kinds, targets } => {
+                    self.offer_jumps(kinds, targets, &occupied, &own, &mut kept);
+                    continue;
+                }
+            };
             put_in_order(&model, &mut found, heading);
             for found in found {
-                // Pieces never overlap, so two matches share one if they share a cell of `from`.
-                let MoveCells { from, to, .. } = &found.cells;
-                if !from.meets(&vacated) && !to.meets(&taken) {
-                    vacated.extend(from.cells());
-                    taken.extend(to.cells());
-                    kept.push(found);
-                }
+                self.offer(found, &own, &mut kept);
             }
         }
-        drop_blocked(&mut kept, &occupied.minus(&vacated));
+        drop_blocked(&mut kept.matches, &occupied.minus(&kept.vacated));
         self.occupied = Some(occupied);
-        kept
+        kept.matches
+    }
+
+    /// Keeps a match that meets the conditions and no earlier match, and says whether it did.
+    fn offer(&mut self, mut found: Match, when: &[&Truth], kept: &mut Kept) -> bool {
+        let holds = |this: &Self| when.iter().all(|part| this.evaluator.holds(part, &this.scene));
+        // Pieces never overlap, so two matches share one if they share a cell of `from`.
+        let is_kept = !found.cells.from.meets(&kept.vacated)
+            && !found.cells.to.meets(&kept.taken)
+            && self.seeing(&mut found.cells, holds);
+        if is_kept {
+            kept.vacated.extend(found.cells.from.cells());
+            kept.taken.extend(found.cells.to.cells());
+            kept.matches.push(found);
+        }
+        is_kept
     }
 
     /// Does some work while terms see these cells in place of the action's.
@@ -96,21 +122,6 @@ impl Position<'_> {
         let result = work(self);
         swap(self);
         result
-    }
-
-    /// With the direction that orders them, if there is one.
-    fn matches_of(&mut self, pattern: &Pattern, occupied: &CellSet) -> (Vec<Match>, Offset) {
-        match pattern {
-            Pattern::Step { kinds, by, lengthwise } => (self.steps(kinds, *by, *lengthwise), *by),
-            Pattern::Jump { kinds, targets } => {
-                (self.jumps(kinds, targets, occupied), Offset::ZERO)
-            }
-            Pattern::Picture { picture, heading } => {
-                let sides = picture.sides(self.model.logic, Symmetry::IDENTITY);
-                let found = sides.map(|sides| self.pictures(&sides, occupied));
-                (found.unwrap_or_default(), heading.unwrap_or_default())
-            }
-        }
     }
 
     fn steps(&self, kinds: &[Range<KindId>], by: Offset, lengthwise: bool) -> Vec<Match> {
@@ -128,18 +139,29 @@ impl Position<'_> {
         of_kinds(&model, &self.pieces, kinds).filter_map(step).collect()
     }
 
-    fn jumps(&mut self, kinds: &[Range<KindId>], to: &Cells, occupied: &CellSet) -> Vec<Match> {
-        let (model, mut found) = (self.model, Vec::new());
-        let of_the_action = std::mem::take(&mut self.scene.from);
-        for piece in of_kinds(&model, &self.pieces, kinds) {
-            self.scene.from = CellSet::single(piece.anchor);
-            let free = self.evaluator.cells(to, &self.scene).minus(occupied).minus(model.walls());
-            found.extend(free.cells().map(|anchor| {
-                Match::new(&model, smallvec![piece], smallvec![Placement { anchor, ..piece }], None)
-            }));
+    /// They come in order, and may be too many to list: a piece's first that is kept is its last.
+    fn offer_jumps(
+        &mut self,
+        kinds: &[Range<KindId>],
+        targets: &Cells,
+        occupied: &CellSet,
+        when: &[&Truth],
+        kept: &mut Kept,
+    ) {
+        let model = self.model;
+        for piece in of_kinds(&model, &self.pieces, kinds).collect::<Placements>() {
+            let of_the_action =
+                std::mem::replace(&mut self.scene.from, CellSet::single(piece.anchor));
+            let free =
+                self.evaluator.cells(targets, &self.scene).minus(occupied).minus(model.walls());
+            self.scene.from = of_the_action;
+            for anchor in free.cells() {
+                let added = smallvec![Placement { anchor, ..piece }];
+                if self.offer(Match::new(&model, smallvec![piece], added, None), when, kept) {
+                    break;
+                }
+            }
         }
-        self.scene.from = of_the_action;
-        found
     }
 
     fn pictures(&self, sides: &Sides, occupied: &CellSet) -> Vec<Match> {
