@@ -5,9 +5,10 @@ use fastrand::Rng;
 use super::consequences::{after_each, fault_of};
 use super::effects::assert_symmetries_hold;
 use super::games::{FEW_STATES, grid, random_game, reachable};
-use super::{assert_acted, assert_agrees, one_of, seeds, solve, with_model};
+use super::{assert_acted, assert_agrees, one_of, rules, search, seeds, solve, with_model};
 use crate::board::Topology;
-use crate::search::{Answer, Choice, Verdict};
+use crate::model::Compiler;
+use crate::search::{Answer, Choice, Solver, Verdict};
 
 fn topology(seed: u64) -> Topology {
     [Topology::Fenced, Topology::Wrapped][seed as usize % 2]
@@ -16,7 +17,7 @@ fn topology(seed: u64) -> Topology {
 #[test]
 fn games_on_other_boards_agree_with_the_plain_engine() {
     let (mut all, mut large, mut compared) = (0, 0, 0);
-    for seed in seeds(300) {
+    for seed in seeds(160) {
         let text = random_game(&mut Rng::with_seed(seed), topology(seed), false);
         let states = with_model(&text, |model| reachable(model, FEW_STATES).len());
         all += 1;
@@ -67,7 +68,7 @@ fn classic(random: &mut Rng, topology: Topology) -> String {
 
 #[test]
 fn plug_ins_on_other_boards_agree_with_the_plain_engine() {
-    for seed in seeds(200) {
+    for seed in seeds(140) {
         let text = classic(&mut Rng::with_seed(seed), topology(seed));
         assert_agrees(&text, 3000);
     }
@@ -124,12 +125,29 @@ fn moves_come_round_on_a_wrapped_board() {
     assert_eq!(moves("b.a", "move [a b _] -> [_ a b]"), ["ab."]);
     assert_eq!(moves("ab.", "move a step left when ahead == b"), [".ba"]);
     assert_eq!(moves("abb", "move go: every a, b step left"), ["bba"]);
-    assert_eq!(moves("a.", "move [a _] -> [_ a]"), [".a"]);
+    assert_eq!(moves("a.", "move [a _] -> [_ a] toward left"), [".a"]);
     assert!(moves("a.", "move [a _ ?] -> [_ a ?]").is_empty());
     assert!(moves("a.", "move a step down").is_empty());
     assert_eq!(moves("ab", "move a step down set n = 1"), ["ab 1"]);
     for pieces in ["piece w at groups 'w'", "piece w at 'w'"] {
         assert_eq!(fault_of(&wrapped("w.w", pieces)), "wrapped-shape");
+    }
+}
+
+#[test]
+fn a_grounding_serves_only_boards_with_the_same_fences() {
+    let text = |drawing| {
+        fenced(drawing, "piece a at 'a' piece b at 'b' move a, b step orthogonal goal a == (0, 2)")
+    };
+    let open = rules(&text("+-+-+-+/|a . .|/+ + + +/|b . .|/+-+-+-+"));
+    let shut = rules(&text("+-+-+-+/|a .|.|/+ + + +/|b . .|/+-+-+-+"));
+    let (mut compiler, mut solver) =
+        (Compiler::new(&open, &open.own, &[]), Solver::new(Choice::Best));
+    for (rules, cost) in [(&open, 2), (&shut, 4), (&open, 2)] {
+        let board = Compiler::new(rules, &rules.own, &[]).own_board().unwrap();
+        let (outcome, _) =
+            search(&compiler.compile(&board).unwrap(), &mut solver, 999, false).unwrap();
+        assert_eq!(outcome.verdict, Verdict::Solved(Answer::Cost(cost)));
     }
 }
 

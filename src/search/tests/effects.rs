@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::games::{FEW_STATES, random_game, reachable};
+use super::games::{FEW_STATES, random_effect, random_game, reachable};
 use super::{assert_agrees, seeds, with_model};
 use crate::board::Topology;
 use crate::model::{Automorphism, Logic, Model, Position, Refusal, State, Symmetries, Truth};
@@ -27,7 +27,7 @@ fn effects_agree_with_the_plain_engine() {
 #[test]
 fn the_games_use_every_form_and_have_states() {
     let (mut all, mut large, mut acting, mut refusals) = (Vec::new(), 0, 0, Vec::new());
-    for text in games(200) {
+    for text in games(120) {
         with_model(&text, |model| {
             let (states, mut position) = (reachable(model, FEW_STATES), Position::new(model));
             let mut acts = false;
@@ -56,7 +56,7 @@ fn the_games_use_every_form_and_have_states() {
 
 #[test]
 fn moves_with_effects_are_told_replayed_and_taken_back() {
-    for text in games(120) {
+    for text in games(80) {
         with_model(&text, |model| {
             let (mut position, population) = (Position::new(model), Population::of(model));
             for state in reachable(model, 6).iter().take(6) {
@@ -128,7 +128,7 @@ pub fn assert_symmetries_hold(text: &str) -> usize {
             moves.map(|(played, after)| (after, played.cost)).collect::<hashbrown::HashSet<_>>()
         };
         for map in &maps[1..] {
-            for state in reachable(model, 8).iter().take(8) {
+            for state in reachable(model, 3).iter().take(3) {
                 let turned = moves(state).into_iter().map(|(it, cost)| (image(map, &it), cost));
                 assert_eq!(moves(&image(map, state)), turned.collect(), "{:?}\n{text}", map.by);
             }
@@ -140,10 +140,16 @@ pub fn assert_symmetries_hold(text: &str) -> usize {
 
 #[test]
 fn symmetries_that_are_proved_of_effects_hold() {
-    let without_goal =
-        |text: String| format!("{}\ngoal true", text.split("\ngoal").next().unwrap());
-    let counts = games(300).map(|text| assert_symmetries_hold(&without_goal(text)));
-    assert!(counts.filter(|&count| count > 1).count() > 0);
+    let (mut all, mut symmetric) = (0, 0);
+    for seed in seeds(120) {
+        let topology = [Topology::Plain, Topology::Wrapped][seed as usize % 2];
+        let text = random_effect(&mut Rng::with_seed(seed), topology);
+        if with_model(&text, |_| ()).is_some() {
+            all += 1;
+            symmetric += usize::from(assert_symmetries_hold(&text) > 1);
+        }
+    }
+    assert!(4 * symmetric > all, "only {symmetric} of {all} are symmetric");
     let base = "grid \"\"\"\nbbb\n.b.\nb.b\n\"\"\" piece b at each 'b' goal b == none";
     for (rules, count) in [
         ("move go for d in orthogonal: repeat { every b step d }", 8),

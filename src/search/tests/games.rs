@@ -15,6 +15,11 @@ pub const FEW_STATES: usize = 8;
 /// How many states are looked at to choose a goal.
 const SAMPLE: usize = 40;
 
+const DECLARATIONS: &str = "wall '#' piece a at each 'a' piece b at each 'b' piece w at groups 'w'
+piece t[k in 1..3] at each drawn(k)
+piece arrow[e in orthogonal] at each (if e == right then '>' else if e == down then 'v' else none)
+var n in 0..2 = 0 var on = false var lit = none var facing = right";
+
 /// Actions that every board allows. `$D` stands for a direction.
 const ACTIONS: &str = "a step orthogonal ; a step orthogonal ; a, b step orthogonal ; \
     a, b, t, w step orthogonal ; b, t step horizontal ; a, w step $D ; a, t[1] step $D, -$D ; \
@@ -98,6 +103,18 @@ pub fn random_game(random: &mut Rng, topology: Topology, has_effects: bool) -> S
     panic!("no game compiles, such as\n{}", maker.rules())
 }
 
+/// One effect on a board that has every symmetry, in a move that has them all too.
+pub fn random_effect(random: &mut Rng, topology: Topology) -> String {
+    let mut cells: Vec<char> = "abbb111.........".chars().collect();
+    random.shuffle(&mut cells);
+    let rows: Vec<_> = cells.chunks(4).map(<[char]>::to_vec).collect();
+    let board = grid(random, topology, &rows);
+    let effect = Maker { random, topology, has_effects: true, binds: [true, false] }.effect(0);
+    format!(
+        "{board}\n{DECLARATIONS}\nmove go for d in orthogonal: a, b step d then {effect} goal true"
+    )
+}
+
 /// At least `most` states if there are so many, nearest first.
 pub fn reachable(model: &Model, most: usize) -> IndexSet<State> {
     let (mut position, mut starts) = (Position::new(model), Starts::new(model, false));
@@ -179,14 +196,7 @@ impl Maker<'_> {
     }
 
     fn rules(&mut self) -> String {
-        let mut lines = vec![self.board()];
-        lines.push(
-            "wall '#' piece a at each 'a' piece b at each 'b' piece t[k in 1..3] at each drawn(k)\n\
-            piece w at groups 'w'\n\
-            piece arrow[e in orthogonal] at each (if e == right then '>' else if e == down then 'v' else none)\n\
-            var n in 0..2 = 0 var on = false var lit = none var facing = right"
-                .to_owned(),
-        );
+        let mut lines = vec![self.board(), DECLARATIONS.to_owned()];
         if self.one_in(10) {
             lines.push(
                 self.pick(
