@@ -127,6 +127,8 @@ pub struct Supply {
     pub least: u32,
     /// `u32::MAX` for `times any`.
     pub most: u32,
+    /// Where its kind is declared.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use super::logic::{MoveRule, Step, Swing};
 use super::transition::{Motion, swept};
 use super::{Action, Effect, KindId, Logic, Part, Pattern, Sides, Transition, Wanted};
 use crate::board::{Cell, Offset, Shape, Symmetry};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 
 /// An index into the forms.
 pub type FormId = u32;
@@ -64,9 +64,9 @@ impl Mechanics {
         let mut builder = Builder { logic, forms, transitions: Set::default(), cells: 0 };
         let supplied = logic.supplies.iter().map(|supply| {
             let form = |shape: &Shape| Form { kind: supply.kind, shape: shape.clone() };
-            supply.shapes.iter().map(|shape| builder.form(form(shape))).collect()
+            supply.shapes.iter().map(|shape| builder.declared(form(shape), supply.span)).collect()
         });
-        let supplied = supplied.collect();
+        let supplied = supplied.collect::<Result<_, _>>()?;
         let patterns: Vec<_> = logic.moves.iter().map(MoveRule::patterns).collect();
         let mut done = 0;
         loop {
@@ -107,6 +107,11 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn form(&mut self, form: Form) -> FormId {
         self.forms.insert_full(form).0 as FormId
+    }
+
+    /// The same for a form that a statement asks for, and which the board may not allow.
+    fn declared(&mut self, form: Form, span: Span) -> Result<FormId, Diagnostic> {
+        check_wrapped(self.logic, &form, span).map(|()| self.form(form))
     }
 
     fn moves_of(&mut self, id: FormId, patterns: &[Vec<&Pattern>]) -> Result<(), Diagnostic> {
@@ -207,8 +212,7 @@ impl Builder<'_> {
     /// The pieces on the right of a picture, whose forms are now known.
     fn made(&mut self, rule: &MoveRule, sides: &Sides) -> Result<SmallVec<[Part; 2]>, Diagnostic> {
         let part = |(form, at): &(Form, Offset)| {
-            check_wrapped(self.logic, form, rule.span)?;
-            Ok(Part { form: self.form(form.clone()), at: *at })
+            Ok(Part { form: self.declared(form.clone(), rule.span)?, at: *at })
         };
         sides.after.iter().map(part).collect()
     }

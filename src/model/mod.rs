@@ -39,7 +39,6 @@ pub use bounds::Partial;
 pub use compiler::{Compiler, Setting, fresh_id};
 pub use effect::{Assignments, Clause, Consequence, Effect, Every, Pattern};
 pub use evaluate::{Evaluator, Scene, Value, clamped};
-pub use geometry::Geometry;
 pub use interval::Interval;
 pub use logic::{
     Action, Among, Goal, Logic, MoveRule, Picture, Pictured, PruneRule, Query, Supply, Tracks, Var,

@@ -243,7 +243,7 @@ impl<'a> Position<'a> {
         }
         match self.follow(&rule.effects) {
             Ok(consequences) => {
-                (candidate.consequences, candidate.assigned) = (consequences, assigned)
+                (candidate.consequences, candidate.assigned) = (consequences, assigned);
             }
             Err(refusal) => {
                 self.restore(before);

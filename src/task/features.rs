@@ -108,7 +108,7 @@ impl Inventory {
             warnings: _,
         } = logic;
         let mut found = Self::default();
-        for Supply { kind, shapes: _, within: _, least: _, most: _ } in supplies {
+        for Supply { kind, shapes: _, within: _, least: _, most: _, span: _ } in supplies {
             found.add(Features::SUPPLIES, [], "piece", &kinds[*kind].name);
         }
         for Var { name, slot, first, is_direction: _ } in vars {

@@ -113,7 +113,14 @@ impl Lowering<'_> {
                     Place::Anywhere { within, orientations, times } => {
                         let shape = drawing.clone().map_or_else(Shape::single, |drawing| drawing.0);
                         let shapes = orient(&shape, *orientations);
-                        supplies.push(lowering.supply(kind, shapes, within.as_ref(), times)?);
+                        let span = lowering.rules.kinds[piece.kind].span;
+                        supplies.push(lowering.supply(
+                            kind,
+                            span,
+                            shapes,
+                            within.as_ref(),
+                            times,
+                        )?);
                         return Ok(());
                     }
                 };
@@ -128,6 +135,7 @@ impl Lowering<'_> {
     fn supply(
         &mut self,
         kind: KindId,
+        span: crate::diagnostic::Span,
         shapes: Vec<Shape>,
         within: Option<&Expr>,
         times: &Times,
@@ -136,8 +144,10 @@ impl Lowering<'_> {
         parts.extend(within.map(|within| self.cells(within)).transpose()?);
         let Cells::Fixed(within) = self.intersection(parts) else { unreachable!("it is constant") };
         let (low, high) = match times {
-            Times::Once => return Ok(Supply { kind, shapes, within, least: 1, most: 1 }),
-            Times::Any => return Ok(Supply { kind, shapes, within, least: 0, most: u32::MAX }),
+            Times::Once => return Ok(Supply { kind, span, shapes, within, least: 1, most: 1 }),
+            Times::Any => {
+                return Ok(Supply { kind, span, shapes, within, least: 0, most: u32::MAX });
+            }
             Times::Exactly(count) => (count, count),
             Times::Between(low, high) => (low, high),
         };
@@ -152,7 +162,7 @@ impl Lowering<'_> {
         }
         // No board has room for more, so every larger number means the same.
         let [least, most] = [least, most].map(|times| times.min(i64::from(u32::MAX - 1)) as u32);
-        Ok(Supply { kind, shapes, within, least, most })
+        Ok(Supply { kind, span, shapes, within, least, most })
     }
 }
 

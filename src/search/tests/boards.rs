@@ -129,7 +129,12 @@ fn moves_come_round_on_a_wrapped_board() {
     assert!(moves("a.", "move [a _ ?] -> [_ a ?]").is_empty());
     assert!(moves("a.", "move a step down").is_empty());
     assert_eq!(moves("ab", "move a step down set n = 1"), ["ab 1"]);
-    for pieces in ["piece w at groups 'w'", "piece w at 'w'"] {
+    for pieces in [
+        "piece w at groups 'w'",
+        "piece w at 'w'",
+        "piece w shape \"##\" anywhere",
+        "piece a at (0, 1) piece w at groups none move [a _] -> [w w] goal true",
+    ] {
         assert_eq!(fault_of(&wrapped("w.w", pieces)), "wrapped-shape");
     }
 }
