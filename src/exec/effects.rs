@@ -270,29 +270,40 @@ impl<'a> Effects<'a> {
 
     fn run(&mut self, routine: &Routine, moves: &Moves, lanes: &[u32]) {
         let Moves { width, before, after, successors, operators, first_operand } = *moves;
-        self.machine.run(&routine.program, lanes.len(), &mut |input, register| {
-            let lanes = register.iter_mut().zip(lanes.iter().map(|&lane| lane as usize));
-            match input {
-                Input::After(word) => {
-                    lanes.for_each(|(out, lane)| *out = after[lane * width + word]);
+        self.machine.run(
+            (&routine.program, &routine.constants),
+            lanes.len(),
+            &mut |input, register| {
+                let lanes = register.iter_mut().zip(lanes.iter().map(|&lane| lane as usize));
+                match input {
+                    Input::After(word) => {
+                        lanes.for_each(|(out, lane)| *out = after[lane * width + word as usize]);
+                    }
+                    Input::Before(word) => {
+                        lanes.for_each(|(out, lane)| {
+                            *out =
+                                before[successors.parents[lane] as usize * width + word as usize];
+                        });
+                    }
+                    Input::Operand(index) => lanes.for_each(|(out, lane)| {
+                        *out = operators.operands[successors.operators[lane] as usize
+                            * operators.stride
+                            + first_operand
+                            + index as usize];
+                    }),
+                    Input::Lane | Input::Parameter(_) => unreachable!("a routine has neither"),
+                    Input::Interpreted(index) => lanes.for_each(|(out, lane)| {
+                        let term = routine.interpreted[index as usize].as_term();
+                        *out = word_of(&self.interpreter.evaluate(
+                            term,
+                            moves,
+                            lane,
+                            routine.is_after,
+                        ));
+                    }),
                 }
-                Input::Before(word) => {
-                    lanes.for_each(|(out, lane)| {
-                        *out = before[successors.parents[lane] as usize * width + word];
-                    });
-                }
-                Input::Operand(index) => lanes.for_each(|(out, lane)| {
-                    *out = operators.operands[successors.operators[lane] as usize
-                        * operators.stride
-                        + first_operand
-                        + index];
-                }),
-                Input::Interpreted(index) => lanes.for_each(|(out, lane)| {
-                    let term = routine.interpreted[index].as_term();
-                    *out = word_of(&self.interpreter.evaluate(term, moves, lane, routine.is_after));
-                }),
-            }
-        });
+            },
+        );
     }
 
     /// The value of a routine on some of a batch of states.
@@ -338,16 +349,6 @@ impl<'a> Effects<'a> {
             .into_iter()
             .map(|score| score as i64)
             .collect()
-    }
-
-    /// The values that the query looks at.
-    pub fn measure(&mut self, key: &[u64]) -> Vec<Value> {
-        let (terms, interpreter) = (self.compiled.model.logic.query.terms(), &mut self.interpreter);
-        let value = |term| {
-            interpreter.show(key);
-            interpreter.evaluator.value(term, &interpreter.scene)
-        };
-        terms.into_iter().map(value).collect()
     }
 }
 

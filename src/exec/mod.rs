@@ -3,7 +3,8 @@
 //! A matcher finds the operators whose pieces are there and whose cells are free, each operator
 //! toggles its bits, and routines then deal with whatever the grounder left to the state.
 
-mod builder;
+mod arithmetic;
+pub mod bitboard;
 mod effects;
 mod executor;
 pub mod layout;
@@ -25,7 +26,7 @@ use self::lower::{Lowering, Routine};
 pub use self::operator_table::{OperatorSets, OperatorTable};
 pub use self::operators::Operators;
 use crate::board::Bits;
-use crate::model::{Model, Query};
+use crate::model::{Logic, Model, Query};
 use crate::search::Budget;
 use crate::task::goal::{Bounds, GoalFacts};
 use crate::task::ground::{Grounder, Possible};
@@ -34,6 +35,17 @@ use crate::task::ground::{Grounder, Possible};
 pub struct Fired {
     pub moves: Vec<AtomicBool>,
     pub prunes: Vec<AtomicBool>,
+    /// For each move rule, whether an effect has cancelled a move, and whether one never ended.
+    pub cancelled: Vec<AtomicBool>,
+    pub endless: Vec<AtomicBool>,
+}
+
+impl Fired {
+    pub fn none(logic: &Logic) -> Self {
+        let none = |count| (0..count).map(|_| AtomicBool::new(false)).collect();
+        let [moves, cancelled, endless] = [logic.moves.len(); 3].map(none);
+        Self { moves, prunes: none(logic.prunes.len()), cancelled, endless }
+    }
 }
 
 pub struct Compiled<'a> {
@@ -46,7 +58,7 @@ pub struct Compiled<'a> {
     /// The bits of a key that are the same in every goal, and their values there.
     pub goal_bits: [Vec<u64>; 2],
     /// Kept only for a survey.
-    pub fired: Option<Fired>,
+    pub fired: Option<&'a Fired>,
     /// The distinct residual clauses, and for each move rule which are its own.
     clauses: Vec<Routine>,
     clauses_of: Vec<usize>,
@@ -93,7 +105,7 @@ impl<'a> Compiled<'a> {
         let routines = self.clauses.iter().chain([&self.prunes, &self.goal, &self.score]);
         routines.fold((0, 0), |(instructions, terms), routine| {
             let interpreted = routine.interpreted.len() + routine.assigned.len();
-            (instructions + routine.program.instructions.len() as u64, terms + interpreted as u64)
+            (instructions + routine.program.len() as u64, terms + interpreted as u64)
         })
     }
 

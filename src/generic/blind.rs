@@ -32,7 +32,7 @@ pub fn solve(job: &mut Job, problem: Problem) -> Finding {
     let group = if counts { None } else { problem.symmetries(job, |_| true) };
     let (group, task) = (group.as_ref(), task.filter(|_| is_any || minds_cost(query)));
     let ends = task.filter(|_| !counts).and_then(|task| both_ends(job, task));
-    if ends.is_some() || !problem.compiled.has_costs || !task.is_some_and(is_informed) {
+    if ends.is_some() || !problem.has_costs || !task.is_some_and(is_informed) {
         let mut history = History { task, budget, estimate: None, states: Vec::new() };
         let is_two_sided = ends.is_some();
         match search(job, problem, group, ends.as_ref(), &mut |bound| {
@@ -124,7 +124,7 @@ fn search(
         let least_move = reversed.operators.iter().map(|listed| listed.operator.cost).min();
         let terms = Terms { any: !minds_cost(query), step: 1, least_move: least_move.unwrap_or(0) };
         queries::meet(job, problem, Bidirectional::new(sides, terms), oversee)
-    } else if problem.compiled.has_costs {
+    } else if problem.has_costs {
         job.using("cheapest-first search");
         let mut search = blind(space.fork(), problem.starts, Order::Cheapest)?;
         explore(job, problem, (&mut search, space), oversee)

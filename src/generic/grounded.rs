@@ -110,12 +110,8 @@ impl Grounded {
         budget: &Budget,
     ) -> Result<Self, Limit> {
         let (model, is_whole) = (&grounder.model, purpose != Purpose::Answer);
-        let ground = match purpose {
-            Purpose::PlainSurvey => Err("none is wanted"),
-            Purpose::Answer | Purpose::Survey => Ground::list(grounder, budget)?,
-        };
-        let minds_cost = is_whole || minds_cost(&model.logic.query);
-        let unit = if minds_cost { only_cost(model, ground.as_ref().ok()) } else { Some(1) };
+        let ground = Ground::list(grounder, budget)?;
+        let unit = unit_of(model, ground.as_ref().ok(), purpose);
         let anywhere = |count: &RangeInclusive<u32>| {
             if *count.end() == 0 { CellSet::default() } else { model.size().everywhere() }
         };
@@ -153,8 +149,11 @@ impl Grounded {
     }
 }
 
-/// The cost of every move, if they all cost the same and something.
-fn only_cost(model: &Model, ground: Option<&Ground>) -> Option<u64> {
+/// The cost of every move, if they all cost the same and something, or if that is no matter.
+pub fn unit_of(model: &Model, ground: Option<&Ground>, purpose: Purpose) -> Option<u64> {
+    if purpose == Purpose::Answer && !minds_cost(&model.logic.query) {
+        return Some(1);
+    }
     let range = |Listed { operator, .. }: &Listed| {
         let is_open = operator.residue.contains(Residue::COST);
         (operator.cost, if is_open { u64::MAX } else { operator.cost })

@@ -38,7 +38,7 @@ pub fn solve(job: &mut Job, problem: Problem, task: GroundTask) -> Option<Findin
         length if is_count(|among| matches!(among, Among::All)) => Some(
             count(job, problem, task, length).map(|ways| counted(ways, None)).map_err(Limit::into),
         ),
-        _ if problem.compiled.has_costs => None,
+        _ if problem.has_costs => None,
         length @ Length::Exactly(moves) if counts_shortest => {
             let cost = Some(u64::from(moves) * problem.unit);
             Some(

@@ -14,8 +14,8 @@ pub mod survey;
 
 use std::sync::Arc;
 
-use self::grounded::{Grounded, Purpose};
-use self::problem::Problem;
+use self::grounded::Purpose;
+use self::problem::{Kept, Problem};
 use crate::guidance::pdbs::Cache;
 use crate::model::{Among, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
@@ -23,8 +23,7 @@ use crate::task::Features;
 
 #[derive(Default)]
 pub struct Generic {
-    /// What the last boards needed, in case the next does too.
-    grounded: Vec<Grounded>,
+    kept: Kept,
     databases: Option<Arc<Cache>>,
 }
 
@@ -46,6 +45,7 @@ impl Engine for Generic {
             | Features::TRAIL
             | Features::SPELLED
             | Features::RESUMED
+            | Features::EFFECTS
             | Features::FENCES
             | Features::WRAPS
             | Features::ONE_WAY
@@ -57,7 +57,7 @@ impl Engine for Generic {
         if model.logic.moves.is_empty() {
             return Err(Halt::Declined("there are no moves".into()));
         }
-        Problem::with(&model, Purpose::Answer, &mut self.grounded, budget, |problem| {
+        Problem::with(&model, Purpose::Answer, &mut self.kept, budget, |problem| {
             problem.describe(job);
             let finding = search(job, problem, &mut self.databases);
             problem.report_counts(job);

@@ -1,13 +1,14 @@
 //! Takes a model through the grounder and the compiler, and makes spaces of the result.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use super::grounded::{Grounded, KeptMatcher, Purpose};
+use super::grounded::{Grounded, KeptMatcher, Purpose, unit_of};
+use super::rules::{ByTheRules, Numbered};
+use crate::exec::bitboard::{Bitboards, Library};
 use crate::exec::{Compiled, Executor, Fired, Matcher, OperatorTable, Operators};
 use crate::guidance::symmetry::Group;
 use crate::guidance::{Counts, GroundTask, move_pruning};
-use crate::model::{Automorphism, Model, Position};
+use crate::model::{Automorphism, Model, Position, State};
 use crate::search::job::{Halt, Job};
 use crate::search::plain::for_each_start;
 use crate::search::replay::{Effects, Hop, Route};
@@ -17,62 +18,146 @@ use crate::task::ground::{Ground, Grounder};
 
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
-    pub compiled: &'a Compiled<'a>,
+    pub model: &'a Model<'a>,
+    pub budget: &'a Budget<'a>,
+    pub generator: Generator<'a>,
     pub starts: &'a [u64],
     /// The error says why the operators were not listed.
     pub task: Result<GroundTask<'a>, &'static str>,
+    /// If not, every move is taken to cost 1.
+    pub has_costs: bool,
     /// What a cost of 1 in the search stands for.
     pub unit: u64,
-    grounded: &'a Grounded,
+    /// Kept only for a survey.
+    pub fired: Option<&'a Fired>,
+}
+
+/// What packs the states and makes their successors.
+#[derive(Clone, Copy)]
+pub enum Generator<'a> {
+    Operators(&'a Compiled<'a>, &'a Grounded),
+    Bitboards(Bitboards<'a>),
+    /// With the reason why it is neither of the others.
+    Rules(&'a Numbered, &'static str),
+}
+
+/// What the last boards needed, in case the next does too.
+#[derive(Default)]
+pub struct Kept {
+    grounded: Vec<Grounded>,
+    programs: Library,
+}
+
+impl<'a> Generator<'a> {
+    pub fn compiled(self) -> Option<&'a Compiled<'a>> {
+        if let Self::Operators(compiled, _) = self { Some(compiled) } else { None }
+    }
+
+    pub fn width(self) -> usize {
+        match self {
+            Self::Operators(compiled, _) => compiled.layout.width,
+            Self::Bitboards(bitboards) => bitboards.programs.key.width,
+            Self::Rules(..) => 1,
+        }
+    }
+
+    pub fn unpack(self, key: &[u64]) -> State {
+        match self {
+            Self::Operators(compiled, _) => compiled.layout.unpack(key),
+            Self::Bitboards(bitboards) => bitboards.unpack(key),
+            Self::Rules(states, _) => states.state(key[0]),
+        }
+    }
+
+    fn starts(self, model: &Model, budget: &Budget) -> Result<Vec<u64>, Halt> {
+        let mut starts = Vec::new();
+        for_each_start(model, budget, &mut |start| {
+            budget.grow(&mut starts, self.width())?;
+            match self {
+                Self::Operators(compiled, _) => starts.extend(compiled.layout.pack(&start.state())),
+                Self::Bitboards(bitboards) => bitboards.pack(&start.state(), &mut starts),
+                Self::Rules(states, _) => starts.push(states.number(start.state())),
+            }
+            Ok(true)
+        })?;
+        Ok(starts)
+    }
 }
 
 impl Problem<'_> {
     pub fn with<T>(
         model: &Model,
         purpose: Purpose,
-        kept: &mut Vec<Grounded>,
+        kept: &mut Kept,
         budget: &Budget,
         solve: impl FnOnce(Problem) -> Result<T, Halt>,
     ) -> Result<T, Halt> {
         let (logic, is_whole) = (model.logic, purpose != Purpose::Answer);
+        let fired = is_whole.then(|| Fired::none(logic));
+        let problem = |generator, starts, task, unit: Option<u64>| {
+            let (has_costs, unit, fired) = (unit.is_none(), unit.unwrap_or(1), fired.as_ref());
+            Problem { model, budget, generator, starts, task, has_costs, unit, fired }
+        };
+        if purpose == Purpose::PlainSurvey
+            || logic.moves.iter().any(|rule| !rule.effects.is_empty())
+        {
+            let states = Numbered::default();
+            let programs = match purpose {
+                Purpose::PlainSurvey => Err("none is wanted"),
+                Purpose::Answer | Purpose::Survey => kept.programs.programs(model, is_whole),
+            };
+            let generator =
+                programs.map_or_else(|why| Generator::Rules(&states, why), Generator::Bitboards);
+            let (starts, unit) = (generator.starts(model, budget)?, unit_of(model, None, purpose));
+            return solve(problem(generator, &starts, Err("moves have effects"), unit));
+        }
         let rules = Grounder::new(model, is_whole, budget);
-        let grounded = Grounded::among(kept, &rules, purpose, budget)?;
+        let grounded = Grounded::among(&mut kept.grounded, &rules, purpose, budget)?;
         let Grounded { listed, possible, unit, .. } = grounded;
         let mut compiled = Compiled::new(&rules, possible, unit.is_none(), budget);
         if let Ok((_, goal)) = listed {
             compiled.learn(goal);
         }
-        let none = |rules| (0..rules).map(|_| AtomicBool::new(false)).collect();
-        compiled.fired = is_whole
-            .then(|| Fired { moves: none(logic.moves.len()), prunes: none(logic.prunes.len()) });
-        let (mut starts, counts) = (Vec::new(), &Counts::default());
-        for_each_start(model, budget, &mut |start| {
-            budget.grow(&mut starts, compiled.layout.width)?;
-            starts.extend(compiled.layout.pack(&start.state()));
-            Ok(true)
-        })?;
-        let (compiled, starts) = (&compiled, &starts[..]);
-        let listed = listed.as_ref().map_err(|why| *why);
+        compiled.fired = fired.as_ref();
+        let (compiled, counts) = (&compiled, &Counts::default());
+        let generator = Generator::Operators(compiled, grounded);
+        let (starts, listed) =
+            (&generator.starts(model, budget)?, listed.as_ref().map_err(|why| *why));
         let task =
             listed.map(|(ground, goal)| GroundTask { compiled, ground, goal, starts, counts });
-        solve(Problem { compiled, starts, task, unit: unit.unwrap_or(1), grounded })
+        solve(problem(generator, starts, task, *unit))
     }
 }
 
 impl<'a> Problem<'a> {
     pub fn describe(&self, job: &mut Job) {
-        match self.task {
-            Ok(task) => job.acted("grounding", task.ground.operators.len() as u64, "operators"),
-            Err(why) => {
-                job.using("grounding on demand");
-                job.passed_over("guidance", why);
+        let bytes = 8 * self.generator.width() as u64;
+        match self.generator {
+            Generator::Operators(compiled, grounded) => {
+                match self.task {
+                    Ok(task) => {
+                        job.acted("grounding", task.ground.operators.len() as u64, "operators")
+                    }
+                    Err(why) => {
+                        job.using("grounding on demand");
+                        job.passed_over("guidance", why);
+                    }
+                }
+                job.acted("packed states", bytes, "bytes each");
+                let (instructions, interpreted) = compiled.size();
+                job.acted("compiled conditions", instructions, "instructions");
+                job.acted_if_any("interpreted conditions", interpreted, "terms");
+                job.acted_if_any("dead placements", grounded.dropped as u64, "operators dropped");
+            }
+            Generator::Bitboards(bitboards) => {
+                job.acted("bit boards", bitboards.programs.instructions() as u64, "instructions");
+                job.acted("packed states", bytes, "bytes each");
+            }
+            Generator::Rules(_, why) => {
+                job.using("moves by the plain rules");
+                job.passed_over("bit boards", why);
             }
         }
-        job.acted("packed states", 8 * self.compiled.layout.width as u64, "bytes each");
-        let (instructions, interpreted) = self.compiled.size();
-        job.acted("compiled conditions", instructions, "instructions");
-        job.acted_if_any("interpreted conditions", interpreted, "terms");
-        job.acted_if_any("dead placements", self.grounded.dropped as u64, "operators dropped");
     }
 
     pub fn report_counts(&self, job: &mut Job) {
@@ -91,11 +176,14 @@ impl<'a> Problem<'a> {
 
     /// Matches the operators of the task, or of its reverse. The error says why there is no table.
     pub fn matcher_of(&self, ground: &Ground) -> Result<Result<Matcher, &'static str>, Limit> {
-        let table = match OperatorTable::new(self.compiled, ground) {
+        let Some(compiled) = self.generator.compiled() else {
+            return Ok(Err("there are no operators"));
+        };
+        let table = match OperatorTable::new(compiled, ground) {
             Ok(table) => table,
             Err(why) => return Ok(Err(why)),
         };
-        let operators = Operators::of(self.compiled, ground)?;
+        let operators = Operators::of(compiled, ground)?;
         Ok(Ok(Matcher { operators, table, is_reversible: false, skips_undoing: false }))
     }
 
@@ -125,9 +213,12 @@ impl<'a> Problem<'a> {
         job: &mut Job,
         maps: Option<&[Automorphism]>,
     ) -> Result<Option<Arc<Matcher>>, Limit> {
-        let (Ok(task), query) = (self.task, &job.model.logic.query) else { return Ok(None) };
+        let (Ok(task), Generator::Operators(_, grounded)) = (self.task, self.generator) else {
+            return Ok(None);
+        };
+        let query = &job.model.logic.query;
         let symmetries = maps.map(|maps| maps.iter().map(|map| map.by).collect());
-        let kept = self.grounded.matcher.take().filter(|kept| kept.symmetries == symmetries);
+        let kept = grounded.matcher.take().filter(|kept| kept.symmetries == symmetries);
         let kept = if let Some(kept) = kept {
             kept
         } else {
@@ -147,7 +238,7 @@ impl<'a> Problem<'a> {
             job.acted_if_any(method, skipped as u64, "pairs of operators skipped");
         }
         let matcher = Arc::clone(&kept.matcher);
-        self.grounded.matcher.set(Some(kept));
+        grounded.matcher.set(Some(kept));
         Ok(Some(matcher))
     }
 
@@ -165,7 +256,17 @@ impl<'a> Problem<'a> {
         matcher: Option<&'a Matcher>,
         group: Option<&'a Group<'a>>,
     ) -> AnySpace<'a> {
-        let space = Executor::boxed(self.compiled, matcher);
+        let space: AnySpace = match self.generator {
+            Generator::Operators(compiled, _) => Executor::boxed(compiled, matcher),
+            Generator::Bitboards(it) => Box::new(it.space(self.has_costs, self.fired, self.budget)),
+            Generator::Rules(states, _) => Box::new(ByTheRules {
+                states,
+                model: self.model,
+                budget: self.budget,
+                fired: self.fired,
+                has_costs: self.has_costs,
+            }),
+        };
         match group {
             Some(group) => group.reduce(space),
             None => space,
@@ -174,8 +275,8 @@ impl<'a> Problem<'a> {
 
     /// The route through some states, of which there is at least one.
     pub fn route(&self, path: &[u64]) -> Route {
-        let (model, layout) = (&self.compiled.model, &self.compiled.layout);
-        let mut states = path.chunks_exact(layout.width).map(|key| layout.unpack(key));
+        let (model, generator) = (self.model, self.generator);
+        let mut states = path.chunks_exact(generator.width()).map(|key| generator.unpack(key));
         let mut before = states.next().expect("a route has a start");
         let (start, mut position) = (before.pieces.to_vec(), Position::new(model));
         let hops = states.map(|after| {

@@ -1,14 +1,15 @@
 //! Turns the goals that a search meets into the query's answer.
 
 use super::counting;
-use super::problem::Problem;
+use super::problem::{Generator, Problem};
 use crate::exec::Effects;
-use crate::model::{Among, Query, Value};
+use crate::model::{Among, Position, Query, Value};
 use crate::search::bidirectional::Bidirectional;
 use crate::search::job::{Finding, Halt, Job};
 use crate::search::plain::Chooser;
 use crate::search::space::AnySpace;
-use crate::search::tree::Exploration;
+use crate::search::successors::gather;
+use crate::search::tree::{Exploration, Node, Tree};
 use crate::search::{Answer, Limit};
 
 pub fn minds_cost(query: &Query) -> bool {
@@ -18,6 +19,43 @@ pub fn minds_cost(query: &Query) -> bool {
 /// Hears of each bound that a search has proved, and may stop it.
 pub type Overseer<'a> = dyn FnMut(u64) -> Result<(), Halt> + 'a;
 
+/// Evaluates what the query asks of goal states.
+struct Judge<'a> {
+    problem: Problem<'a>,
+    position: Position<'a>,
+    effects: Option<Effects<'a>>,
+    keys: Vec<u64>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(problem: Problem<'a>) -> Self {
+        let effects = problem.generator.compiled().map(Effects::new);
+        Self { problem, position: Position::new(problem.model), effects, keys: Vec::new() }
+    }
+
+    /// Empty if they have to be measured one by one.
+    fn scores(&mut self, tree: &Tree, goals: &[Node]) -> Vec<i64> {
+        match (&mut self.effects, self.problem.generator) {
+            (Some(effects), _) => effects.scores(&tree.keys, goals),
+            (_, Generator::Bitboards(bitboards)) => {
+                gather(&mut self.keys, &tree.keys, goals, tree.width);
+                let mut runner = bitboards.space(false, None, self.problem.budget);
+                runner
+                    .judge(&bitboards.programs.score, &self.keys)
+                    .iter()
+                    .map(|&score| score as i64)
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn measure(&mut self, key: &[u64]) -> Vec<Value> {
+        self.position.load(&self.problem.generator.unpack(key));
+        self.position.measure()
+    }
+}
+
 /// Runs a search for any query but one for every way. `space` is like the one that it searches.
 pub fn explore(
     job: &mut Job,
@@ -26,7 +64,7 @@ pub fn explore(
     oversee: &mut Overseer,
 ) -> Finding {
     let (query, mut goals) = (&job.model.logic.query, Vec::new());
-    let (mut effects, mut chooser) = (Effects::new(problem.compiled), Chooser::default());
+    let (mut judge, mut chooser) = (None, Chooser::default());
     let searched = (|| {
         while let Some(bound) = search.advance(&mut goals)? {
             if minds_cost(query) {
@@ -36,14 +74,19 @@ pub fn explore(
             match query {
                 _ if goals.is_empty() => oversee(bound)?,
                 Query::Every { among: Among::Shortest, .. } => return Ok(Some(bound)),
-                Query::Best { .. } => scores = effects.scores(&tree.keys, &goals),
+                Query::Best { .. } => {
+                    scores = judge.get_or_insert_with(|| Judge::new(problem)).scores(tree, &goals)
+                }
                 Query::Any | Query::Shortest | Query::Every { .. } => {}
             }
             for (index, &goal) in goals.iter().enumerate() {
                 let values = match scores.get(index) {
                     Some(&score) if !Chooser::improves(job, score) => continue,
                     Some(&score) => vec![Value::Number(score)],
-                    None => effects.measure(tree.key(goal)),
+                    None if query.terms().is_empty() => Vec::new(),
+                    None => {
+                        judge.get_or_insert_with(|| Judge::new(problem)).measure(tree.key(goal))
+                    }
                 };
                 let path = if job.wants_routes() { space.unfold(tree.path(goal))? } else { vec![] };
                 let cost = search.cost(goal) * problem.unit;

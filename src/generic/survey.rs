@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use num_bigint::BigUint;
 
 use super::grounded::Purpose;
-use super::problem::Problem;
-use super::rules::ByTheRules;
-use crate::exec::Compiled;
+use super::problem::{Kept, Problem};
 use crate::guidance::move_pruning::{skip_commuting, skip_undoing};
 use crate::model::{Laying, Model, Position, Refusal, Starts, State};
 use crate::search::breadth_first::BreadthFirst;
@@ -53,7 +51,7 @@ impl Reach {
     pub fn of(model: &Model, choice: Choice, budget: &Budget) -> Result<Self, Halt> {
         budget.expect_breadth(model.breadth());
         let purpose = if choice == Choice::Best { Purpose::Survey } else { Purpose::PlainSurvey };
-        Problem::with(model, purpose, &mut Vec::new(), budget, |problem| {
+        Problem::with(model, purpose, &mut Kept::default(), budget, |problem| {
             let mut matcher = None;
             if let Ok(task) = problem.task
                 && let Ok(mut made) = problem.matcher_of(task.ground)?
@@ -65,11 +63,10 @@ impl Reach {
                 }
                 matcher = Some(made);
             }
-            let mut reach = match choice {
-                Choice::Best => chart(problem, problem.space(matcher.as_ref(), None))?,
-                Choice::Plain => chart(problem, Box::new(ByTheRules(problem.compiled)))?,
-            };
-            let fired = problem.compiled.fired.as_ref().expect("a survey keeps them");
+            let mut reach = chart(problem, problem.space(matcher.as_ref(), None))?;
+            let fired = problem.fired.expect("a survey keeps them");
+            [reach.cancelled, reach.endless] = [&fired.cancelled, &fired.endless]
+                .map(|flags| flags.iter().map(|flag| flag.load(Relaxed)).collect());
             note_cut_starts(model, budget, &fired.prunes)?;
             let idle = |fired: &[AtomicBool]| {
                 (0..fired.len()).filter(|&rule| !fired[rule].load(Relaxed)).collect()
@@ -96,8 +93,7 @@ fn flood<'a>(
 }
 
 fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Halt> {
-    let (model, layout, budget) =
-        (&problem.compiled.model, &problem.compiled.layout, problem.compiled.budget);
+    let Problem { model, generator, budget, .. } = problem;
     let ((outward, goals), nature) = (flood(space.fork(), problem.starts, budget)?, space.nature());
     let (tree, sizes) =
         (outward.tree(), outward.levels.windows(2).map(|ends| (ends[1] - ends[0]) as u64));
@@ -113,21 +109,22 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
         reach.cost = Some(least);
         let ways = (!can_be_free).then(|| ShortestWays::new(&outward, space.fork(), least, budget));
         reach.shortest_solutions = ways.transpose()?.map(|ways| ways.total);
-        gather(&mut keys, &tree.keys, &goals, layout.width);
+        gather(&mut keys, &tree.keys, &goals, nature.width);
         drop(outward);
         let inward = flood(space, &keys, budget)?.0;
         solvable = inward.tree().len();
         let farthest = solvable as Node - 1;
-        reach.hardest = Some((inward.cost(farthest), layout.unpack(inward.tree().key(farthest))));
+        reach.hardest =
+            Some((inward.cost(farthest), generator.unpack(inward.tree().key(farthest))));
     } else {
-        let mut nodes = StateTable::<Node>::new(layout.width);
+        let mut nodes = StateTable::<Node>::new(nature.width);
         nodes.update(&tree.keys, budget, |node, value, _| *value = node as Node)?;
         let left = left_to_pay(tree, &nodes, &mut space, goals, budget)?;
         let known = (0..).zip(&left).filter(|node| *node.1 < u64::MAX);
         solvable = known.clone().count();
         reach.hardest = known
             .max_by_key(|node| node.1)
-            .map(|(node, &cost)| (cost, layout.unpack(tree.key(node))));
+            .map(|(node, &cost)| (cost, generator.unpack(tree.key(node))));
         reach.cost = left[..outward.levels[1]].iter().copied().min();
         let is_wanted = &|key: &[u64], cost: u64| {
             nodes.get(key).and_then(|node| left[node as usize].checked_add(cost)) == reach.cost
@@ -151,8 +148,7 @@ fn chart<'a>(problem: Problem<'a>, mut space: AnySpace<'a>) -> Result<Reach, Hal
 
 /// A rule may fire only on moves that the search has skipped as leading to no new state.
 fn try_skipped_moves(problem: Problem, tree: &Tree, space: &mut AnySpace) -> Result<(), Limit> {
-    let (Compiled { fired, budget, .. }, mut successors) =
-        (problem.compiled, Successors::default());
+    let (Problem { fired, budget, .. }, mut successors) = (problem, Successors::default());
     let rules = fired.iter().flat_map(|fired| fired.moves.iter().chain(&fired.prunes));
     let is_open =
         |_: &&[u64]| problem.task.is_ok() && !rules.clone().all(|rule| rule.load(Relaxed));

@@ -292,7 +292,7 @@ fn too_large(rule: &MoveRule, help: &str) -> Diagnostic {
 }
 
 /// Both ways along the longer side.
-pub(super) fn along(shape: &Shape) -> &'static [Offset] {
+pub fn along(shape: &Shape) -> &'static [Offset] {
     let (low, high) = shape.bounds();
     match (high.row - low.row).cmp(&(high.column - low.column)) {
         std::cmp::Ordering::Less => &[Offset::LEFT, Offset::RIGHT],

@@ -45,7 +45,7 @@ pub use logic::{
     VarSlot,
 };
 pub use lower::Folder;
-pub use mechanics::{Form, FormId, Mechanics, Placement};
+pub use mechanics::{Form, FormId, Mechanics, Placement, along};
 pub use outline::Outline;
 pub use picture::{Sides, Wanted};
 pub use position::{Position, Refusal, Undo};

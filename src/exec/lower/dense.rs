@@ -5,9 +5,9 @@
 
 use super::{Lowering, Operand, word_among};
 use crate::board::{Bits, Cell, CellSet, Offset};
-use crate::exec::builder::{FALSE, Node};
+use crate::exec::arithmetic::Arithmetic;
 use crate::exec::layout::{Encoding, SetLayout};
-use crate::exec::program::Binary;
+use crate::exec::program::{Binary, FALSE, Node};
 use crate::model::{Cells, Number, Placement, Reads, clamped};
 
 /// The links from each cell of one universe to those of another that lie at some offsets from it.
@@ -25,7 +25,7 @@ fn links<'a>(
 }
 
 /// The set that a term moves, and by which offsets, if it does just that.
-pub(super) fn displacement(term: &Cells) -> Option<(&Cells, Vec<Offset>)> {
+pub fn displacement(term: &Cells) -> Option<(&Cells, Vec<Offset>)> {
     match term {
         Cells::Near(inner) => Some((inner, Offset::ORTHOGONAL.to_vec())),
         Cells::Around(inner) => Some((inner, [Offset::ORTHOGONAL, Offset::DIAGONAL].concat())),
@@ -98,7 +98,7 @@ impl Lowering<'_> {
                     let model = self.model;
                     let cells = |anchor| model.cells(Placement { anchor, form }).collect();
                     let more = self.stored(&layout.forms[form as usize], universe, &cells)?;
-                    Some(self.word_by_word(Binary::Or, &all, &more))
+                    Some(self.builder.zip(Binary::Or, &all, &more))
                 })
             }
             Cells::First(_) | Cells::Reach(..) => {
@@ -120,10 +120,6 @@ impl Lowering<'_> {
         }
     }
 
-    fn word_by_word(&mut self, operation: Binary, a: &[Node], b: &[Node]) -> Vec<Node> {
-        a.iter().zip(b).map(|(&a, &b)| self.builder.binary(operation, a, b)).collect()
-    }
-
     fn combined<'t>(
         &mut self,
         operation: Binary,
@@ -132,7 +128,7 @@ impl Lowering<'_> {
     ) -> Option<Vec<Node>> {
         let first = self.dense(parts.next()?, universe)?;
         parts.try_fold(first, |all, part| {
-            self.dense(part, universe).map(|part| self.word_by_word(operation, &all, &part))
+            self.dense(part, universe).map(|part| self.builder.zip(operation, &all, &part))
         })
     }
 
@@ -153,16 +149,7 @@ impl Lowering<'_> {
             }));
         }
         let Cells::First(inner) = term else { return None };
-        let (words, builder, mut earlier) =
-            (self.dense(inner, universe)?, &mut self.builder, FALSE);
-        let lowest = words.into_iter().map(|word| {
-            let below = builder.immediate(Binary::Subtract, word, 1);
-            let (lowest, is_first) =
-                (builder.binary(Binary::Without, word, below), builder.is_zero(earlier));
-            earlier = builder.binary(Binary::Or, earlier, word);
-            builder.binary(Binary::And, lowest, is_first)
-        });
-        Some(lowest.collect())
+        self.dense(inner, universe).map(|words| self.builder.lowest_bit(&words))
     }
 
     /// The cells that the members of a set of the state stand for.

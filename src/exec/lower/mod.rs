@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::builder::{Builder, FALSE, Node, TRUE};
+pub(super) use self::dense::displacement;
+use super::arithmetic::Arithmetic;
 use super::layout::{Encoding, Field, Layout};
-use super::program::{Binary, Input, Instruction, Program};
+use super::program::{Binary, Builder, Constants, FALSE, Input, Node, Program};
 use crate::board::{Bits, Cell, CellSet};
 use crate::model::{
     Cells, Evaluator, KindId, Model, Number, Placement, Reads, Scene, Term, TermRef,
@@ -76,6 +77,7 @@ fn word_among(set: &CellSet, cells: &[Cell]) -> u64 {
 #[derive(Default)]
 pub struct Routine {
     pub program: Program,
+    pub constants: Constants,
     pub operands: Vec<Operand>,
     pub interpreted: Vec<Term>,
     /// Whether its terms see the state after the move.
@@ -172,7 +174,7 @@ impl<'a> Lowering<'a> {
         sets.retain(|(set, value)| self.assign_plane(*set, value, &mut fields).is_none());
         let mut written = std::collections::BTreeMap::new();
         for (Field { word, shift, mask }, value) in fields {
-            let old = *written.entry(word).or_insert_with(|| self.input(Input::After(word)));
+            let old = *written.entry(word).or_insert_with(|| self.input(Input::After(word as u32)));
             let others = self.builder.immediate(Binary::Without, old, mask << shift);
             written.insert(word, self.builder.deposit(value, mask, shift, others));
         }
@@ -201,21 +203,20 @@ impl<'a> Lowering<'a> {
     fn finish(self, outputs: &[Node]) -> Routine {
         let Self { builder, operands, interpreted, is_after, .. } = self;
         let operands = operands.into_iter().collect();
-        Routine {
-            program: builder.finish(outputs),
-            operands,
-            interpreted,
-            is_after,
-            ..Routine::default()
-        }
+        let (program, constants) = builder.finish(outputs);
+        Routine { program, constants, operands, interpreted, is_after, ..Routine::default() }
     }
 
     fn input(&mut self, input: Input) -> Node {
-        self.builder.add(Instruction::Input(input))
+        self.builder.input(input)
     }
 
     fn word(&mut self, word: usize) -> Node {
-        self.input(if self.is_after { Input::After(word) } else { Input::Before(word) })
+        self.input(if self.is_after {
+            Input::After(word as u32)
+        } else {
+            Input::Before(word as u32)
+        })
     }
 
     fn field(&mut self, field: Field) -> Node {
@@ -225,7 +226,7 @@ impl<'a> Lowering<'a> {
 
     fn operand(&mut self, operand: Operand) -> Node {
         let index = self.operands.insert_full(operand).0;
-        self.input(Input::Operand(index))
+        self.input(Input::Operand(index as u32))
     }
 
     fn is_settled(term: TermRef) -> bool {
@@ -236,48 +237,12 @@ impl<'a> Lowering<'a> {
     fn interpret(&mut self, term: Term) -> Option<Node> {
         self.bound.is_empty().then(|| {
             self.interpreted.push(term);
-            self.input(Input::Interpreted(self.interpreted.len() - 1))
+            self.input(Input::Interpreted(self.interpreted.len() as u32 - 1))
         })
-    }
-
-    fn truth(&mut self, term: &Truth) -> Option<Node> {
-        if Self::is_settled(term.as_term()) {
-            return Some(self.operand(Operand::Value(term.clone().into())));
-        }
-        self.compile_truth(term).or_else(|| self.interpret(term.clone().into()))
-    }
-
-    fn number(&mut self, term: &Number) -> Option<Node> {
-        if Self::is_settled(term.as_term()) {
-            return Some(self.operand(Operand::Value(term.clone().into())));
-        }
-        self.compile_number(term).or_else(|| self.interpret(term.clone().into()))
-    }
-
-    fn pair(&mut self, operation: Binary, a: &Number, b: &Number) -> Option<Node> {
-        let (a, b) = (self.number(a)?, self.number(b)?);
-        Some(self.builder.binary(operation, a, b))
-    }
-
-    fn fold<T>(
-        &mut self,
-        operation: Binary,
-        parts: &[T],
-        lower: impl Fn(&mut Self, &T) -> Option<Node>,
-    ) -> Option<Node> {
-        let parts = parts.iter().map(|part| lower(self, part)).collect::<Option<Vec<_>>>()?;
-        Some(self.builder.fold(operation, parts))
     }
 
     fn compile_truth(&mut self, term: &Truth) -> Option<Node> {
         Some(match term {
-            Truth::Constant(holds) => {
-                if *holds {
-                    TRUE
-                } else {
-                    FALSE
-                }
-            }
             Truth::Var(index) => {
                 let bit = self.field(self.layout.numbers[*index].0);
                 self.builder.immediate(Binary::Equal, bit, 1)
@@ -288,37 +253,21 @@ impl<'a> Lowering<'a> {
                 self.is_after = was_after;
                 meets?
             }
-            Truth::Not(inner) => self.truth(inner).map(|inner| self.builder.not(inner))?,
-            Truth::All(parts) => self.fold(Binary::And, parts, Self::truth)?,
-            Truth::Any(parts) => self.fold(Binary::Or, parts, Self::truth)?,
             Truth::Within(Number::Count(cells), 1, i64::MAX) => self.is_some(cells)?,
             Truth::Within(Number::Count(cells), 0, 0) => {
                 self.is_some(cells).map(|some| self.builder.not(some))?
-            }
-            Truth::Within(number, low, high) => {
-                self.number(number).map(|n| self.builder.within(n, *low, *high))?
-            }
-            Truth::Less(a, b) => self.pair(Binary::Less, a, b)?,
-            Truth::Equal(a, b) => self.pair(Binary::Equal, a, b)?,
-            Truth::If(test, yes, no) => {
-                let [test, yes, no] = [test, yes, no].map(|part| self.truth(part));
-                self.builder.select(test?, yes?, no?)
             }
             Truth::AnyPiece(over) => {
                 self.over_pieces(Binary::Or, (&over.kinds, over.variable), &|this| {
                     this.truth(&over.body)
                 })?
             }
-            Truth::Listed(..) | Truth::Begins(..) | Truth::SameText(..) | Truth::Prefix(..) => {
-                return None;
-            }
-            Truth::AnyOf(_) | Truth::Distinct(_) | Truth::SameItems(..) => return None,
+            _ => return self.logic(term),
         })
     }
 
     fn compile_number(&mut self, term: &Number) -> Option<Node> {
         Some(match term {
-            Number::Constant(value) => self.builder.constant(*value as u64),
             Number::Var(index) => {
                 let (field, low) = self.layout.numbers[*index];
                 let stored = self.field(field);
@@ -326,46 +275,13 @@ impl<'a> Lowering<'a> {
             }
             Number::Count(cells) => self.weigh(cells, false)?,
             Number::Value(cells) => self.weigh(cells, true)?,
-            Number::Sum(parts) => self.fold(Binary::Add, parts, Self::number)?,
-            Number::Product(a, b) => self.pair(Binary::Multiply, a, b)?,
-            Number::Quotient(a, by) => self.pair(Binary::Divide, a, &Number::Constant(*by))?,
-            Number::Remainder(a, by) => {
-                let a = self.number(a)?;
-                let quotient = self.builder.immediate(Binary::Divide, a, *by as u64);
-                let multiple = self.builder.immediate(Binary::Multiply, quotient, *by as u64);
-                self.builder.binary(Binary::Subtract, a, multiple)
-            }
-            Number::Abs(a) => {
-                let a = self.number(a)?;
-                let opposite = self.builder.immediate(Binary::Multiply, a, !0);
-                self.either(a, opposite, false)
-            }
-            Number::Min(a, b) | Number::Max(a, b) => {
-                let (a, b) = (self.number(a)?, self.number(b)?);
-                self.either(a, b, matches!(term, Number::Min(..)))
-            }
-            Number::If(test, yes, no) => {
-                let (test, yes, no) = (self.truth(test)?, self.number(yes)?, self.number(no)?);
-                self.builder.select(test, yes, no)
-            }
             Number::SumOverPieces(over) => {
                 self.over_pieces(Binary::Add, (&over.kinds, over.variable), &|this| {
                     this.number(&over.body)
                 })?
             }
-            Number::Length(_)
-            | Number::Code(_)
-            | Number::Held(_)
-            | Number::Reduced(..)
-            | Number::RowOf(_)
-            | Number::ColumnOf(_) => return None,
+            _ => return self.arithmetic(term),
         })
-    }
-
-    /// The lesser of two numbers, or the greater.
-    fn either(&mut self, a: Node, b: Node, lesser: bool) -> Node {
-        let is_less = self.builder.binary(Binary::Less, a, b);
-        if lesser { self.builder.select(is_less, a, b) } else { self.builder.select(is_less, b, a) }
     }
 
     fn forms_of(&self, kinds: &std::ops::Range<KindId>) -> Vec<u32> {
@@ -471,6 +387,26 @@ impl<'a> Lowering<'a> {
             let universe = self.universe(term, None)?;
             self.dense(term, &universe).map(|words| Set::Dense(universe, words))
         })
+    }
+}
+
+impl Arithmetic for Lowering<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+
+    fn truth(&mut self, term: &Truth) -> Option<Node> {
+        if Self::is_settled(term.as_term()) {
+            return Some(self.operand(Operand::Value(term.clone().into())));
+        }
+        self.compile_truth(term).or_else(|| self.interpret(term.clone().into()))
+    }
+
+    fn number(&mut self, term: &Number) -> Option<Node> {
+        if Self::is_settled(term.as_term()) {
+            return Some(self.operand(Operand::Value(term.clone().into())));
+        }
+        self.compile_number(term).or_else(|| self.interpret(term.clone().into()))
     }
 }
 

@@ -3,9 +3,9 @@
 use super::dense::displacement;
 use super::{Lowering, Operand};
 use crate::board::{Bits, Cell, Offset};
-use crate::exec::builder::{FALSE, Node};
+use crate::exec::arithmetic::Arithmetic;
 use crate::exec::layout::{Encoding, SetLayout};
-use crate::exec::program::Binary;
+use crate::exec::program::{Binary, FALSE, Node};
 use crate::model::{Cells, Gait};
 
 /// The largest board that gets tables with an entry for each cell.
