@@ -12,7 +12,7 @@ pub mod lookup;
 mod lower;
 mod operator_table;
 mod operators;
-mod program;
+pub mod program;
 mod step_cache;
 
 use std::sync::atomic::AtomicBool;
@@ -22,6 +22,7 @@ use indexmap::IndexSet;
 pub use self::effects::Effects;
 pub use self::executor::{Executor, Matcher};
 use self::layout::{Encoding, Layout, SetLayout};
+pub use self::lower::displacement;
 use self::lower::{Lowering, Routine};
 pub use self::operator_table::{OperatorSets, OperatorTable};
 pub use self::operators::Operators;

@@ -7,15 +7,16 @@ use super::queries::{self, Overseer, explore, minds_cost};
 use super::{goal_states, guided};
 use crate::exec::Compiled;
 use crate::exec::layout::Encoding;
-use crate::guidance::GroundTask;
+use crate::guidance::clock::{Timeless, clock};
 use crate::guidance::distances::{Distances, PieceDistances};
 use crate::guidance::symmetry::Group;
+use crate::guidance::{Count, GroundTask};
 use crate::model::{Among, Model, Placement, Query};
 use crate::search::best_first::{BestFirst, Order};
 use crate::search::bidirectional::{Bidirectional, Terms};
 use crate::search::breadth_first::BreadthFirst;
 use crate::search::job::{Finding, Halt, Job};
-use crate::search::space::{Estimator, Guided};
+use crate::search::space::{AnySpace, Estimator, Guided};
 use crate::search::{Budget, Limit};
 use crate::task::ground::{Ground, Operator};
 
@@ -132,8 +133,17 @@ fn search(
         job.using("breadth-first search");
         let keeps_tree =
             job.wants_routes() || matches!(query, Query::Every { among: Among::Shortest, .. });
-        let mut search = BreadthFirst::new(space.fork(), problem.starts, keeps_tree, budget);
+        let clock = (!query.counts_ways() && job.model.logic.resumed.is_none())
+            .then(|| clock(job.model.logic));
+        let (kept, count) =
+            (clock.flatten().and_then(|var| problem.generator.all_but(var)), &Count::default());
+        let searched: AnySpace = match &kept {
+            Some(kept) => Box::new(Timeless { inner: space.fork(), kept, count }),
+            None => space.fork(),
+        };
+        let mut search = BreadthFirst::new(searched, problem.starts, keeps_tree, budget);
         let finding = explore(job, problem, (&mut search, space), oversee);
+        job.acted_if_any("a count of moves left out", count.get(), "states compared without it");
         job.acted_if_any("frontier search", search.forgotten, "states forgotten");
         finding
     }

@@ -8,7 +8,7 @@ use super::queries::minds_cost;
 use crate::board::{CellSet, Symmetry};
 use crate::exec::Matcher;
 use crate::guidance::distances::Distances;
-use crate::model::{Cells, FixedId, Model, Reads, TermRef};
+use crate::model::{FixedId, Model, Reads};
 use crate::search::{Budget, Limit};
 use crate::task::goal::GoalFacts;
 use crate::task::ground::{Ground, Grounder, Listed, Possible, Residue};
@@ -57,24 +57,12 @@ impl Basis {
     /// `None` if the rules read the glyphs.
     fn of(grounder: &Grounder, census: Vec<u32>) -> Option<Self> {
         let (model, logic) = (&grounder.model, grounder.model.logic);
-        let (mut named, mut reads) = (vec![logic.walls], Reads::empty());
-        named.extend(logic.fences.iter().flatten());
-        for term in
-            logic.terms().into_iter().chain(logic.vars.iter().map(|var| var.first.as_term()))
-        {
-            reads |= term.reads();
-            term.walk(&mut |term| {
-                if let TermRef::Cells(&Cells::Fixed(set)) = term {
-                    named.push(set);
-                }
-            });
-        }
-        let sets = named.into_iter().filter(|&set| logic.varies(set));
+        let (sets, reads) = logic.varying_sets();
         (!reads.contains(Reads::GLYPHS)).then(|| Self {
             ids: [logic.id, model.mechanics.id],
             population: grounder.population.forms.clone(),
             census,
-            sets: sets.map(|set| (set, model.fixed[set].clone())).collect(),
+            sets: sets.into_iter().map(|set| (set, model.fixed[set].clone())).collect(),
         })
     }
 }

@@ -7,6 +7,7 @@ mod goal_states;
 mod grounded;
 mod guided;
 mod layers;
+mod on_bitboards;
 mod problem;
 mod queries;
 mod rules;
@@ -15,7 +16,8 @@ pub mod survey;
 use std::sync::Arc;
 
 use self::grounded::Purpose;
-use self::problem::{Kept, Problem};
+use self::problem::{Generator, Kept, Problem};
+use crate::guidance::bitboard::{Growth, Lines};
 use crate::guidance::pdbs::Cache;
 use crate::model::{Among, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
@@ -24,6 +26,7 @@ use crate::task::Features;
 #[derive(Default)]
 pub struct Generic {
     kept: Kept,
+    lines: Lines,
     databases: Option<Arc<Cache>>,
 }
 
@@ -46,6 +49,7 @@ impl Engine for Generic {
             | Features::SPELLED
             | Features::RESUMED
             | Features::EFFECTS
+            | Features::LISTS
             | Features::FENCES
             | Features::WRAPS
             | Features::ONE_WAY
@@ -57,9 +61,18 @@ impl Engine for Generic {
         if model.logic.moves.is_empty() {
             return Err(Halt::Declined("there are no moves".into()));
         }
-        Problem::with(&model, Purpose::Answer, &mut self.kept, budget, |problem| {
+        let has_lines = self.lines.find(&model) && !model.logic.query.counts_ways();
+        let wishes = (Purpose::Answer, has_lines || Growth::of(&model).is_some());
+        Problem::with(&model, wishes, &mut self.kept, budget, |problem| {
             problem.describe(job);
-            let finding = search(job, problem, &mut self.databases);
+            let finding = match problem.generator {
+                Generator::Bitboards(bitboards) => {
+                    on_bitboards::solve(job, problem, bitboards, &mut self.lines)
+                }
+                Generator::Operators(..) | Generator::Rules(..) => {
+                    search(job, problem, &mut self.databases)
+                }
+            };
             problem.report_counts(job);
             finding
         })

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::grounded::{Grounded, KeptMatcher, Purpose, unit_of};
 use super::rules::{ByTheRules, Numbered};
-use crate::exec::bitboard::{Bitboards, Library};
+use crate::exec::bitboard::{Bitboards, Library, Routine};
 use crate::exec::{Compiled, Executor, Fired, Matcher, OperatorTable, Operators};
+use crate::guidance::bitboard::Review;
 use crate::guidance::symmetry::Group;
 use crate::guidance::{Counts, GroundTask, move_pruning};
 use crate::model::{Automorphism, Model, Position, State};
@@ -30,6 +31,10 @@ pub struct Problem<'a> {
     pub unit: u64,
     /// Kept only for a survey.
     pub fired: Option<&'a Fired>,
+    /// What plug-ins say of states on bit boards, and the routine that gives their canonical forms.
+    pub review: Option<(&'a Review<'a>, Option<&'a Routine>)>,
+    /// No state has a better score.
+    pub ceiling: Option<i64>,
 }
 
 /// What packs the states and makes their successors.
@@ -69,6 +74,20 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// All the bits of a key but those of the var with this index among the numbers.
+    pub fn all_but(self, number: usize) -> Option<Vec<u64>> {
+        let fields = match self {
+            Self::Operators(compiled, _) => {
+                std::slice::from_ref(&compiled.layout.numbers[number].0)
+            }
+            Self::Bitboards(bitboards) => bitboards.programs.key.fields_of(number),
+            Self::Rules(..) => return None,
+        };
+        let mut bits = vec![!0; self.width()];
+        fields.iter().for_each(|field| field.set(&mut bits, 0));
+        Some(bits)
+    }
+
     fn starts(self, model: &Model, budget: &Budget) -> Result<Vec<u64>, Halt> {
         let mut starts = Vec::new();
         for_each_start(model, budget, &mut |start| {
@@ -85,9 +104,10 @@ impl<'a> Generator<'a> {
 }
 
 impl Problem<'_> {
+    /// Moves are grounded unless they have effects, or bit boards are preferred and can be had.
     pub fn with<T>(
         model: &Model,
-        purpose: Purpose,
+        (purpose, prefers_bitboards): (Purpose, bool),
         kept: &mut Kept,
         budget: &Budget,
         solve: impl FnOnce(Problem) -> Result<T, Halt>,
@@ -96,20 +116,33 @@ impl Problem<'_> {
         let fired = is_whole.then(|| Fired::none(logic));
         let problem = |generator, starts, task, unit: Option<u64>| {
             let (has_costs, unit, fired) = (unit.is_none(), unit.unwrap_or(1), fired.as_ref());
-            Problem { model, budget, generator, starts, task, has_costs, unit, fired }
+            Problem {
+                model,
+                budget,
+                generator,
+                starts,
+                task,
+                has_costs,
+                unit,
+                fired,
+                review: None,
+                ceiling: None,
+            }
         };
-        if purpose == Purpose::PlainSurvey
-            || logic.moves.iter().any(|rule| !rule.effects.is_empty())
-        {
+        let has_effects = logic.moves.iter().any(|rule| !rule.effects.is_empty());
+        let programs = match purpose {
+            Purpose::PlainSurvey => Some(Err("none is wanted")),
+            _ if has_effects || prefers_bitboards => {
+                Some(kept.programs.programs(model, is_whole)).filter(|it| has_effects || it.is_ok())
+            }
+            _ => None,
+        };
+        if let Some(programs) = programs {
             let states = Numbered::default();
-            let programs = match purpose {
-                Purpose::PlainSurvey => Err("none is wanted"),
-                Purpose::Answer | Purpose::Survey => kept.programs.programs(model, is_whole),
-            };
             let generator =
                 programs.map_or_else(|why| Generator::Rules(&states, why), Generator::Bitboards);
             let (starts, unit) = (generator.starts(model, budget)?, unit_of(model, None, purpose));
-            return solve(problem(generator, &starts, Err("moves have effects"), unit));
+            return solve(problem(generator, &starts, Err("the moves were not grounded"), unit));
         }
         let rules = Grounder::new(model, is_whole, budget);
         let grounded = Grounded::among(&mut kept.grounded, &rules, purpose, budget)?;
@@ -267,9 +300,10 @@ impl<'a> Problem<'a> {
                 has_costs: self.has_costs,
             }),
         };
-        match group {
-            Some(group) => group.reduce(space),
-            None => space,
+        match (group, self.review) {
+            (Some(group), _) => group.reduce(space),
+            (_, Some((review, canonical))) => review.apply(space, canonical),
+            _ => space,
         }
     }
 

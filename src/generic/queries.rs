@@ -92,6 +92,9 @@ pub fn explore(
                 let cost = search.cost(goal) * problem.unit;
                 if !chooser.offer(job, values, cost, &|| problem.route(&path))? {
                     return Ok(None);
+                } else if problem.ceiling.is_some() && job.known.best_value == problem.ceiling {
+                    job.using("a ceiling on the score");
+                    return Ok(None);
                 }
             }
         }

@@ -51,7 +51,7 @@ impl Reach {
     pub fn of(model: &Model, choice: Choice, budget: &Budget) -> Result<Self, Halt> {
         budget.expect_breadth(model.breadth());
         let purpose = if choice == Choice::Best { Purpose::Survey } else { Purpose::PlainSurvey };
-        Problem::with(model, purpose, &mut Kept::default(), budget, |problem| {
+        Problem::with(model, (purpose, false), &mut Kept::default(), budget, |problem| {
             let mut matcher = None;
             if let Ok(task) = problem.task
                 && let Ok(mut made) = problem.matcher_of(task.ground)?

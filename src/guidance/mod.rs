@@ -5,6 +5,8 @@
 //! prefer one move to another need the whole task, and check it.
 
 mod arithmetic;
+pub mod bitboard;
+pub mod clock;
 pub mod distances;
 pub mod linear;
 pub mod move_pruning;

@@ -64,6 +64,26 @@ impl Logic {
         terms
     }
 
+    /// The fixed sets that moves and states depend on and that may differ between boards, and all
+    /// that their terms read.
+    pub fn varying_sets(&self) -> (Vec<FixedId>, Reads) {
+        let (mut named, mut reads) = (vec![self.walls], Reads::empty());
+        named.extend(self.fences.iter().flatten());
+        for term in self.terms().into_iter().chain(self.vars.iter().map(|var| var.first.as_term()))
+        {
+            term.walk(&mut |term| {
+                reads |= term.reads_itself();
+                if let super::TermRef::Cells(&Cells::Fixed(set)) = term {
+                    named.push(set);
+                }
+            });
+        }
+        named.sort_unstable();
+        named.dedup();
+        named.retain(|&set| self.varies(set));
+        (named, reads)
+    }
+
     pub fn recipe(&self, set: FixedId) -> Option<&Cells> {
         let index = self.recipes.binary_search_by_key(&set, |recipe| recipe.0).ok()?;
         Some(&self.recipes[index].1)

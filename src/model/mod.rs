@@ -53,7 +53,7 @@ pub use redraw::{Host, redrawn, redrawn_as_file};
 pub use rest::Rest;
 pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars, lacking};
-pub use symmetries::{Automorphism, Symmetries};
+pub use symmetries::{Automorphism, Symmetries, interchangeable_lines};
 pub use tally::Tally;
 pub use term::{BorderSet, Item, Items, Parts, Reduction};
 pub use term::{

@@ -6,6 +6,7 @@
 //! direction is a number like any other: it does not turn, so rules that heed it are lopsided.
 
 mod effects;
+mod lines;
 
 use std::mem::discriminant;
 use std::ops::Range;
@@ -14,6 +15,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
+use self::lines::Swap;
+pub use self::lines::interchangeable_lines;
 use super::{Action, Cells, Form, FormId, Gait, Model, Motion, MoveRule, Number, Part, Placement};
 use super::{KindId, Logic, Reads, Supply, Term, TermRef, Text, Tracks, Transition, Truth, Var};
 use crate::board::{Bits, Cell, CellSet, Direction, Offset, Size, Symmetry};
@@ -26,13 +29,18 @@ pub struct Automorphism {
     /// Whether it also maps the set of starts onto itself.
     pub keeps_starts: bool,
     size: Size,
+    /// If there is one, nothing is turned.
+    swap: Option<Swap>,
     /// For each form, its image, and where the image's anchor lies from the image of its anchor.
     forms: Vec<(FormId, Offset)>,
 }
 
 impl Automorphism {
     pub fn cell(&self, cell: Cell) -> Cell {
-        self.by.apply_to_cell(self.size, cell)
+        self.swap.map_or_else(
+            || self.by.apply_to_cell(self.size, cell),
+            |swap| swap.apply(self.size, cell),
+        )
     }
 
     pub fn cells(&self, cells: &CellSet) -> CellSet {
@@ -59,7 +67,7 @@ impl Automorphism {
         };
         let size = Some(model.size()).filter(|&size| by.fits(size))?;
         let forms = model.mechanics.forms.iter().map(image).collect::<Option<_>>()?;
-        Some(Self { by, keeps_starts: true, size, forms })
+        Some(Self { by, keeps_starts: true, size, swap: None, forms })
     }
 }
 
@@ -105,7 +113,7 @@ enum Thing {
     Text(Arc<str>),
     Operator(Operator, [i64; 2]),
     /// Stands for whatever cannot be turned, so that no two turnings of it are equal.
-    Oriented(Symmetry),
+    Oriented(Symmetry, Option<Swap>),
     Number(i64),
     List(SmallVec<[Name; 4]>),
 }
@@ -203,7 +211,7 @@ impl Turning<'_> {
     }
 
     fn oriented(&mut self) -> Name {
-        self.name(Thing::Oriented(self.map.by))
+        self.name(Thing::Oriented(self.map.by, self.map.swap))
     }
 
     /// The name of some items, in any order.
@@ -247,7 +255,9 @@ impl Turning<'_> {
     #[expect(clippy::unnested_or_patterns, reason = "the macro cannot be nested")]
     fn term(&mut self, term: TermRef) -> Name {
         use TermRef as T;
-        if term.reads_itself().intersects(Reads::GLYPHS | Reads::SPELLED) && !self.keeps_glyphs() {
+        if term.reads_itself().intersects(Reads::GLYPHS | Reads::SPELLED) && !self.keeps_glyphs()
+            || self.looks_across(term)
+        {
             return self.oriented();
         }
         let mut operands = term.operands();
@@ -263,6 +273,7 @@ impl Turning<'_> {
                 let by = self.map.by.apply(super::evaluate::clamped(rows, columns));
                 [by.row.into(), by.column.into()]
             }
+            T::Cells(Cells::First(inner)) if self.is_in_line(inner) => [0, 0],
             T::Cells(Cells::Spread(from, gates)) => {
                 let gates = self.set_of(gates, |turning, (by, gate)| {
                     let parts = [turning.offset(*by), turning.term(gate.as_term())];

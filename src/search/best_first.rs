@@ -177,7 +177,9 @@ impl<'a> BestFirst<'a> {
         // goal. All that is taken with it on the way is wasted.
         let is_blind = self.order.minds_cost() && self.pool.first().ahead.0.is_empty();
         let guided = (self.highest.1 / 1024).max(self.expanded.isqrt() / 8);
-        let most = if is_blind { self.expanded / 8 } else { guided } as usize;
+        let least = self.pool.first().ahead.0.iter().map(|part| part.least_batch()).max();
+        let most =
+            (if is_blind { self.expanded / 8 } else { guided } as usize).max(least.unwrap_or(1));
         let first = if self.order == Order::Cyclic { ((self.latest >> 32) + 1) << 32 } else { 0 };
         let priority = self.queue.pop_from(first, most.clamp(1, round), &mut self.popped);
         self.latest = priority.unwrap_or(0);

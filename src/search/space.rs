@@ -73,6 +73,11 @@ pub trait Heuristic: Send {
     /// Adds its estimate to that of each successor. A start is its own parent.
     fn estimate(&mut self, parents: &[u64], successors: &Successors, estimates: &mut [u64]);
 
+    /// How many states it takes to make enough successors for it to estimate efficiently.
+    fn least_batch(&self) -> usize {
+        1
+    }
+
     /// Lets it build better tables, if so much more work justifies them. Says whether it did.
     fn refine(&mut self, _work: u64, _budget: &Budget) -> Result<bool, Limit> {
         Ok(false)

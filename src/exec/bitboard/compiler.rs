@@ -40,6 +40,8 @@ pub struct Compiler<'a> {
     pub forms: &'a Forms,
     pub key: &'a KeyLayout,
     pub sets: Sets,
+    /// Whether every fixed set is a constant.
+    pub is_for_one_board: bool,
     pub world: World,
     pub names: Names,
     pub held: Vec<Held>,
@@ -75,6 +77,7 @@ impl<'a> Compiler<'a> {
             forms,
             key,
             sets,
+            is_for_one_board: false,
             world,
             names,
             held,
@@ -100,7 +103,7 @@ impl<'a> Compiler<'a> {
     pub fn fixed(&mut self, id: FixedId, by: Offset) -> Set {
         let (frame, sets) = (self.key.frame, &mut self.sets);
         *self.windows.entry((id, by)).or_insert_with(|| {
-            if !self.model.logic.varies(id) {
+            if self.is_for_one_board || !self.model.logic.varies(id) {
                 return sets.constant(&frame.copied(&self.model.fixed[id], by));
             }
             let words = (0..frame.words()).map(|_| sets.builder.given()).collect();
@@ -180,7 +183,10 @@ impl<'a> Compiler<'a> {
         let scalars = |sets: &Sets, words: &[Node]| {
             words.iter().filter_map(|&word| sets.builder.scalar(word)).collect()
         };
-        let varying = self.windows.iter().filter(|window| self.model.logic.varies(window.0.0));
+        let varying = self
+            .windows
+            .iter()
+            .filter(|window| !self.is_for_one_board && self.model.logic.varies(window.0.0));
         let windows = varying.map(|(&(id, by), &set)| {
             let words = self.sets.words(set);
             (id, by, scalars(&self.sets, &words))

@@ -71,6 +71,11 @@ impl KeyLayout {
         Self { frame, layers, sets, has_trail, lows, width, places }
     }
 
+    /// The fields of the var with this index among the numbers.
+    pub fn fields_of(&self, number: usize) -> &[Field] {
+        &self.places[self.places.len() - self.lows.len() + number]
+    }
+
     /// The numbers of the state that a program is given.
     pub fn load(&self, builder: &mut Builder) -> Vec<Node> {
         let mut number = |fields: &[Field]| {

@@ -81,7 +81,8 @@ impl Turnover {
         forms.0.iter().enumerate().map(count).collect()
     }
 
-    /// The one-cell members of a family share a layer, unless their numbers take far less room.
+    /// The one-cell members of a family share a layer, unless their numbers take far less room. So
+    /// do all pieces, if they fill the floor.
     pub fn layers(&self, model: &Model, forms: &Forms, frame: Frame) -> Vec<Layer> {
         let (logic, counts, mut layers) = (model.logic, self.counts(model, forms), Vec::new());
         let singles = |rank: Rank| {
@@ -93,14 +94,18 @@ impl Turnover {
             kind.name.split_once('[').filter(|_| forms.0[rank].shape.area() == 1).map(|name| name.0)
         };
         let ranks: Vec<Rank> = (0..forms.0.len()).collect();
+        let constant =
+            |&rank: &Rank| Some(*counts[rank].start()).filter(|least| least == counts[rank].end());
+        let pieces = ranks
+            .iter()
+            .map(constant)
+            .sum::<Option<u32>>()
+            .filter(|&count| count as usize == model.pieces.len());
+        if ranks.len() > 1 && pieces == Some(logic.size.area() - model.walls().count()) {
+            return vec![Layer { forms: ranks, is_single: false, is_full: true }];
+        }
         for kin in ranks.chunk_by(|&a, &b| family(a).is_some() && family(a) == family(b)) {
-            let constant = |&rank: &Rank| {
-                Some(*counts[rank].start()).filter(|least| least == counts[rank].end())
-            };
-            let floor = logic.size.area() - model.walls().count();
-            let is_full = !logic.varies(logic.walls)
-                && kin.iter().map(constant).sum::<Option<u32>>() == Some(floor);
-            let shared = Layer { forms: kin.to_vec(), is_single: false, is_full };
+            let shared = Layer { forms: kin.to_vec(), is_single: false, is_full: false };
             let apart = kin.iter().map(|&rank| singles(rank)).sum::<Option<u32>>();
             let bits = |count: u32| (count * (frame.area().ilog2() + 1)) as usize;
             if kin.len() > 2
@@ -111,12 +116,9 @@ impl Turnover {
             }
             for &rank in kin {
                 let (count, forms) = (singles(rank), vec![rank]);
-                let is_full = count.is_some() && constant(&rank).is_some();
+                let is_full = count.is_some_and(|count| count > 0) && constant(&rank).is_some();
                 let layer = Layer { forms, is_single: count.is_some(), is_full };
-                layers.extend(
-                    std::iter::repeat_n(layer, count.unwrap_or(1).max(1) as usize)
-                        .map(|layer| Layer { is_full: is_full && count != Some(0), ..layer }),
-                );
+                layers.extend(std::iter::repeat_n(layer, count.unwrap_or(1).max(1) as usize));
             }
         }
         layers

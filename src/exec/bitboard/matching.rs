@@ -105,12 +105,16 @@ impl Compiler<'_> {
         )
     }
 
-    /// The origins of the matches of a stencil for which a condition holds.
-    pub fn matches(&mut self, stencil: &Stencil, origins: Set, when: &Truth) -> Option<Set> {
+    pub fn relative_names(&mut self, stencil: &Stencil) -> Names {
         let entered = self.lacking(stencil.to.iter().copied(), &stencil.from);
         let [from, to, entered] =
             [&stencil.from, &stencil.to, &entered].map(|cells| self.offsets_name(cells));
-        let relative = Names([from, to, entered, Name::Unknown]);
+        Names([from, to, entered, Name::Unknown])
+    }
+
+    /// The origins of the matches of a stencil for which a condition holds.
+    pub fn matches(&mut self, stencil: &Stencil, origins: Set, when: &Truth) -> Option<Set> {
+        let relative = self.relative_names(stencil);
         self.filter(origins, when.conjuncts(), relative, &|this, origin| {
             this.names_at(stencil, origin)
         })
@@ -209,7 +213,7 @@ impl Compiler<'_> {
     }
 
     /// Offsets from the origin, among which are those of all the cells of a set.
-    fn support(&self, cells: &Cells) -> Option<Vec<Offset>> {
+    pub fn support(&self, cells: &Cells) -> Option<Vec<Offset>> {
         let mut offsets = match cells {
             Cells::Minus(kept, _) => self.support(kept)?,
             Cells::Intersection(parts) => {

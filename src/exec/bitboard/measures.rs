@@ -127,15 +127,24 @@ impl Sets {
         let left = sets.of_words(carried.split_off(count), u32::MAX);
         let cell = sets.first(left);
         let stepped = step(context, cell, carried);
-        let sets = context.as_mut();
-        let Some(mut nexts) = stepped else {
-            sets.builder.abandon();
+        context.as_mut().end_fold(stepped, left, cell)
+    }
+
+    /// Ends a loop that carries some values, and last the cells that are `left` for it to take.
+    pub fn end_fold(
+        &mut self,
+        values: Option<Vec<Node>>,
+        left: Set,
+        taken: Set,
+    ) -> Option<Vec<Node>> {
+        let Some(values) = values else {
+            self.builder.abandon();
             return None;
         };
-        let rest = sets.without(left, cell);
-        nexts.extend(sets.words(rest));
-        let again = sets.builder.fold(Binary::Or, nexts[count..].to_vec());
-        Some(sets.builder.end(&nexts, again)[..count].to_vec())
+        let rest = self.without(left, taken);
+        let rest = self.words(rest);
+        let again = self.builder.fold(Binary::Or, rest.clone());
+        Some(self.builder.end(&[&values[..], &rest].concat(), again)[..values.len()].to_vec())
     }
 
     /// Leaves a few for the loops that have no others inside them.

@@ -12,21 +12,30 @@ mod every;
 mod frame;
 mod key;
 mod layers;
+mod lists;
 mod matching;
 mod measures;
 mod programs;
+mod routine;
 mod sets;
 mod space;
 mod stencil;
 mod terms;
 mod world;
 
+pub use self::actions::Choice;
+pub use self::compiler::Compiler;
 use self::compiler::Unfit;
 use self::frame::Frame;
 use self::layers::{Layer, Turnover};
 pub use self::programs::Programs;
+pub use self::routine::Routine;
+pub use self::sets::{ALL, NONE, Set};
 pub use self::space::Bitboards;
 use self::stencil::Forms;
+pub use self::stencil::{Rank, Recipe, Stencil};
+pub use self::terms::Name;
+use crate::board::Bits;
 use crate::model::{FixedId, FormId, Model};
 
 /// The most cells of a frame.
@@ -60,6 +69,8 @@ struct Latest {
     ranks: Vec<usize>,
     ids: Vec<FormId>,
     turnover: Turnover,
+    recipes: Vec<Recipe>,
+    /// The pieces of each form, and last whether they fill the floor.
     census: Vec<u32>,
     layers: Vec<(Frame, Vec<Layer>)>,
 }
@@ -77,12 +88,17 @@ impl Latest {
         let stencils: Vec<_> =
             forms.of_rules(model).into_iter().flatten().chain(of_effects).collect();
         let turnover = Turnover::of(&forms, stencils.iter());
+        let mut recipes: Vec<Recipe> =
+            stencils.iter().map(Stencil::recipe).filter(|recipe| !recipe.1.is_empty()).collect();
+        recipes.sort_unstable();
+        recipes.dedup();
         Self {
             mechanics: model.mechanics.id,
             forms,
             ranks,
             ids,
             turnover,
+            recipes,
             census: vec![],
             layers: vec![],
         }
@@ -100,6 +116,9 @@ impl Library {
         let latest = self.latest.get_or_insert_with(|| Latest::of(model));
         let mut census = Vec::with_capacity(latest.census.len());
         model.census(&mut census);
+        census.push(u32::from(
+            model.pieces.len() as u32 + model.walls().count() == model.size().area(),
+        ));
         if census != latest.census || latest.layers.len() > KEPT {
             (latest.census, latest.layers) = (census, Vec::new());
         }
@@ -153,7 +172,8 @@ impl Library {
         match self.attempts.last_mut().map(|attempt| &mut attempt.outcome) {
             Some(Ok(programs)) => {
                 programs.load(model);
-                Ok(Bitboards { model: *model, programs, ranks: &latest.ranks, ids: &latest.ids })
+                let Latest { forms, ranks, ids, recipes, .. } = latest;
+                Ok(Bitboards { model: *model, programs, forms, ranks, ids, recipes })
             }
             Some(&mut Err(Unfit::Because(why))) => Err(why),
             _ => unreachable!("the whole grid confines every set"),

@@ -13,7 +13,7 @@ use super::stencil::Forms;
 use super::terms::Names;
 use crate::exec::arithmetic::Arithmetic;
 use crate::exec::program::{Binary, Constants, FALSE, Input, Listing, Node, Program, Scalar, TRUE};
-use crate::model::{FixedId, Model, MoveRule, Query, Term};
+use crate::model::{FixedId, Model, MoveRule, Query, Term, fresh_id};
 
 /// The outputs of a program that makes moves, before the words of the key.
 pub mod output {
@@ -44,6 +44,8 @@ pub struct Maker {
 }
 
 pub struct Programs {
+    /// Never the same for two compilations.
+    pub id: u64,
     pub key: KeyLayout,
     pub constants: Constants,
     loader: Loader,
@@ -63,10 +65,9 @@ struct Linker(Vec<Scalar>);
 
 impl Linker {
     fn alone(&mut self, compiler: &mut Compiler, outputs: &[Node]) -> Program {
-        let lane = compiler.builder().input(Input::Lane);
-        let (listing, filling) = Listing::of(compiler.builder(), &[&[lane], outputs].concat());
-        self.0.extend(&filling);
-        listing.link(&[filling]).0
+        let (program, scalars) = compiler.program(outputs);
+        self.0.extend(scalars);
+        program
     }
 }
 
@@ -92,6 +93,7 @@ impl Programs {
         let (loader, constants) = compiler.finish(linker.0);
         (
             Ok(Self {
+                id: fresh_id(),
                 key,
                 constants,
                 loader,

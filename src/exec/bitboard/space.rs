@@ -5,6 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::actions::TAG_BITS;
 use super::programs::{Programs, output};
+use super::routine::{evaluate, run_on};
+use super::stencil::{Forms, Rank, Recipe};
 use crate::exec::Fired;
 use crate::exec::program::{Emitted, Input, LANES, Machine, Program};
 use crate::model::{FormId, Model, State};
@@ -17,8 +19,11 @@ use crate::search::{Budget, Limit};
 pub struct Bitboards<'a> {
     pub model: Model<'a>,
     pub programs: &'a Programs,
-    pub(super) ranks: &'a [usize],
-    pub(super) ids: &'a [FormId],
+    pub forms: &'a Forms,
+    /// The rank of each of the model's forms, and the reverse.
+    pub ranks: &'a [Rank],
+    pub ids: &'a [FormId],
+    pub recipes: &'a [Recipe],
 }
 
 impl<'a> Bitboards<'a> {
@@ -88,33 +93,12 @@ impl Drop for Runner<'_> {
     }
 }
 
-/// Fills a register with one word of each of some states.
-#[inline(always)]
-fn load_word(register: &mut [u64], keys: &[u64], width: usize, word: u32) {
-    if width == 1 {
-        register.copy_from_slice(keys);
-    } else {
-        register
-            .iter_mut()
-            .zip(keys.chunks_exact(width))
-            .for_each(|(out, key)| *out = key[word as usize]);
-    }
-}
-
 impl Runner<'_> {
     /// The value of the goal or the score in each of some states.
     pub fn judge(&mut self, program: &Program, keys: &[u64]) -> &[u64] {
-        let (Programs { key, constants, .. }, width) = (self.programs, self.programs.key.width);
-        let Scratch { machine, values, .. } = &mut self.scratch;
-        values.resize(keys.len() / key.width, 0);
-        for (keys, values) in keys.chunks(LANES * width).zip(values.chunks_mut(LANES)) {
-            machine.run((program, constants), values.len(), &mut |input, register| {
-                let Input::Before(word) = input else { unreachable!("it reads only the state") };
-                load_word(register, keys, width, word);
-            });
-            let results = machine.output(program, 0).iter().zip(machine.output(program, 1));
-            results.take(values.len()).for_each(|(&lane, &value)| values[lane as usize] = value);
-        }
+        let (Programs { key, constants, .. }, Scratch { machine, values, .. }) =
+            (self.programs, &mut self.scratch);
+        evaluate(machine, (program, constants), (keys, key.width), values);
         values
     }
 
@@ -127,10 +111,7 @@ impl Runner<'_> {
         actions.iter_mut().for_each(Vec::clear);
         for (keys, first) in keys.chunks(LANES * width).zip((0..).step_by(LANES)) {
             machine.emitted.clear();
-            machine.run((finder, constants), keys.len() / width, &mut |input, register| {
-                let Input::Before(word) = input else { unreachable!("it reads only the state") };
-                load_word(register, keys, width, word);
-            });
+            run_on(machine, (finder, constants), keys, width);
             Successors::reserve(machine.emitted.len(), 2 * width, self.budget)?;
             for run in machine.emitted.chunk_by(|a, b| a.target == b.target) {
                 let own = run.iter().map(|found| Emitted { lane: found.lane + first, ..*found });

@@ -6,6 +6,9 @@ use crate::model::{Form, KindId, Model, Motion, Part, Pattern, Picture, along};
 /// A form, by its place among all the forms in order. So it is the same on every board.
 pub type Rank = usize;
 
+/// The forms of the pieces that a stencil is sure to use up, and of those that it makes; both sorted.
+pub type Recipe = (Vec<Rank>, Vec<Rank>);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stencil {
     /// Each piece that it needs and removes, which may have any of some forms.
@@ -132,6 +135,18 @@ impl Stencil {
         self.takes.sort_unstable();
         self.gives.sort_unstable();
         self
+    }
+
+    pub fn recipe(&self) -> Recipe {
+        let named = self.takes.iter().filter(|part| part.0.len() == 1 && self.step.is_none());
+        let (mut takes, mut gives): Recipe = (named.map(|part| part.0[0]).collect(), Vec::new());
+        for &(form, _) in &self.gives {
+            match takes.iter().position(|&taken| taken == form) {
+                Some(kept) => _ = takes.remove(kept),
+                None => gives.push(form),
+            }
+        }
+        (takes, gives)
     }
 
     /// How many pieces of some forms it gives, less the least and the most that it takes.

@@ -10,7 +10,7 @@ use crate::board::Offset;
 use crate::exec::arithmetic::Arithmetic;
 use crate::exec::lower::displacement;
 use crate::exec::program::{Binary, Builder, FALSE, Node};
-use crate::model::{Cells, Number, OverPieces, Reads, Truth};
+use crate::model::{Cells, Item, Number, Reads, Term, Truth};
 
 const UNKNOWN: Unfit = Unfit::Because("a term has no instructions");
 
@@ -83,6 +83,15 @@ impl Compiler<'_> {
             Cells::Spread(from, gates) => {
                 shared(self, &mut gates.iter().map(|gate| &gate.1).chain([&**from]))
             }
+            Cells::UnionOf(items) => {
+                let mut parts = Vec::new();
+                items.walk(&mut |item| {
+                    if let Item::One(Term::Cells(cells)) = item {
+                        parts.push(cells);
+                    }
+                });
+                shared(self, &mut parts.into_iter())
+            }
             Cells::Intersection(parts) => {
                 let mut moved = None;
                 for part in parts {
@@ -99,6 +108,7 @@ impl Compiler<'_> {
             | Cells::Moved
             | Cells::Held(_)
             | Cells::Piece(_)
+            | Cells::Group(_)
             | Cells::From
             | Cells::To
             | Cells::Entered => Some(Offset::ZERO),
@@ -175,7 +185,9 @@ impl Compiler<'_> {
             Cells::Trail => self.world.sets[self.key.sets - 1],
             Cells::Moved => self.world.moved,
             Cells::Held(index) if let Held::Cells(set) = self.held[*index] => set,
-            Cells::Piece(variable) => self.bound.iter().rfind(|bound| bound.0 == *variable)?.1,
+            Cells::Piece(variable) | Cells::Group(variable) => {
+                self.bound.iter().rfind(|bound| bound.0 == *variable)?.1
+            }
             _ => return self.worked_out(term, by),
         };
         Some(self.sets.shift(whole, -by))
@@ -208,6 +220,7 @@ impl Compiler<'_> {
                 let (gates, from) = (gates.collect::<Option<Vec<_>>>()?, self.confined(from)?);
                 (self.sets.spread(from, &gates), Offset::ZERO)
             }
+            Cells::UnionOf(items) => (self.union_of(items, by)?, by),
             Cells::At(row, column) => {
                 let at = [self.number(row)?, self.number(column)?];
                 (self.cell_at(at, by), by)
@@ -295,50 +308,6 @@ impl Compiler<'_> {
         })?;
         Some(self.sets.of_words(words, u32::MAX))
     }
-
-    /// Combines what `make` gives for each cell of a set, by `Or` or `Add`.
-    fn total(
-        &mut self,
-        operation: Binary,
-        set: Set,
-        make: impl Fn(&mut Self, Set) -> Option<Node>,
-    ) -> Option<Node> {
-        let total = Sets::fold_cells(self, (set, false), vec![FALSE], &mut |this, cell, total| {
-            let (value, is_there) = (make(this, cell)?, this.sets.any(cell));
-            let value = this.sets.builder.and(value, is_there);
-            Some(vec![this.sets.builder.binary(operation, total[0], value)])
-        });
-        Some(total?[0])
-    }
-
-    fn over_pieces<T>(
-        &mut self,
-        operation: Binary,
-        over: &OverPieces<T>,
-        lower: fn(&mut Self, &T) -> Option<Node>,
-    ) -> Option<Node> {
-        let forms = self.forms.of_kinds(std::slice::from_ref(&over.kinds));
-        self.by_layer(&forms).iter().try_fold(FALSE, |all, forms| {
-            let anchors = self.anchors(forms);
-            let own = self.total(operation, anchors, |this, anchor| {
-                this.with_piece(over.variable, (forms[0], anchor), |this| lower(this, &over.body))
-            })?;
-            Some(self.sets.builder.binary(operation, all, own))
-        })
-    }
-
-    fn with_piece<T>(
-        &mut self,
-        variable: usize,
-        (form, anchor): (usize, Set),
-        work: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let cells = self.cover(anchor, self.forms.0[form].shape.offsets());
-        self.bound.push((variable, cells));
-        let result = work(self);
-        self.bound.pop();
-        result
-    }
 }
 
 impl Arithmetic for Compiler<'_> {
@@ -356,6 +325,7 @@ impl Arithmetic for Compiler<'_> {
                 let any = self.at_home(cells).map(|(set, _)| self.sets.any(set))?;
                 Some(self.sets.builder.not(any))
             }
+            Truth::AnyOf(items) => self.any_of(items),
             Truth::AnyPiece(over) => self.over_pieces(Binary::Or, over, Self::truth),
             _ => self.logic(term).or_else(|| self.give_up(UNKNOWN)),
         }
@@ -379,11 +349,16 @@ impl Arithmetic for Compiler<'_> {
             }
             Number::Value(cells) => {
                 let set = self.confined(cells)?;
-                self.total(Binary::Add, set, |this, cell| {
-                    let point = this.sets.only_point(cell);
-                    Some(this.value_at(point.index))
-                })
+                let total =
+                    Sets::fold_cells(self, (set, false), vec![FALSE], &mut |this, cell, total| {
+                        let point = this.sets.only_point(cell);
+                        let value = this.value_at(point.index);
+                        let value = this.sets.builder.and(value, point.is_there);
+                        Some(vec![this.sets.builder.binary(Binary::Add, total[0], value)])
+                    });
+                Some(total?[0])
             }
+            Number::Reduced(reduction, items) => self.reduced(*reduction, items),
             Number::SumOverPieces(over) => self.over_pieces(Binary::Add, over, Self::number),
             _ => self.arithmetic(term).or_else(|| self.give_up(UNKNOWN)),
         }

@@ -77,6 +77,13 @@ impl Compiler<'_> {
         numbers
     }
 
+    /// Each bit of the first key with its place in the present one, if bits have only been moved.
+    pub fn traced_key(&mut self) -> Option<Vec<[usize; 2]>> {
+        let numbers = self.encode(&self.world.clone());
+        let key = self.key.store(&mut self.sets.builder, &numbers);
+        self.sets.builder.trace(&key)
+    }
+
     /// Whether the pieces or the vars are not as they were.
     pub fn differs_from(&mut self, earlier: &World) -> Node {
         let [earlier, now] = [earlier, &self.world.clone()].map(|world| self.encode(world));

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-pub(super) use self::dense::displacement;
+pub use self::dense::displacement;
 use super::arithmetic::Arithmetic;
 use super::layout::{Encoding, Field, Layout};
 use super::program::{Binary, Builder, Constants, FALSE, Input, Node, Program};

@@ -23,7 +23,7 @@ pub struct Emitted {
 }
 
 pub struct Machine {
-    level: Level,
+    pub level: Level,
     /// The blocks begin at the first whole cache line.
     words: Vec<u64>,
     first_word: usize,

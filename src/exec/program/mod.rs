@@ -9,6 +9,7 @@ mod listing;
 mod loops;
 mod machine;
 mod registers;
+mod tracing;
 
 pub use self::builder::{Builder, FALSE, Node, TRUE};
 pub use self::constants::{Constants, Scalar};
@@ -162,5 +163,9 @@ pub struct Program {
 impl Program {
     pub fn len(&self) -> usize {
         self.instructions.len()
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.outputs.len()
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{Name, Thing, Turning};
 use crate::board::{Offset, Symmetry};
-use crate::model::{Clause, Effect, Pattern, Picture, Pictured};
+use crate::model::{Clause, Effect, Pattern, Picture, Pictured, Truth};
 
 impl Turning<'_> {
     /// In their order.
@@ -18,7 +18,7 @@ impl Turning<'_> {
         let (sort, own) = match effect {
             Effect::Every(every) => {
                 let clause = |Clause { pattern, when }: &Clause| {
-                    let parts = [self.pattern(pattern), self.term(when.as_term())];
+                    let parts = [self.pattern(pattern, when), self.term(when.as_term())];
                     self.list(&parts)
                 };
                 let clauses = every.clauses.iter().map(clause).collect();
@@ -35,8 +35,18 @@ impl Turning<'_> {
         self.list(&parts)
     }
 
-    fn pattern(&mut self, pattern: &Pattern) -> Name {
+    fn pattern(&mut self, pattern: &Pattern, when: &Truth) -> Name {
         match pattern {
+            Pattern::Step { by, .. } if self.crosses(*by) => self.oriented(),
+            Pattern::Picture { picture, .. }
+                if picture.cells.windows(2).any(|pair| self.crosses(pair[1].0 - pair[0].0)) =>
+            {
+                self.oriented()
+            }
+            Pattern::Jump { kinds, targets } if self.jumps_in_order(targets, when) => {
+                let parts = [self.kinds(kinds), self.term(targets.as_term())];
+                self.list(&parts)
+            }
             // Two pieces that take the same step never come to the same cell.
             Pattern::Step { kinds, by, lengthwise } => {
                 let parts = [self.kinds(kinds), self.offset(*by), self.number(*lengthwise)];
