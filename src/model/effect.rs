@@ -65,6 +65,15 @@ pub struct Consequence {
     pub set: Vec<(usize, Value)>,
 }
 
+impl Pattern {
+    pub fn picture(&self) -> Option<&Picture> {
+        match self {
+            Self::Picture { picture, .. } => Some(picture),
+            Self::Step { .. } | Self::Jump { .. } => None,
+        }
+    }
+}
+
 impl Effect {
     /// Visits this effect and all inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {

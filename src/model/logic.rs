@@ -228,15 +228,7 @@ impl MoveRule {
         if let Action::Picture(picture) = &self.action {
             pictures.push(picture);
         }
-        for effect in &self.effects {
-            effect.walk(&mut |effect| {
-                let Effect::Every(every) = effect else { return };
-                pictures.extend(every.clauses.iter().filter_map(|clause| match &clause.pattern {
-                    Pattern::Picture { picture, .. } => Some(picture),
-                    Pattern::Step { .. } | Pattern::Jump { .. } => None,
-                }));
-            });
-        }
+        pictures.extend(self.patterns().into_iter().filter_map(Pattern::picture));
         pictures
     }
 

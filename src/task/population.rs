@@ -102,10 +102,7 @@ fn counts(
 /// The only effects that make or remove pieces, each once.
 fn effect_pictures(model: &Model) -> impl Iterator<Item = Sides> {
     let patterns = model.logic.moves.iter().flat_map(MoveRule::patterns);
-    let pictures = patterns.filter_map(|pattern| match pattern {
-        Pattern::Picture { picture, .. } => Some(picture),
-        Pattern::Step { .. } | Pattern::Jump { .. } => None,
-    });
+    let pictures = patterns.filter_map(Pattern::picture);
     let pictures: IndexSet<_, foldhash::fast::FixedState> = pictures.collect();
     pictures.into_iter().filter_map(|picture| picture.sides(model.logic, Symmetry::IDENTITY))
 }
