@@ -112,6 +112,11 @@ impl Solution {
         let side = |effect: &Consequence, side: usize| {
             effect.matches.iter().flat_map(|sides| -> Vec<Piece> { pieces(&sides[side]) }).collect()
         };
+        let effect = |effect| Effect {
+            removed: side(effect, 0),
+            added: side(effect, 1),
+            set: changed_vars(effect).map(assigned).collect(),
+        };
         let moves = solution.steps.iter().map(|step @ search::Step { played, .. }| Move {
             name: model.logic.moves[played.rule].name.clone(),
             cost: played.cost,
@@ -119,11 +124,7 @@ impl Solution {
             added: pieces(&played.added),
             picked: played.picked().map(position),
             set: own_vars(model, step).map(assigned).collect(),
-            effects: Vec::from_iter(played.consequences.iter().map(|effect| Effect {
-                removed: side(effect, 0),
-                added: side(effect, 1),
-                set: changed_vars(effect).map(assigned).collect(),
-            })),
+            effects: played.consequences.iter().map(effect).collect(),
         });
         Self { start: pieces(&solution.start.pieces), moves: moves.collect(), cost: solution.cost }
     }

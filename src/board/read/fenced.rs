@@ -105,7 +105,7 @@ fn narrowed<'a>(sheet: &mut Sheet<'a>, line: &'a str, mark: Option<&str>) -> Res
     let is_narrow = bytes.len() == 2 * columns + 1
         && sheet.corners[columns] == 2 * columns
         && bytes.iter().fold(true, |usual, &byte| usual & is_usual(byte))
-        && pairs.iter().fold(true, |usual, pair| usual & (pair[1] != foreign));
+        && pairs.iter().filter(|pair| pair[1] == foreign).count() == 0;
     let narrow = if is_narrow { bytes.into() } else { narrowed_slowly(sheet, line, mark)?.into() };
     if mark.is_none() {
         let glyphs = pairs.iter().map(|pair| if pair[1] == b' ' { b'.' } else { pair[1] });

@@ -37,6 +37,14 @@ pub fn extras(model: &Model, drawn: &[Option<&str>], owners: &mut Owners) -> Vec
     }
     let takes_symbols = is_lettered && plain_kinds().count() <= SYMBOLS.len();
     let are_small = model.mechanics.forms.iter().all(|form| form.shape.area() == 1);
+    // Where pieces of one member move about together, as gems do, its index is a colour.
+    let mut seen = hashbrown::HashSet::new();
+    let is_colour = |kind: KindId| {
+        kinds[kind].member.as_deref().is_some_and(|it| Direction::named(it).is_none())
+    };
+    let mut placed = model.pieces.iter().map(|&piece| model.kind(piece));
+    let has_colours =
+        !model.logic.moves.is_empty() && placed.any(|kind| is_colour(kind) && !seen.insert(kind));
     let (mut hue, mut family) = (0, None);
     let actors = kinds.iter().enumerate().map(|(index, kind)| {
         let member = kind.member.as_deref().map(brief);
@@ -70,7 +78,7 @@ pub fn extras(model: &Model, drawn: &[Option<&str>], owners: &mut Owners) -> Vec
         owners.insert(Rc::clone(&label), index);
         // The labels of small family members say all: one colour serves the family.
         let own_family = kind.name.split('[').next();
-        let is_kin = family == own_family && are_small;
+        let is_kin = family == own_family && are_small && !(has_colours && is_colour(index));
         hue += usize::from(index > 0 && !is_kin);
         family = own_family;
         let has_own_label =

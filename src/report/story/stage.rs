@@ -250,7 +250,7 @@ impl<'a> Stage<'a> {
         Act { played, is_effect: false, passages, way, changes: self.set(own_vars(&model, step)) }
     }
 
-    /// Plays one effect of a move, or one of its [`runs`].
+    /// Plays the next effects of a move as one: just one, one of its [`runs`], or all.
     pub fn follow<'m>(&mut self, played: &'m Move, run: &[Consequence]) -> Act<'m> {
         let (model, mut passages) = (self.model, IndexMap::<usize, Passage>::new());
         for effect in run {

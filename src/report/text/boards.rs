@@ -146,28 +146,29 @@ fn frames<'a>(
     let mut sketches = vec![("start".to_string(), first)];
     let effects: usize = solution.steps.iter().map(|step| step.played.consequences.len()).sum();
     let has_effects = look.full && moves + effects < affordable;
-    let (mut shown, mut hides_effects) = (1, false);
+    let sketch = |stage: &Stage<'a>, acts: &[&Act]| {
+        let actors = acts.iter().flat_map(|act| &act.passages).map(|passage| passage.actor);
+        let mut sketch = Sketch::of_stage(stage, ground, &actors.collect::<Vec<_>>());
+        acts[0].picked().into_iter().for_each(|cell| sketch.tile(cell).ink = Ink::Cursor);
+        sketch
+    };
     for (step, number) in solution.steps.iter().zip(1..) {
-        let (mut movers, mut part, before) = (Vec::new(), 0, sketches.len());
-        let sketch = |stage: &Stage<'a>, movers: &[usize], picked: Option<Cell>| {
-            let mut sketch = Sketch::of_stage(stage, ground, movers);
-            picked.into_iter().for_each(|cell| sketch.tile(cell).ink = Ink::Cursor);
-            sketch
-        };
-        stage.play(step, |stage, act: &Act| {
-            movers.extend(act.passages.iter().map(|passage| passage.actor));
-            hides_effects |= act.is_effect && act.is_visible();
-            if has_effects && act.is_visible() {
-                sketches.push((numbered(number, part), sketch(stage, &movers, act.picked())));
-                movers.clear();
-            }
-            part += 1;
-        });
-        if number == shown * moves / (count - 1) {
-            shown += 1;
+        let (mut part, before) = (0, sketches.len());
+        if has_effects {
+            stage.play(step, |stage, act| {
+                sketches.extend(
+                    act.is_visible().then(|| (numbered(number, part), sketch(stage, &[act]))),
+                );
+                part += 1;
+            });
             if sketches.len() == before {
-                sketches.push((number.to_string(), sketch(&stage, &movers, step.played.picked())));
+                sketches.push((number.to_string(), Sketch::of_stage(&stage, ground, &[])));
             }
+            continue;
+        }
+        let acts = [&stage.begin(step), &stage.follow(&step.played, &step.played.consequences)];
+        if number == before * moves / (count - 1) {
+            sketches.push((number.to_string(), sketch(&stage, &acts)));
         }
     }
     let cell_width = sketches.iter().map(|(_, sketch)| sketch.widest()).max().unwrap_or(1);
@@ -176,7 +177,7 @@ fn frames<'a>(
     });
     Drawing {
         block: Block::flowed(blocks.collect(), look.width),
-        is_abridged: (count <= moves || hides_effects) && !look.full,
+        is_abridged: count <= moves && !look.full,
     }
 }
 

@@ -84,7 +84,7 @@ fn matches(every: &Every, cards: &mut Cards, look: Look) -> (String, Block) {
                 ways.insert(if *lengthwise { "lengthwise".into() } else { way });
             }
             Pattern::Jump { kinds, .. } => {
-                movers.extend(kinds.iter().map(|it| kind_names(logic, it)))
+                movers.extend(kinds.iter().map(|it| kind_names(logic, it)));
             }
             Pattern::Picture { picture, .. } => _ = pictures.insert(picture),
         }

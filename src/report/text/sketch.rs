@@ -92,7 +92,7 @@ impl<'a> Sketch<'a> {
                 *tile = Tile::new(format!("{under}{mark}"), Ink::Accent);
             }
         }
-        let mut large = HashSet::new();
+        let (mut large, movers) = (HashSet::new(), movers.iter().collect::<HashSet<_>>());
         for (index, actor, piece) in stage.pieces() {
             let ink =
                 if movers.contains(&index) { Ink::Mover(actor.hue) } else { Ink::Piece(actor.hue) };

@@ -97,13 +97,15 @@ impl<'a> Solutions<'a> {
             } else {
                 list.0.push(line);
             }
+            if !look.full {
+                stage.follow(&step.played, &step.played.consequences);
+                continue;
+            }
             for (run, part) in runs(&self.first.model, &step.played).zip(1..) {
                 let act = stage.follow(&step.played, run);
-                if look.full {
-                    let label = look.line(&boards::numbered(number, part), Ink::Faint);
-                    writeln!(out, "{:digits$}  {label} {}", "", words::act(&stage, &act))?;
-                    out.pause(LINE_END)?;
-                }
+                let label = look.line(&boards::numbered(number, part), Ink::Faint);
+                writeln!(out, "{:digits$}  {label} {}", "", words::act(&stage, &act))?;
+                out.pause(LINE_END)?;
             }
         }
         write!(out, "{}", list.columns(12, look.width))?;

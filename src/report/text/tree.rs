@@ -6,7 +6,7 @@ use super::block::{Block, Ink, Line, Look};
 use crate::board::Size;
 use crate::diagnostic::{Diagnostic, printable};
 use crate::model::{Laying, Model, Move, Placement, Position, Refusal, Starts, State};
-use crate::report::story::{Stage, runs, words};
+use crate::report::story::{Stage, words};
 use crate::search::{Budget, Limit, Meter, Step};
 
 /// How many branches are drawn unasked. The table counts them all.
@@ -203,9 +203,7 @@ impl Tree<'_> {
             let act = stage.begin(&step);
             self.add(level + stack.len(), fate, || words::act(&stage, &act))?;
             if let Some(state) = onward.filter(|_| stack.len() < self.depth) {
-                for run in runs(&self.model, &step.played) {
-                    stage.follow(&step.played, run);
-                }
+                stage.follow(&step.played, &step.played.consequences);
                 path.insert(state);
                 stack.push((stage, self.options().into_iter()));
             }

@@ -27,6 +27,7 @@ mod tunings;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
+pub use games::{random_game, reachable};
 pub use mixed::random_puzzle;
 
 use super::{Answer, Budget, Choice, Limit, Outcome, Progress, Solution, Solver, Verdict, Watch};

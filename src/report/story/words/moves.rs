@@ -98,7 +98,11 @@ fn effect(stage: &Stage, act: &Act) -> String {
     }
     let parts = alike.iter().map(|((before, after), names)| match names.len() {
         many @ 2.. if act.passages.len() > MOST_NAMED => {
-            format!("{before}{}{after}", counted(many, "piece"))
+            format!(
+                "{}{}{after}",
+                if before.is_empty() { "moving " } else { before },
+                counted(many, "piece")
+            )
         }
         _ => format!("{before}{}{after}", listed(names, "and")),
     });
