@@ -324,10 +324,17 @@ impl<'a> Stage<'a> {
 
 type Pairs = SmallVec<[(Option<Placement>, Option<Placement>); 2]>;
 
+/// Pairing takes quadratic time, and the sum of a very long run of effects may change every piece.
+const MOST_PAIRED: usize = 2_000;
+
 /// Which removed piece is which added one. The rules do not say, so this goes by how it looks:
 /// as many as before keep their order, and otherwise the mover is the one that goes furthest,
 /// over those that it takes.
 fn paired(model: &Model, played: &Move, removed: &[Placement], added: &[Placement]) -> Pairs {
+    if removed.len() > MOST_PAIRED {
+        let gone = removed.iter().map(|&from| (Some(from), None));
+        return gone.chain(added.iter().map(|&to| (None, Some(to)))).collect();
+    }
     let mut pairs = Pairs::new();
     let mut leaving = Placements::from_slice(removed);
     let count =
