@@ -103,7 +103,8 @@ pub fn setting(rules: &Rules, param: usize, written: Written) -> Result<Setting,
     })
 }
 
-/// Reads directions, cells and nested lists. A list's outer brackets may be left out.
+/// Reads directions, cells and nested lists. A flat list, or a file with an item on each line,
+/// needs no outer brackets.
 fn as_in_a_file(param: &Param, written: Written) -> Result<Setting, Diagnostic> {
     let read = |text: &str| check::setting(param, &normalized(text), Origin::Query);
     let (whole, items) = match written {
@@ -113,8 +114,8 @@ fn as_in_a_file(param: &Param, written: Written) -> Result<Setting, Diagnostic> 
             (text, lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(", "))
         }
     };
-    let value = read(whole).or_else(|mistake| match param.ty.lists() {
-        0 => Err(mistake),
+    let value = read(whole).or_else(|mistake| match (param.ty.lists(), written) {
+        (0, _) | (2.., Written::Inline(_)) => Err(mistake),
         _ => read(&format!("[{items}]")).map_err(|_| mistake),
     });
     // The mistake's spans lie in a text that is not kept, so only its words are passed on.

@@ -120,7 +120,7 @@ impl<'a> Compiler<'a> {
             hashbrown::hash_map::EntryRef::Occupied(known) => known.into_mut(),
             hashbrown::hash_map::EntryRef::Vacant(room) => {
                 let made = Mechanics::new(logic, forms).map_err(|mistake| vec![mistake])?;
-                check_large_pieces(logic, &made).map_err(|mistake| vec![mistake])?;
+                check_pictured_families(logic, &made).map_err(|mistake| vec![mistake])?;
                 room.insert(made)
             }
         };
@@ -178,8 +178,8 @@ fn ascii_run(recipe: &Cells) -> Option<(u8, u8)> {
     }
 }
 
-/// A piece of several cells cannot lie on a wrapped board, nor be pictured by its family's name.
-fn check_large_pieces(logic: &Logic, mechanics: &Mechanics) -> Result<(), Diagnostic> {
+/// A piece of several cells cannot be pictured by its family's name.
+fn check_pictured_families(logic: &Logic, mechanics: &Mechanics) -> Result<(), Diagnostic> {
     for Form { kind, shape } in mechanics.forms.iter().filter(|form| form.shape.area() > 1) {
         let remark = format!("`{}` can have {} cells", logic.kinds[*kind].name, shape.area());
         let is_any = |(_, [before, _]): &(_, [Pictured; 2])| matches!(*before, Pictured::AnyOf(first, end) if (first..end).contains(kind));
@@ -190,14 +190,6 @@ fn check_large_pieces(logic: &Logic, mechanics: &Mechanics) -> Result<(), Diagno
             return Err(Diagnostic::error("pictured-family", message)
                 .label(rule.span, remark)
                 .help("name one member, with a `for` if any will do"));
-        }
-        if logic.wraps {
-            let placing = logic.placings.iter().find(|placing| placing.kind == *kind);
-            let span = placing.map(|it| it.span).or(logic.moves.first().map(|rule| rule.span));
-            let message = "on a wrapped board, every piece has one cell";
-            return Err(Diagnostic::error("not-on-this-board", message)
-                .label(span.unwrap_or_default(), remark)
-                .help("`at each` puts a piece on each cell"));
         }
     }
     Ok(())

@@ -67,3 +67,39 @@ fn a_goal_that_needs_more_cells_than_the_piece_has_is_warned_of() {
     );
     assert_eq!(solve(&format!("{rules} in (0, 1) | (0, 2)"), &[]).stderr, "");
 }
+
+#[test]
+fn set_takes_values_as_they_are_written_in_a_file() {
+    let rules = "grid 2 by 3 param table = [[1], [2, 3]] param way = up param ways = [up]
+        param spot = (9, 9) var facing = way let next = shift(spot, facing)
+        find most 100 * (sum line in table, n in line: n) + 10 * count(ways) + column_of(next)";
+    let with = |setting| solve(rules, &["--quiet", "--set", "spot=(1, 1)", "--set", setting]);
+    assert_eq!(with("table=[[4, 5], []]").answer(), (0, "911"));
+    assert_eq!(with("way=up_right").answer(), (0, "612"));
+    assert_eq!(with("ways=left,down").answer(), (0, "621"));
+    assert_eq!(with("ways=[]").answer(), (0, "601"));
+    for wrong in ["table=[1]", "table=[[1],", "way=north", "spot=(2, 0)", "spot=next"] {
+        assert!(with(wrong).stderr.contains("[bad-setting]"), "{:#?}", with(wrong));
+    }
+}
+
+#[test]
+fn a_move_is_named_with_its_bindings_and_only_warned_of_if_none_can_apply() {
+    let tiles = "grid 2 by 2 piece tile[n in 1..2] at (0, n - 1) goal tile[1] meets row(1)";
+    let moves = "move go for n in 1..3, line in columns, d in vertical:
+        [tile[n] _] -> [_ tile[n]] toward d when from in line";
+    let run = solve(&format!("{tiles} {moves}"), &[]);
+    assert!(run.stdout.contains("go 1 column(0) down") && run.stderr.is_empty(), "{run:#?}");
+    let run = solve(&format!("{tiles} {}", moves.replace("1..3", "3..4")), &[]);
+    assert!(run.stderr.contains("the family has no such member"), "{run:#?}");
+}
+
+#[test]
+fn what_expands_too_far_is_refused() {
+    let nested = format!("{}p{}", "around(".repeat(30), ")".repeat(30));
+    let bindings = "move go for a in 1..99999, b in 1..99999: p step (a, b) goal true";
+    for rules in [&format!("goal {nested} == p"), bindings] {
+        let run = solve(&format!("grid wrapped 5 by 5 piece p at (0, 0) {rules}"), &[]);
+        assert!(run.stderr.contains("[too-large]"), "{run:#?}");
+    }
+}

@@ -99,7 +99,11 @@ impl<'a> Folder<'a> {
         Cells::Fixed(self.pool.varying(cells, set))
     }
 
+    /// Once the allowance has run out the file will be refused, so no more is copied.
     pub(super) fn copy_cells(&mut self, cells: &Cells) -> Cells {
+        if self.allowance == 0 {
+            return self.none();
+        }
         self.charge_for(cells.as_term());
         cells.clone()
     }

@@ -130,10 +130,11 @@ impl Lowering<'_> {
         });
         let mut parts = Vec::new();
         for (rows, columns) in rows.iter().flat_map(|a| columns.iter().map(move |b| (a, b))) {
-            let part =
-                Cells::Shift(cells.clone().into(), rows.clone().into(), columns.clone().into());
+            let cells = if parts.is_empty() { cells.clone() } else { self.copy_cells(cells) };
+            let part = Cells::Shift(cells.into(), rows.clone().into(), columns.clone().into());
             if !parts.is_empty() {
-                self.charge_for(part.as_term());
+                self.charge_for(rows.as_term());
+                self.charge_for(columns.as_term());
             }
             parts.push(self.settle(part));
         }

@@ -216,7 +216,7 @@ impl<'a> Lowering<'a> {
         self.charge(1);
         self.afford(0, expr.span)?;
         let mut showing = |test| self.settle(Cells::Showing(test)).into();
-        Ok(match &expr.node {
+        let lowered = match &expr.node {
             Node::Number(value) => Number::Constant(*value).into(),
             Node::Truth(holds) => Truth::Constant(*holds).into(),
             Node::Direction(direction) => self.direction_term(*direction).into(),
@@ -249,7 +249,8 @@ impl<'a> Lowering<'a> {
                 self.quantify(*quantifier, binder, body, expr.span)?
             }
             Node::Apply(operation, operands) => self.apply(*operation, operands, expr)?,
-        })
+        };
+        self.afford(0, expr.span).map(|()| lowered)
     }
 
     fn binding<T>(

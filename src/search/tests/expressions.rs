@@ -14,10 +14,11 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use self::geometry::{DIRECTIONS, first_directions};
-use super::{search, with_model};
+use super::{assert_agrees, one_of, search, with_model};
 use crate::board::Bits;
 use crate::model::{Laying, Position, Starts, Value};
 use crate::search::{Answer, Choice, Solver, Verdict};
+use crate::task::{Features, Inventory};
 
 type Place = (i64, i64);
 type Set = BTreeSet<Place>;
@@ -340,4 +341,37 @@ fn abandoning_partial_starts_loses_no_solution() {
         .unwrap();
     }
     assert!(cut > 100, "only {cut} partial starts were abandoned");
+}
+
+#[test]
+fn every_engine_reads_them_as_plain_does() {
+    let mut engines = BTreeSet::new();
+    for seed in super::seeds(300) {
+        let mut world = World::new(seed, 3, 3);
+        let (a, b) = match world.random.bool() {
+            true => ("at each '1'", "at each '2'"),
+            false => ("at each first(board)", "at each none"),
+        };
+        let (goal, when, ways) = (world.truth(1).0, world.truth(1).0, world.ways(1).0);
+        let (score, cells) = (world.number(2).0, world.cells(1).0);
+        let rules = [
+            format!("move a step orthogonal goal {goal}"),
+            format!("move a step orthogonal when {when} goal {goal} find count shortest"),
+            format!("move a, b step orthogonal goal true find most {score}"),
+            format!("move a step orthogonal prune revisit goal {goal} find count"),
+            format!("move a jump {cells} cost min(3, max(0, {score})) goal {goal}"),
+            format!(
+                "move a {} {ways} move stay set facing = cw(facing) goal true find count by [a, {cells}]",
+                one_of(&mut world.random, "step ; slide ; wander")
+            ),
+        ];
+        let rules = &rules[seed as usize % rules.len()];
+        let text = format!("{} piece a {a} piece b {b} {rules}", world.declarations());
+        // Only `plain` plays moves under lists that the state decides.
+        let features = with_model(&text, |model| Inventory::of(model.logic).all);
+        if features.is_some_and(|features| !features.contains(Features::LISTS)) {
+            engines.extend(assert_agrees(&text, 2000));
+        }
+    }
+    assert!(engines.len() >= 3, "only {engines:?} took part");
 }
