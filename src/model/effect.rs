@@ -79,7 +79,9 @@ impl Effect {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         if let Self::Repeat { choices, .. } = self {
-            choices.iter().for_each(|choice| choice.walk(visit));
+            for choice in choices {
+                choice.walk(visit);
+            }
         }
     }
 

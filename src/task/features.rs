@@ -225,12 +225,12 @@ fn of_term(term: TermRef) -> Features {
         T::Text(Text::Spelled) => Features::SPELLED,
         T::Cells(C::From | C::To | C::Entered | C::Ahead) => Features::MOVE_CELLS,
         T::Cells(C::Moved | C::Held(_)) | T::Number(N::Held(_)) => Features::EFFECTS,
-        T::Cells(C::Spread(..)) | T::Number(N::RowOf(_) | N::ColumnOf(_)) => Features::GEOMETRY,
         T::Cells(C::Fixed(_) | C::Kinds(_) | C::If(..))
         | T::Cells(C::Union(_) | C::Intersection(_) | C::Xor(_) | C::Minus(..))
         | T::Number(N::Count(_)) => Features::SETS,
         T::Cells(C::At(..) | C::Row(_) | C::Column(_) | C::First(_))
-        | T::Cells(C::Near(_) | C::Around(_) | C::Shift(..) | C::Reach(..)) => Features::GEOMETRY,
+        | T::Cells(C::Near(_) | C::Around(_) | C::Shift(..) | C::Reach(..) | C::Spread(..))
+        | T::Number(N::RowOf(_) | N::ColumnOf(_)) => Features::GEOMETRY,
         T::Cells(C::Showing(_) | C::Drawn(_) | C::DrawnNumber(_))
         | T::Number(N::Value(_))
         | T::Text(Text::Glyphs(_)) => Features::GLYPHS,

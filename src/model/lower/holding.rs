@@ -43,9 +43,9 @@ impl Holding {
         match text {
             Text::Glyphs(cells) => Text::Glyphs(self.hold(cells.as_term()).cells()),
             Text::InCase(case, inner) => Text::InCase(*case, self.hold_text(inner).into()),
-            Text::If(test, yes, no) => {
-                let test = self.hold(test.as_term()).truth();
-                Text::If(test.into(), self.hold_text(yes).into(), self.hold_text(no).into())
+            Text::If(condition, yes, no) => {
+                let held = self.hold(condition.as_term()).truth();
+                Text::If(held.into(), self.hold_text(yes).into(), self.hold_text(no).into())
             }
             // A file with effects has no `spelled`.
             Text::Constant(_) | Text::Spelled => text.clone(),

@@ -37,9 +37,9 @@ impl Lowering<'_> {
         // One is kept even if none can apply, for the warning.
         let can_apply = |rule: &MoveRule| rule.when != Truth::Constant(false);
         if rules.iter().any(can_apply) {
-            rules.retain(can_apply)
+            rules.retain(can_apply);
         } else {
-            rules.truncate(1)
+            rules.truncate(1);
         }
         Ok(rules)
     }

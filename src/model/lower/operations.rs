@@ -238,8 +238,16 @@ impl<'a> Lowering<'a> {
             (Op::Entered, _) => return Ok(Cells::Entered),
             (Op::Ahead, _) => return Ok(Cells::Ahead),
             (Op::Moved, _) => return Ok(Cells::Moved),
-            (Op::Near | Op::Around | Op::Reach | Op::Shift, _)
-            | (Op::ShiftToward | Op::Ray | Op::ReachToward, _) => {
+            (
+                Op::Near
+                | Op::Around
+                | Op::Reach
+                | Op::Shift
+                | Op::ShiftToward
+                | Op::Ray
+                | Op::ReachToward,
+                _,
+            ) => {
                 return self.geometry(operation, operands);
             }
             (Op::Union, _) => return all().map(|parts| self.union(parts)),

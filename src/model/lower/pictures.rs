@@ -116,10 +116,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn misfit_warnings(&self) -> Vec<Diagnostic> {
-        let warning = |(span, fault): (&Span, &Option<&str>)| {
+        let warning = |(span, fault): (Span, Option<&str>)| {
             let warning = Diagnostic::warning("move-never-applies", "this picture can never apply");
-            Some(warning.label(*span, (*fault)?))
+            Some(warning.label(span, fault?))
         };
-        self.misfits.iter().filter_map(warning).collect()
+        self.misfits.clone().into_iter().filter_map(warning).collect()
     }
 }

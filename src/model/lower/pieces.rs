@@ -19,9 +19,9 @@ fn actions(rules: &rules::Rules) -> Vec<&rules::Action> {
 }
 
 /// The kinds on the right of a picture.
-fn made(action: &rules::Action) -> Vec<&KindRef> {
+fn made<'a>(action: &'a rules::Action) -> Vec<&'a KindRef> {
     let rules::Action::Picture { after, .. } = action else { return Vec::new() };
-    let kind = |held| if let &Pictured::Kind(ref name) = held { Some(name) } else { None };
+    let kind = |held: &'a Pictured| if let Pictured::Kind(name) = held { Some(name) } else { None };
     after.iter().flatten().filter_map(kind).collect()
 }
 

@@ -127,22 +127,22 @@ impl<'a> Folder<'a> {
             T::Truth(Truth::Begins(_, list)) => Truth::Begins(next().text(), list.clone()).into(),
             T::Text(Text::Glyphs(_)) => Text::Glyphs(next().cells()).into(),
             T::Text(&Text::InCase(case, _)) => Text::InCase(case, next().text().into()).into(),
-            T::Cells(Cells::UnionOf(items)) => {
-                return Cells::UnionOf(items.map(&mut |_| next())).into();
-            }
-            T::Number(Number::Reduced(reduction, items)) => {
-                return Number::Reduced(*reduction, items.map(&mut |_| next())).into();
-            }
-            T::Truth(Truth::AnyOf(items)) => {
-                return Truth::AnyOf(items.map(&mut |_| next())).into();
-            }
-            T::Truth(Truth::Distinct(items)) => Truth::Distinct(items.map(&mut |_| next())).into(),
-            T::Truth(Truth::SameItems(a, b)) => {
-                Truth::SameItems(a.map(&mut |_| next()), b.map(&mut |_| next())).into()
-            }
+            crate::model::with_lists!() => return self.with_other_items(term, &mut |_| next()),
             crate::model::leaf!() => return term.to_term(),
         };
         self.fold(made)
+    }
+
+    fn with_other_items(&mut self, term: TermRef, new: &mut dyn FnMut(TermRef) -> Term) -> Term {
+        use TermRef as T;
+        match term {
+            T::Cells(Cells::UnionOf(items)) => Cells::UnionOf(items.map(new)).into(),
+            T::Number(Number::Reduced(how, items)) => Number::Reduced(*how, items.map(new)).into(),
+            T::Truth(Truth::AnyOf(items)) => Truth::AnyOf(items.map(new)).into(),
+            T::Truth(Truth::Distinct(items)) => self.fold(Truth::Distinct(items.map(new))),
+            T::Truth(Truth::SameItems(a, b)) => self.fold(Truth::SameItems(a.map(new), b.map(new))),
+            _ => unreachable!("it has lists"),
+        }
     }
 }
 

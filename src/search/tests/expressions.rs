@@ -18,7 +18,6 @@ use super::{assert_agrees, one_of, search, with_model};
 use crate::board::Bits;
 use crate::model::{Laying, Position, Starts, Value};
 use crate::search::{Answer, Choice, Solver, Verdict};
-use crate::task::{Features, Inventory};
 
 type Place = (i64, i64);
 type Set = BTreeSet<Place>;
@@ -348,9 +347,10 @@ fn every_engine_reads_them_as_plain_does() {
     let mut engines = BTreeSet::new();
     for seed in super::seeds(300) {
         let mut world = World::new(seed, 3, 3);
-        let (a, b) = match world.random.bool() {
-            true => ("at each '1'", "at each '2'"),
-            false => ("at each first(board)", "at each none"),
+        let (a, b) = if world.random.bool() {
+            ("at each '1'", "at each '2'")
+        } else {
+            ("at each first(board)", "at each none")
         };
         let (goal, when, ways) = (world.truth(1).0, world.truth(1).0, world.ways(1).0);
         let (score, cells) = (world.number(2).0, world.cells(1).0);
@@ -368,8 +368,14 @@ fn every_engine_reads_them_as_plain_does() {
         let rules = &rules[seed as usize % rules.len()];
         let text = format!("{} piece a {a} piece b {b} {rules}", world.declarations());
         // Only `plain` plays moves under lists that the state decides.
-        let features = with_model(&text, |model| Inventory::of(model.logic).all);
-        if features.is_some_and(|features| !features.contains(Features::LISTS)) {
+        let has_lists = with_model(&text, |model| {
+            let mut found = false;
+            for term in model.logic.terms() {
+                term.walk(&mut |part| found |= part.lists().next().is_some());
+            }
+            found
+        });
+        if has_lists == Some(false) {
             engines.extend(assert_agrees(&text, 2000));
         }
     }

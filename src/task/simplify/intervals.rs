@@ -155,12 +155,11 @@ impl View<'_> {
                 Number::Count(cells) => self.size(cells),
                 Number::Value(cells) => self.size(cells).times(self.intervals.glyph_values),
                 Number::Length(_) => Interval::new(0, i64::MAX),
-                Number::Held(_) => Interval::ANY,
+                Number::Held(_) | Number::Reduced(..) => Interval::ANY,
                 Number::RowOf(_) => Interval::new(-1, self.intervals.size.height - 1),
                 Number::ColumnOf(_) => Interval::new(-1, self.intervals.size.width - 1),
                 Number::Code(_) => Interval::new(-1, u32::from(char::MAX)),
                 Number::If(_, yes, no) => self.number(yes).hull(self.number(no)),
-                Number::Reduced(..) => Interval::ANY,
                 Number::SumOverPieces(over) => {
                     let most = self.size(&Cells::Kinds(over.kinds.clone()));
                     self.number(&over.body).times(Interval::new(most.low.min(1), most.high))
@@ -209,7 +208,6 @@ impl View<'_> {
             }
             Cells::Trail => (total(areas).low, grid),
             Cells::Piece(_) => (1, grid),
-            Cells::Group(_) | Cells::UnionOf(_) => (0, grid),
             Cells::Moved | Cells::Held(_) | Cells::Spread(..) => (0, grid),
             Cells::Ahead => (0, to.high),
             Cells::At(..) => (0, 1),
@@ -249,6 +247,8 @@ impl View<'_> {
             | Cells::Showing(_)
             | Cells::Drawn(_)
             | Cells::DrawnNumber(_)
+            | Cells::Group(_)
+            | Cells::UnionOf(_)
             | Cells::Reach(..) => (0, grid),
         };
         let room = if self.avoids_walls(cells) { ground } else { grid };
