@@ -367,17 +367,7 @@ fn every_engine_reads_them_as_plain_does() {
         ];
         let rules = &rules[seed as usize % rules.len()];
         let text = format!("{} piece a {a} piece b {b} {rules}", world.declarations());
-        // Only `plain` plays moves under lists that the state decides.
-        let has_lists = with_model(&text, |model| {
-            let mut found = false;
-            for term in model.logic.terms() {
-                term.walk(&mut |part| found |= part.lists().next().is_some());
-            }
-            found
-        });
-        if has_lists == Some(false) {
-            engines.extend(assert_agrees(&text, 2000));
-        }
+        engines.extend(assert_agrees(&text, 2000));
     }
     assert!(engines.len() >= 3, "only {engines:?} took part");
 }

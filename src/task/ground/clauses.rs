@@ -270,6 +270,6 @@ pub fn kinds_read(term: TermRef, read: &mut [bool]) {
         TermRef::Cells(Cells::Kinds(kinds)) => read[kinds.clone()].fill(true),
         TermRef::Number(Number::SumOverPieces(over)) => read[over.kinds.clone()].fill(true),
         TermRef::Truth(Truth::AnyPiece(over)) => read[over.kinds.clone()].fill(true),
-        _ => {}
+        _ => part.listed_kinds().into_iter().for_each(|kinds| read[kinds].fill(true)),
     });
 }
