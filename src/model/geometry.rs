@@ -39,13 +39,28 @@ impl<'a> Geometry<'a> {
         self.beyond(cell, by).filter(|_| !self.is_fenced(cell, by))
     }
 
-    /// Only an orthogonal step of one cell can meet a fence.
+    /// The cells from which a fence stops a step. Only an orthogonal step of one cell can meet one.
+    #[inline]
+    pub fn fenced(self, by: Offset) -> Option<FixedId> {
+        self.fences?.get(Direction::of(by)? as usize).copied()
+    }
+
     #[inline]
     pub fn is_fenced(self, cell: Cell, by: Offset) -> bool {
-        self.fences.is_some_and(|fences| {
-            let side = Direction::of(by).and_then(|side| fences.get(side as usize));
-            side.is_some_and(|&set| self.fixed[set].contains(cell))
-        })
+        self.fenced(by).is_some_and(|set| self.fixed[set].contains(cell))
+    }
+
+    /// The cells from which a step leads to another without crossing a fence or the rim.
+    pub fn straight(self, by: Offset) -> CellSet {
+        let Size { height, width } = self.size;
+        let kept = |by: i32, lines: u32| {
+            (-by).clamp(0, lines as i32) as u32..(lines as i32 - by).clamp(0, lines as i32) as u32
+        };
+        let (rows, columns) = (kept(by.row, height), kept(by.column, width));
+        let lost = (0..width).filter(|column| !columns.contains(column));
+        let all = CellSet::range(rows.start * width..rows.end * width);
+        let cells = lost.fold(all, |cells, column| cells.minus(&self.size.column(column)));
+        self.fenced(by).map(|fenced| cells.minus(&self.fixed[fenced])).unwrap_or(cells)
     }
 
     /// The value of `ahead` after a step to these cells.

@@ -36,6 +36,8 @@ impl Solver {
 
             engines.push(Box::<crate::kernel::path::Path>::default());
 
+            engines.push(Box::<crate::kernel::waypoints::Waypoints>::default());
+
             engines.push(Box::<crate::kernel::bit_planes::BitPlanes>::default());
 
             engines.push(Box::<crate::generic::Generic>::default());

@@ -24,6 +24,22 @@ pub struct Tuning {
 
     /// A long move is a portal if fewer than one cell in so many allows it.
     pub cells_per_portal: u32,
+    /// Tiles are preferred if the vars have no more values together, and the moves no more costs.
+    pub tiled_valuations: u64,
+    pub tiled_costs: usize,
+    /// The most costs that a lone piece's search keeps in arrays.
+    pub dense_states: u64,
+    /// The largest board whose fronts are taken whole, and the passes over it that they get free.
+    pub front_cells: u32,
+    pub thin_levels: u64,
+    /// Vars of fewer bits, none of them for cells, are left to the planes.
+    pub waypoint_bits: u32,
+    /// On a smaller board with a lone cell, every cell is grounded.
+    pub ordinary_cells: u32,
+    /// Corridors are contracted if there are so many cells for each junction.
+    pub cells_per_junction: u32,
+    /// A frontier with no more slots than this is searched at once.
+    pub narrow_frontier: u32,
     /// The steps for each cell that a walk of paths gets before a count is set up; and the steps
     /// that it gets before a frontier that is not narrow is searched for one path.
     pub trial_steps: u64,
@@ -82,6 +98,15 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     sweeps: true,
     unlearning_states: 1 << 17,
     cells_per_portal: 1 << 10,
+    tiled_valuations: 16,
+    tiled_costs: 3,
+    dense_states: 1 << 25,
+    front_cells: 1 << 18,
+    thin_levels: 1 << 11,
+    waypoint_bits: 6,
+    ordinary_cells: 100,
+    cells_per_junction: 2,
+    narrow_frontier: 12,
     trial_steps: 8,
     long_trial: 1 << 22,
     unshared_steps: 1 << 16,

@@ -58,6 +58,11 @@ features! {
 }
 
 impl Features {
+    /// Those of one part of a term, apart from its operands.
+    pub fn of_part(part: TermRef) -> Self {
+        of_term(part)
+    }
+
     /// The moves that are a transition, or a straight run of one.
     pub const TRANSITIONS: Self =
         Self::STEPS.union(Self::SLIDES).union(Self::ROTATIONS).union(Self::PICTURES);

@@ -11,6 +11,7 @@ use super::shifts::Shifts;
 use super::stencil::Stencil;
 use super::tiling::Tiling;
 use crate::board::Offset;
+use crate::model::Model;
 use crate::task::schema::{ALWAYS, Mask, NEVER};
 use crate::task::schema::{Edge, Portals, Schemas};
 
@@ -47,6 +48,17 @@ impl Buckets {
 }
 
 impl Layout {
+    pub const MOST_PLANES: usize = 256;
+
+    /// Whether tiles can hold some closed schemas.
+    pub fn suits(schemas: &Schemas, model: &Model) -> bool {
+        !model.logic.wraps
+            && schemas.masks.maps.is_empty()
+            && schemas.planes.len() <= Self::MOST_PLANES
+            && schemas.edges.len() <= 16 * Self::MOST_PLANES
+            && Tiling::new(schemas.edges.keys().map(|edge| edge.by)).is_some()
+    }
+
     pub fn new(schemas: Schemas) -> Option<Self> {
         let tiling = Tiling::new(schemas.edges.keys().map(|edge| edge.by))?;
         let mut masks: IndexSet<Mask> =

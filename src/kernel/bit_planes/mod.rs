@@ -13,24 +13,72 @@ mod shifts;
 mod stencil;
 mod tiles;
 mod tiling;
+mod whole;
 mod window;
 
 use self::flood::Flood;
 use self::layout::Layout;
-use crate::model::Query;
+use self::whole::{Dijkstra, Fronts, Runs};
+use crate::model::{Model, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
+use crate::search::tuning::Tuning;
 use crate::task::Features;
 use crate::task::schema::{self, Plane, Planes, Portals, Schemas};
 
-/// What a layout was made for: the mechanics, the flat cost, the size of a rare set, and the planes
+/// The most planes that are all worked out before a search.
+const MOST_PLANES: u64 = 1 << 12;
+
+/// What a method was chosen for: the mechanics, the flat cost, the size of a rare set, and the planes
 /// that the starts and the portals lead to.
 type Purpose = (u64, Option<u64>, u32, Vec<Plane>);
 
 #[derive(Default)]
 pub struct BitPlanes {
-    /// The layout is `None` if the rules have no schemas.
-    kept: Option<(Purpose, Option<Layout>)>,
+    /// The method is `None` if the rules have no schemas.
+    kept: Option<(Purpose, Option<Method>)>,
     flood: Flood,
+    fronts: Fronts,
+}
+
+enum Method {
+    Tiles(Box<Layout>),
+    Arrays(Box<(Runs, Dijkstra)>),
+}
+
+impl Method {
+    /// Every visit to a tile takes all the planes, and each cost has levels of its own.
+    fn new(model: &Model, schemas: Schemas, tuning: &Tuning) -> Option<Self> {
+        let mut costs: Vec<u64> = schemas.edges.keys().map(|edge| edge.cost).collect();
+        costs.sort_unstable();
+        costs.dedup();
+        let is_simple =
+            valuations(model) <= tuning.tiled_valuations && costs.len() <= tuning.tiled_costs;
+        let schemas = if is_simple && Layout::suits(&schemas, model) {
+            schemas
+        } else {
+            match Runs::new(schemas) {
+                Ok(runs) if runs.room(model.size()) <= tuning.dense_states => {
+                    return Some(Self::Arrays((runs, Dijkstra::default()).into()));
+                }
+                Ok(runs) => runs.schemas,
+                Err(schemas) => *schemas,
+            }
+        };
+        Some(Self::Tiles(Layout::suits(&schemas, model).then(|| Layout::new(schemas))??.into()))
+    }
+
+    fn schemas(&mut self) -> &mut Schemas {
+        match self {
+            Self::Tiles(layout) => &mut layout.schemas,
+            Self::Arrays(arrays) => &mut arrays.0.schemas,
+        }
+    }
+}
+
+/// How many values the vars can have together.
+fn valuations(model: &Model) -> u64 {
+    let ranges = model.logic.vars.iter().filter_map(|var| var.slot.range());
+    ranges.map(|(low, high)| high.abs_diff(low).saturating_add(1)).fold(1, u64::saturating_mul)
 }
 
 impl Engine for BitPlanes {
@@ -47,6 +95,8 @@ impl Engine for BitPlanes {
             | Features::SUPPLIES
             | Features::NUMBER_VARS
             | Features::ONE_WAY
+            | Features::FENCES
+            | Features::WRAPS
     }
 
     fn solve(&mut self, job: &mut Job) -> Finding {
@@ -59,27 +109,42 @@ impl Engine for BitPlanes {
         let is_shortest = matches!(model.logic.query, Query::Shortest);
         let flat_cost = (!is_shortest).then_some(job.wants_routes().into());
         let rare = model.size().area() / tuning.cells_per_portal;
+        let is_bounded = valuations(&model) <= MOST_PLANES;
+        if (valuations(&model) > tuning.tiled_valuations || model.logic.wraps)
+            && model.size().area() <= tuning.front_cells
+            && let Some(finding) =
+                self.fronts.solve(job, (&planes, &starts), rare, if is_bounded { 8 } else { 128 })
+        {
+            return finding;
+        }
+        let most = if is_bounded { MOST_PLANES as usize } else { Layout::MOST_PLANES };
         loop {
             let purpose = (model.mechanics.id, flat_cost, rare, planes.iter().cloned().collect());
-            self.kept.take_if(|(kept, layout)| {
-                let suits = |layout: &Layout| layout.schemas.assumptions.hold(&model);
-                *kept != purpose || !layout.as_ref().is_some_and(suits)
+            self.kept.take_if(|(kept, method)| {
+                let suits = |method: &mut Method| method.schemas().assumptions.hold(&model);
+                *kept != purpose || !method.as_mut().is_some_and(suits)
             });
-            let (_, layout) = self.kept.get_or_insert_with(|| {
-                (purpose, Schemas::new(&model, &planes, flat_cost, rare).and_then(Layout::new))
+            let (_, method) = self.kept.get_or_insert_with(|| {
+                let schemas = Schemas::new(flat_cost, rare).closed(&model, &planes, most);
+                (purpose, schemas.and_then(|schemas| Method::new(&model, schemas, tuning)))
             });
-            let Some(layout) = layout else {
+            let Some(method) = method else {
                 return Err(Halt::Declined(
                     "the rules are not a small pattern round the piece".into(),
                 ));
             };
-            let (schemas, mut more) = (&layout.schemas, Planes::default());
-            let Some(portals) = Portals::new(&model, schemas, &mut more, flat_cost, 64 * rare)
-            else {
+            let (schemas, mut more) = (method.schemas(), Planes::default());
+            schemas.masks.forget_board();
+            let Some(portals) = Portals::new(&model, schemas, &mut more, 64 * rare) else {
                 return Err(Halt::Declined("too many moves jump".into()));
             };
             if more.len() <= schemas.planes.len() {
-                return search::solve(job, layout, &portals, &mut self.flood, &starts);
+                return match method {
+                    Method::Tiles(layout) => {
+                        search::solve(job, layout, &portals, &mut self.flood, &starts)
+                    }
+                    Method::Arrays(arrays) => arrays.1.solve(job, &arrays.0, &portals, &starts),
+                };
             }
             planes = more;
         }

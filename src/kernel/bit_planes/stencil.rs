@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::window::{ROWS, Window};
 use crate::board::{CellSet, Offset};
 use crate::model::Model;
-use crate::task::schema::{Extent, Formula, Layer, Mask, Masks};
+use crate::task::schema::{Extent, Formula, Layer, Mask, Masks, Spot};
 
 /// The offsets that one read of a layer serves lie in a square of this side.
 const BLOCK: i32 = 16;
@@ -45,7 +45,8 @@ impl Stencil {
         let (mut blocks, mut gates) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
         for (index, &mask) in needed.iter().enumerate() {
             let gate = match masks.formulas[mask] {
-                Formula::Has(layer, at) => {
+                Formula::Has(_, Spot::Mapped(_)) => unreachable!("such schemas are not tiled"),
+                Formula::Has(layer, Spot::Near(at)) => {
                     let block = [at.row, at.column].map(|x| (x + BLOCK / 2).div_euclid(BLOCK));
                     blocks.entry((layer, block)).or_default().push((index, at));
                     continue;

@@ -26,7 +26,7 @@ pub struct Conditions {
     /// If a move's being allowed, its cost or its effect must be evaluated along the path, what
     /// that reads beyond the move.
     pub late: Option<Reads>,
-    /// If no move jumps, the offsets of the steps, and whether each is a move wherever it lands
+    /// If no move jumps, wraps or meets a fence, the offsets of the steps, and whether each is a move wherever it lands
     /// on a cell where the piece may rest.
     pub steps: Option<(Vec<Offset>, bool)>,
     /// Whether all boards with this logic have the same graph.
@@ -99,7 +99,9 @@ impl Conditions {
             [rule.when.as_term(), rule.cost.as_term()].into_iter().chain(targets)
         });
         let mut terms = clauses.chain(logic.prunes.iter().map(|rule| rule.condition.as_term()));
-        sorted.steady = !logic.varies(logic.walls) && terms.all(|term| is_steady(model, term));
+        let mut barriers = logic.fences.into_iter().flatten().chain([logic.walls]);
+        sorted.steady =
+            !barriers.any(|set| logic.varies(set)) && terms.all(|term| is_steady(model, term));
         sorted.judges_words = sorted.spelling.as_ref().is_some_and(|spelling| {
             let is_of_word = |term: TermRef| {
                 Reads::SPELLED.contains(term.reads())
@@ -118,7 +120,9 @@ fn check_moves(model: &Model, clauses: &Clauses) -> Result<(), &'static str> {
         let ([_], [added]) = (&step.removes[..], &step.adds[..]) else {
             return Err("a move changes the number of pieces");
         };
-        if added.at == Offset::ZERO || model.logic.moves[step.rule].gait() == Gait::Wander {
+        if model.geometry().cell(added.at) == Some(0)
+            || model.logic.moves[step.rule].gait() == Gait::Wander
+        {
             return Err("a move may leave the piece where it is");
         }
     }
@@ -145,7 +149,7 @@ fn steps(model: &Model) -> Option<(Vec<Offset>, bool)> {
     // With vars, two moves to one cell might be two solutions.
     let are_single = rules.iter().all(|rule| !matches!(rule.action, Action::Jump { .. }))
         && (model.logic.vars.is_empty() || steps.len() == transitions.len());
-    are_single.then_some((steps, are_bare))
+    (are_single && !model.logic.wraps && model.logic.fences.is_none()).then_some((steps, are_bare))
 }
 
 /// Whether the term means the same on every board that shares the logic.

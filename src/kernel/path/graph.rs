@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use super::demands::Demands;
 use super::problem::PathProblem;
 use crate::board::{Bits, Cell, CellSet, Offset};
+use crate::kernel::ordinary::Ordinary;
 use crate::model::{Placement, Scene};
 use crate::search::job::Halt;
 use crate::search::lists::Lists;
@@ -54,23 +55,36 @@ impl Graph {
         let (mut steps, mut scene, mut arcs) = (Steps::default(), Scene::default(), Vec::new());
         let (mut onward, mut ways, mut meter) =
             (Lists::new(), IndexSet::default(), budget.meter(256));
-        for anchor in 0..area {
-            if cells.contains(anchor) {
-                meter.pause()?;
-                grounder.ground(
-                    Site::Piece(Placement { anchor, form: 0 }),
-                    &mut steps,
-                    &mut scene,
-                    budget,
-                )?;
-            }
-            // No other piece can be in the way, so every step is open.
-            let ends = steps.all.drain(..).filter(|step| !step.must_stop || step.next.is_empty());
-            for operator in ends.filter_map(|step| step.operator) {
+        let mut ground = |anchor, arcs: &mut Vec<Arc>| {
+            meter.pause()?;
+            grounder.ground(
+                Site::Piece(Placement { anchor, form: 0 }),
+                &mut steps,
+                &mut scene,
+                budget,
+            )?;
+            for operator in steps.unhindered() {
                 let way = ways.insert_full((operator.rule, operator.heading)).0 as u32;
                 let cost = if problem.minds_cost() { operator.cost } else { 0 };
                 let to = operator.added[0].anchor;
                 arcs.extend(cells.contains(to).then_some(Arc { to, way, cost }));
+            }
+            Ok::<_, Limit>(())
+        };
+        // The moves of the plain cells, each with the bit of its direction and with `to` from 0.
+        let (ordinary, mut usual) = (Ordinary::new(&grounder, cells, &[], budget)?, Vec::new());
+        for (way, (&(by, _), from)) in ordinary.ways.iter().zip(ordinary.examples()).enumerate() {
+            ground(from, &mut arcs)?;
+            let own =
+                arcs.drain(..).map(|arc| (1 << way, Arc { to: arc.to.wrapping_sub(from), ..arc }));
+            usual.extend(own.filter(|it| it.1.to == model.size().stride(by) as Cell));
+        }
+        for (anchor, exits) in (0..area).zip(ordinary.exits(area)) {
+            if exits != 0 {
+                let open = usual.iter().filter(|it| exits & it.0 != 0);
+                arcs.extend(open.map(|&(_, arc)| Arc { to: anchor.wrapping_add(arc.to), ..arc }));
+            } else if cells.contains(anchor) {
+                ground(anchor, &mut arcs)?;
             }
             arcs.sort_unstable_by_key(|arc| (arc.to, arc.cost, arc.way));
             let moves = arcs.len();

@@ -4,6 +4,7 @@
 //! The grounder gives the [`graph`]. What it leaves open is sorted into [`conditions`] on the path.
 
 mod conditions;
+mod corridors;
 mod counts;
 mod demands;
 mod graph;
@@ -49,6 +50,8 @@ impl Engine for Path {
             | Features::SPELLED
             | Features::ONE_WAY
             | Features::EVERY_WAY
+            | Features::FENCES
+            | Features::WRAPS
     }
 
     fn solve(&mut self, job: &mut Job) -> Finding {
@@ -72,7 +75,7 @@ impl Engine for Path {
     }
 }
 
-fn has_lone_cell(model: &Model) -> bool {
+pub fn has_lone_cell(model: &Model) -> bool {
     let is_lone = match (model.pieces, &model.logic.supplies[..]) {
         ([_], []) => true,
         ([], [supply]) => (supply.least, supply.most) == (1, 1),

@@ -1,15 +1,14 @@
 //! Chooses the method for paths that spell nothing in particular.
 
+use super::corridors::Corridors;
 use super::counts::{self, Frontier, Meters};
 use super::graph::Graph;
 use super::problem::PathProblem;
 use super::rotation;
+use super::score::Score;
 use super::walk::{self, Guidance};
 use crate::board::Bits;
 use crate::search::job::{Finding, Halt, Job};
-
-/// A frontier with no more slots than this is searched at once.
-const NARROW: u32 = 12;
 
 pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
     let graph = Graph::new(&problem, &problem.demands.usable, job.budget)?;
@@ -33,6 +32,19 @@ pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
         && let Some((count, cost)) = counts::acyclic(job, problem, &graph)?
     {
         return Ok(problem.answer(count, cost));
+    }
+    if is_plain && problem.demands.is_free() && !lists {
+        let score = Score::of(&problem.model, &problem.demands.usable);
+        let is_wide = || {
+            !Frontier::new(problem, &graph, &Meters::default())
+                .is_ok_and(|it| it.slots <= job.budget.tuning.narrow_frontier)
+        };
+        if (score.is_some() || problem.counts() && !problem.minds_cost() && is_wide())
+            && let Some(corridors) = Corridors::new(job, problem, &graph)
+            && let Some(answer) = corridors.answer(job, score.as_ref())?
+        {
+            return Ok(answer);
+        }
     }
     let guidance = Guidance::new(job, problem, &graph)?;
     // What every solution costs, as far as the query cares.
@@ -74,7 +86,9 @@ fn find(job: &mut Job, guidance: &Guidance, meters: &Meters) -> Result<Option<bo
     }
     if path.is_none() {
         let frontier = Frontier::new(problem, graph, meters).ok();
-        let is_narrow = frontier.as_ref().is_some_and(|frontier| frontier.slots <= NARROW);
+        let is_narrow = frontier
+            .as_ref()
+            .is_some_and(|frontier| frontier.slots <= job.budget.tuning.narrow_frontier);
         if !is_narrow
             && let Some(count) = walk::attempt(job, guidance, job.budget.tuning.long_trial)?
         {

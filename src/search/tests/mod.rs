@@ -23,6 +23,7 @@ mod simplify;
 mod sweep;
 mod symmetries;
 mod tunings;
+mod walker;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -144,8 +145,9 @@ fn assert_any_tuning_agrees(text: &str, model: &Model, expected: &Verdict) {
         budget.tuning = &tuning;
         budget
     };
-    let has_moves = !model.logic.moves.is_empty();
-    let generic = has_moves.then(|| Solver::with_only(crate::generic::Generic::default()));
+    let rules = &model.logic.moves;
+    let suits = !rules.is_empty() && rules.iter().all(|rule| rule.effects.is_empty());
+    let generic = suits.then(|| Solver::with_only(crate::generic::Generic::default()));
     for mut solver in generic.into_iter().chain([Solver::new(Choice::Best)]) {
         let quiet = solver.solve(model, &budget(true), None).inspect(note_acts).unwrap();
         assert_eq!(&quiet.verdict, expected, "{:?}\n{tuning:?}\n{text}", quiet.stats);

@@ -176,7 +176,7 @@ fn compare(seed: u64, puzzles: u32, longest: (u32, u32), extras: f32, has_portal
         let size = Size { height: random.u32(3..longest.0), width: random.u32(4..longest.1) };
         let start = (random.u32(..size.height - 1), random.u32(..size.width - 2));
         let mut text = puzzle(&mut random, size, start, extras);
-        let mut tuning = *Tuning::usual();
+        let mut tuning = Tuning { tiled_costs: usize::MAX, ..*Tuning::usual() };
         if has_portals {
             text += &portals(&mut random, size, &text);
             tuning.cells_per_portal = 4;

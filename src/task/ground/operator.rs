@@ -99,3 +99,11 @@ pub struct Steps {
     /// The indices of those that nothing has to lead to.
     pub firsts: Vec<u32>,
 }
+
+impl Steps {
+    /// Takes the operators of a lone piece. No other can be in the way, so every step is open.
+    pub fn unhindered(&mut self) -> impl Iterator<Item = Operator> {
+        let ends = self.all.drain(..).filter(|step| !step.must_stop || step.next.is_empty());
+        ends.filter_map(|step| step.operator)
+    }
+}

@@ -1,10 +1,13 @@
 //! Masks: conditions on the cells round a place, as formulas that hold no place of their own, so
 //! that one pass of word operations decides them for many places.
 
-use indexmap::IndexSet;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
 
 use crate::board::{Bits, CellSet, Offset};
-use crate::model::{FixedId, Model};
+use crate::model::{Cells, Evaluator, FixedId, Model, Scene};
 
 /// An index into [`Masks`]. A formula's operands come before it.
 pub type Mask = usize;
@@ -21,13 +24,38 @@ pub enum Layer {
     Fixed(FixedId),
     /// An index into [`Masks::made`].
     Made(usize),
+    /// An index into [`Masks::derived`].
+    Derived(usize),
+}
+
+/// A cell that is known from the place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spot {
+    /// It lies this far away, which is round the rim on a wrapped board.
+    Near(Offset),
+    /// An index into [`Masks::maps`].
+    Mapped(usize),
+}
+
+/// A partial map of the rows or of the columns: some runs of them, and what it adds to each.
+pub type LineMap = Vec<(Range<i32>, i32)>;
+
+/// The map that has these images, in order.
+pub fn line_map(images: impl Iterator<Item = Option<i32>>) -> LineMap {
+    let mut runs = LineMap::new();
+    for (line, image) in (0..).zip(images).filter_map(|(line, image)| Some((line, image?))) {
+        match runs.last_mut() {
+            Some((run, by)) if (run.end, *by) == (line, image - line) => run.end += 1,
+            _ => runs.push((line..line + 1, image - line)),
+        }
+    }
+    runs
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
     Constant(bool),
-    /// The layer has the cell that lies this far from the place.
-    Has(Layer, Offset),
+    Has(Layer, Spot),
     Not(Mask),
     And(Mask, Mask),
     Or(Mask, Mask),
@@ -36,14 +64,19 @@ pub enum Formula {
 /// Formulas, each stored once.
 pub struct Masks {
     pub formulas: IndexSet<Formula, foldhash::fast::FixedState>,
-    /// Sets that were worked out for one board.
+    /// Sets that all boards share.
     pub made: IndexSet<CellSet, foldhash::fast::FixedState>,
+    /// Sets that depend on the board, each as a term and the vars that it sees, with its value.
+    pub derived: IndexMap<(Cells, Vec<i64>), OnceCell<CellSet>, foldhash::fast::FixedState>,
+    /// Cells whose row depends on the place's row alone, and whose column on its column.
+    pub maps: IndexSet<[LineMap; 2], foldhash::fast::FixedState>,
 }
 
 impl Default for Masks {
     fn default() -> Self {
         let formulas = [false, true].into_iter().map(Formula::Constant).collect();
-        Self { formulas, made: IndexSet::default() }
+        let (made, derived, maps) = Default::default();
+        Self { formulas, made, derived, maps }
     }
 }
 
@@ -53,7 +86,20 @@ impl Masks {
     }
 
     pub fn has(&mut self, layer: Layer, at: Offset) -> Mask {
-        self.add(Formula::Has(layer, at))
+        self.shows(layer, Spot::Near(at))
+    }
+
+    pub fn shows(&mut self, layer: Layer, spot: Spot) -> Mask {
+        self.add(Formula::Has(layer, spot))
+    }
+
+    pub fn derive(&mut self, term: Cells, numbers: Vec<i64>) -> Layer {
+        Layer::Derived(self.derived.insert_full((term, numbers), OnceCell::new()).0)
+    }
+
+    /// Must come before the layers of another board are looked at.
+    pub fn forget_board(&mut self) {
+        self.derived.values_mut().for_each(|value| drop(value.take()));
     }
 
     pub fn not(&mut self, mask: Mask) -> Mask {
@@ -125,7 +171,16 @@ impl Masks {
             Layer::Floor => (Some(model.walls()), true),
             Layer::Fixed(id) => (Some(&model.fixed[id]), false),
             Layer::Made(index) => (Some(&self.made[index]), false),
+            Layer::Derived(index) => (Some(self.value_of(index, model)), false),
         }
+    }
+
+    fn value_of(&self, derived: usize, model: &Model) -> &CellSet {
+        let ((term, numbers), value) = self.derived.get_index(derived).expect("it was derived");
+        value.get_or_init(|| {
+            let scene = Scene { numbers: numbers.clone(), ..Scene::default() };
+            Evaluator::borrowing(model.board, model.fixed).cells(term, &scene)
+        })
     }
 
     /// For each of the `needed` masks, a box outside which it holds at no place on the grid.
@@ -139,7 +194,7 @@ impl Masks {
         for &mask in needed {
             extents[mask] = match self.formulas[mask] {
                 Formula::Constant(false) => Extent::EMPTY,
-                Formula::Has(layer, at) => {
+                Formula::Has(layer, Spot::Near(at)) => {
                     if latest.0 != layer {
                         latest = match self.cells(layer, model) {
                             (Some(cells), false)
@@ -154,7 +209,7 @@ impl Masks {
                 }
                 Formula::And(a, b) => extents[a].overlap(extents[b]),
                 Formula::Or(a, b) => extents[a].hull(extents[b]),
-                Formula::Constant(true) | Formula::Not(_) => grid,
+                Formula::Constant(true) | Formula::Not(_) | Formula::Has(..) => grid,
             };
         }
         extents

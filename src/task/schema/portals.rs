@@ -35,16 +35,9 @@ pub struct Portals {
 impl Portals {
     /// If there are sites, fills `planes` with those of the schemas and any others that portals
     /// lead to. `None` if there are more than about `most` moves to try.
-    pub fn new(
-        model: &Model,
-        schemas: &Schemas,
-        planes: &mut Planes,
-        flat_cost: Option<u64>,
-        most: u32,
-    ) -> Option<Self> {
+    pub fn new(model: &Model, schemas: &Schemas, planes: &mut Planes, most: u32) -> Option<Self> {
         let (mut portals, size, left) = (Self::default(), model.size(), Cell::new(most));
         let go_on = || left.get().checked_sub(1).map(|fewer| left.set(fewer)).ok_or(());
-        let is_floor = |at| size.cell(at).is_some_and(|cell| !model.walls().contains(cell));
         for site in &schemas.sites {
             if planes.is_empty() {
                 planes.clone_from(&schemas.planes);
@@ -52,17 +45,18 @@ impl Portals {
             let (form, mut position) = (schemas.planes[site.plane].form, Position::new(model));
             let Witness { cells, lacks, at } = site.witness;
             let all = if lacks { size.everywhere() } else { CellSet::default() };
-            for cell in all.xor(&model.fixed[cells]).cells() {
-                let from = Node { plane: site.plane, at: size.position(cell) - at };
+            let places = all.xor(&model.fixed[cells]);
+            for place in places.cells().filter_map(|cell| model.geometry().beyond(cell, -at)) {
+                let from = Node { plane: site.plane, at: size.position(place) };
                 let mut under = model.mechanics.form(form).shape.at(from.at - middle(model, form));
-                if under.all(is_floor) {
+                if under.all(|at| size.cell(at).is_some_and(|cell| !model.walls().contains(cell))) {
                     position.load(&schemas.state(model, from));
                     let exits = portals.exits.entry(from).or_default();
                     exits.0 = position.is_goal();
                     for (played, after) in position.try_successors(|_, _| {}, go_on).ok()? {
                         if played.rule == site.rule {
                             let to = node(model, planes, after.pieces[0], after.vars);
-                            exits.1.push((to, flat_cost.unwrap_or(played.cost)));
+                            exits.1.push((to, schemas.flat_cost.unwrap_or(played.cost)));
                         }
                     }
                 }

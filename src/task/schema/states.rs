@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 
 use super::{Node, Plane, Schemas, middle};
-use crate::board::Bits;
-use crate::model::{Model, Placement, Position, State, Transition, Vars};
+use crate::board::{Bits, Offset};
+use crate::model::{Gait, Model, Placement, Position, State, Transition, Vars};
 use crate::search::replay::{Effects, Hop, Route};
 use crate::search::{Budget, Limit};
 
@@ -21,10 +21,21 @@ pub fn obstacle(model: &Model) -> Option<&'static str> {
     let keeps_one = |step: &Transition| {
         step.removes.len() > 1 || (step.removes.len(), step.adds.len()) == (1, 1)
     };
+    // Offsets round a piece must name different cells, and a slide would need to know its start.
+    let is_short = |step: &Transition| {
+        let is_near = |at: &Offset| {
+            4 * at.row.unsigned_abs() < logic.size.height
+                && 4 * at.column.unsigned_abs() < logic.size.width
+        };
+        matches!(logic.moves[step.rule].gait(), Gait::Step | Gait::Wander)
+            && step.needs.iter().chain(step.adds.iter().map(|part| &part.at)).all(is_near)
+    };
     if logic.moves.is_empty() {
         Some("there are no moves")
     } else if !is_alone || !mechanics.transitions.iter().all(keeps_one) {
         Some("there is not always exactly one piece")
+    } else if logic.wraps && !mechanics.transitions.iter().all(is_short) {
+        Some("a move may go far round the board")
     } else {
         None
     }
@@ -50,7 +61,7 @@ pub fn starts(model: &Model, budget: &Budget) -> Result<(Planes, Vec<Node>), Lim
 }
 
 /// The node of a state, whose plane is added if it is new.
-pub(super) fn node(model: &Model, planes: &mut Planes, piece: Placement, vars: Vars) -> Node {
+pub fn node(model: &Model, planes: &mut Planes, piece: Placement, vars: Vars) -> Node {
     let plane = Plane { form: piece.form, numbers: vars.numbers, under_way: None };
     let at = model.size().position(piece.anchor) + middle(model, piece.form);
     Node { plane: planes.insert_full(plane).0, at }

@@ -4,13 +4,14 @@
 //! `None` means that the term looks further than a fixed distance from the piece, or has too many
 //! cases.
 
+mod lookups;
 mod rarity;
 mod sets;
 
 use std::collections::BTreeMap;
 
 use super::mask::{ALWAYS, Layer, Mask, Masks, NEVER};
-use crate::board::{Bits, CellSet, Offset};
+use crate::board::{Bits, Board, CellSet, Offset};
 use crate::model::{
     Cells, Evaluator, FixedId, KindId, Model, Number, Reads, Scene, TermRef, Truth,
 };
@@ -21,6 +22,10 @@ pub type Cases = BTreeMap<i64, Mask>;
 const MAX_CASES: usize = 256;
 const MAX_VALUES: usize = 24;
 const MAX_FORMULAS: usize = 30_000;
+const MAX_VISITS: usize = 1 << 21;
+
+/// What a term may read and be the same at every place.
+const PLACELESS: Reads = Reads::NUMBER_VARS.union(Reads::GLYPHS);
 
 /// What a term sees, with cells as offsets from the place. `None` is not at a fixed offset.
 #[derive(Clone, Default)]
@@ -34,6 +39,8 @@ pub struct Sight {
     pub entered: Option<Vec<Offset>>,
     /// These alone may be off the grid.
     pub ahead: Option<Vec<Offset>>,
+    /// The step that leads to them, unless a fence is in its way.
+    pub heading: Offset,
 }
 
 /// What has been taken from the board, beyond what masks look up for themselves.
@@ -42,7 +49,11 @@ pub struct Assumptions {
     sizes: Vec<(FixedId, u32)>,
     /// Sets, each with the size that it was held against and whether it was smaller.
     smaller: Vec<(FixedId, u32, bool)>,
+    values: Option<Vec<i64>>,
+    glyphs: Option<Vec<Box<str>>>,
     one_board_only: bool,
+    /// Bounds the work on sets, which nested neighbourhoods multiply, and on single places.
+    visits: usize,
 }
 
 impl Assumptions {
@@ -51,61 +62,74 @@ impl Assumptions {
         !self.one_board_only
             && self.sizes.iter().all(|&(id, size)| count(id) == size)
             && self.smaller.iter().all(|&(id, size, was)| (count(id) < size) == was)
+            && self.values.as_ref().is_none_or(|known| *known == values(model.board))
+            && self.glyphs.iter().all(|known| known.iter().map(|it| &**it).eq(model.board.glyphs()))
     }
+}
+
+/// The numbers other than 0 that a board shows.
+fn values(board: &Board) -> Vec<i64> {
+    let mut values: Vec<i64> = (0..board.id_limit()).filter_map(|id| board.number_of(id)).collect();
+    values.sort_unstable();
+    values.dedup();
+    let is_few = values.len() <= MAX_VALUES;
+    values.retain(|&it| it != 0 && !(is_few && board.showing_numbers(it, it).is_empty()));
+    values
 }
 
 pub struct Splitter<'a> {
     model: Model<'a>,
     evaluator: Evaluator<'a, CellSet>,
-    pub masks: Masks,
-    pub assumptions: Assumptions,
-    /// The numbers other than 0 that the board shows, and where.
-    values: Option<Vec<(i64, Layer)>>,
+    pub masks: &'a mut Masks,
+    assumptions: &'a mut Assumptions,
     /// The sets that depend on the vars alone and have been worked out.
     made: hashbrown::HashMap<(Cells, Vec<i64>), Layer>,
-    /// Bounds the work on sets, which nested neighbourhoods multiply.
-    visits: usize,
     rare: u32,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(model: &Model<'a>, rare: u32) -> Self {
-        Self {
-            model: *model,
-            evaluator: Evaluator::borrowing(model.board, model.fixed),
-            masks: Masks::default(),
-            assumptions: Assumptions::default(),
-            values: None,
-            made: hashbrown::HashMap::new(),
-            visits: 0,
-            rare,
-        }
+    pub fn new(
+        model: &Model<'a>,
+        masks: &'a mut Masks,
+        assumptions: &'a mut Assumptions,
+        rare: u32,
+    ) -> Self {
+        let evaluator = Evaluator::borrowing(model.board, model.fixed);
+        Self { model: *model, evaluator, masks, assumptions, made: hashbrown::HashMap::new(), rare }
     }
 
     pub fn has_room(&self) -> bool {
-        let made = self.masks.made.len() * self.model.size().area() as usize / 8;
-        self.masks.formulas.len() < MAX_FORMULAS && self.visits < 8 * MAX_FORMULAS && made < 1 << 27
+        let sets = self.masks.made.len() + self.masks.derived.len();
+        self.masks.formulas.len() < MAX_FORMULAS
+            && self.assumptions.visits < MAX_VISITS
+            && sets * self.model.size().area() as usize / 8 < 1 << 27
+    }
+
+    /// Whether a part of a term, apart from its operands, may differ from board to board.
+    fn varies_itself(&self, part: TermRef) -> bool {
+        part.reads_itself().contains(Reads::GLYPHS)
+            || matches!(part, TermRef::Cells(&Cells::Fixed(id)) if self.model.logic.varies(id))
+    }
+
+    fn varies(&self, term: TermRef) -> bool {
+        self.varies_itself(term) || term.operands().into_iter().any(|part| self.varies(part))
     }
 
     /// Whether the term is the same wherever the piece is. If so, it is about to be evaluated.
     fn is_settled(&mut self, term: TermRef) -> bool {
-        let reads = term.reads();
-        if !(Reads::NUMBER_VARS | Reads::GLYPHS).contains(reads) {
-            return false;
-        }
-        let mut varies = reads.contains(Reads::GLYPHS);
-        term.walk(&mut |part| {
-            varies |=
-                matches!(part, TermRef::Cells(&Cells::Fixed(id)) if self.model.logic.varies(id));
-        });
-        self.assumptions.one_board_only |= varies;
-        true
+        let is_settled = PLACELESS.contains(term.reads());
+        self.assumptions.one_board_only |= is_settled && self.varies(term);
+        is_settled
     }
 
     pub fn truth(&mut self, term: &Truth, sight: &Sight) -> Option<Mask> {
         if self.is_settled(term.as_term()) {
             return Some(self.evaluator.holds(term, &sight.scene).into());
         }
+        self.by_operands(term, sight).or_else(|| self.by_place(term, sight))
+    }
+
+    fn by_operands(&mut self, term: &Truth, sight: &Sight) -> Option<Mask> {
         let mask = match term {
             Truth::Not(inner) => self.truth(inner, sight).map(|inner| self.masks.not(inner))?,
             Truth::All(parts) => self.fold(parts, ALWAYS, |this, part| this.truth(part, sight))?,
@@ -136,7 +160,7 @@ impl<'a> Splitter<'a> {
                 self.truth(&over.body, sight)?
             }
             Truth::AnyPiece(_) => NEVER,
-            _ => return None,
+            _ => self.by_glyph(term.as_term(), sight)?.get(&1).copied().unwrap_or(NEVER),
         };
         self.has_room().then_some(mask)
     }
@@ -184,11 +208,11 @@ impl<'a> Splitter<'a> {
             }
             Number::Count(cells) => self.count(cells, sight),
             Number::Value(cells) => {
-                let (support, values) = (self.support(cells, sight)?, self.values()?);
-                self.sum(0, &support, |this, &at| {
-                    let (member, mut cases) = (this.member(cells, at, sight)?, Cases::new());
+                let (spots, values) = (self.spots(cells, sight)?, self.values()?);
+                self.sum(0, &spots, |this, &(spot, member)| {
+                    let mut cases = Cases::new();
                     for &(value, layer) in &values {
-                        let shown = this.masks.has(layer, at);
+                        let shown = this.masks.shows(layer, spot);
                         this.add_case(&mut cases, value, shown, member);
                     }
                     let some = cases.values().fold(NEVER, |any, &case| this.masks.or(any, case));
@@ -200,7 +224,7 @@ impl<'a> Splitter<'a> {
                 self.number(&over.body, sight)
             }
             Number::SumOverPieces(_) => Some(certain(0)),
-            _ => None,
+            _ => self.by_glyph(term.as_term(), sight),
         }
     }
 
@@ -224,10 +248,8 @@ impl<'a> Splitter<'a> {
 
     /// `base`, and `each` for each of the cells.
     fn weigh(&mut self, cells: &Cells, base: i64, each: i64, sight: &Sight) -> Option<Cases> {
-        let support = self.support(cells, sight)?;
-        self.sum(base, &support, |this, &at| {
-            this.member(cells, at, sight).map(|member| this.indicator(member, each))
-        })
+        let spots = self.spots(cells, sight)?;
+        self.sum(base, &spots, |this, &(_, member)| Some(this.indicator(member, each)))
     }
 
     fn sum<T>(
@@ -277,27 +299,13 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    /// The numbers other than 0 that the board shows, and where.
     fn values(&mut self) -> Option<Vec<(i64, Layer)>> {
-        if self.values.is_none() {
-            let board = self.model.board;
-            let mut values: Vec<i64> =
-                (0..board.id_limit()).filter_map(|id| board.number_of(id)).collect();
-            values.sort_unstable();
-            values.dedup();
-            values.retain(|&value| value != 0);
-            (values.len() <= MAX_VALUES).then_some(())?;
-            let shown =
-                values.into_iter().map(|value| (value, board.showing_numbers(value, value)));
-            let shown = shown.filter(|(_, cells)| !cells.is_empty());
-            let made = &mut self.masks.made;
-            self.values = Some(
-                shown
-                    .map(|(value, cells)| (value, Layer::Made(made.insert_full(cells).0)))
-                    .collect(),
-            );
-            self.assumptions.one_board_only = true;
-        }
-        self.values.clone()
+        let values = self.assumptions.values.get_or_insert_with(|| values(self.model.board));
+        let shown = values.iter().map(|&value| {
+            (value, self.masks.derive(Cells::DrawnNumber(Number::Constant(value).into()), vec![]))
+        });
+        (values.len() <= MAX_VALUES).then(|| shown.collect())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Shows that few places allow a move. Each answer may name too many places, but never too few.
 
-use super::super::mask::{ALWAYS, Formula, Layer, Mask, NEVER};
+use super::super::mask::{ALWAYS, Formula, Layer, Mask, NEVER, Spot};
 use super::super::portals::Witness;
 use super::{Sight, Splitter};
 use crate::board::{Bits, Offset};
@@ -47,7 +47,7 @@ impl Splitter<'_> {
             let of = |operand: Mask, holds: usize| known[&operand][holds].clone();
             let witnesses = match self.masks.formulas[part] {
                 Formula::Constant(holds) => [holds.then(Vec::new), (!holds).then(Vec::new)],
-                Formula::Has(Layer::Fixed(cells), at) => [true, false].map(|lacks| {
+                Formula::Has(Layer::Fixed(cells), Spot::Near(at)) => [true, false].map(|lacks| {
                     let is_rare = (!lacks || under.contains(&at)) && self.is_rare(cells, lacks);
                     is_rare.then(|| vec![Witness { cells, lacks, at }])
                 }),

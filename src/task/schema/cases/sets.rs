@@ -1,9 +1,9 @@
 //! Sets of cells, seen from the piece: where their cells can be, and a mask for each.
 
 use super::super::mask::{ALWAYS, Layer, Mask, NEVER};
-use super::{Sight, Splitter};
+use super::{PLACELESS, Sight, Splitter};
 use crate::board::{Bits, Offset};
-use crate::model::{Cells, Number};
+use crate::model::{Cells, Number, TermRef, Truth};
 
 const MAX_SUPPORT: usize = 4096;
 
@@ -14,6 +14,43 @@ impl Splitter<'_> {
             i16::try_from(settled.then(|| self.evaluator.number(term, &sight.scene))?).ok()
         });
         Some(Offset::new(row?.into(), column?.into()))
+    }
+
+    /// The one of least size that leads to the same cell from every place.
+    fn shortest(&self, at: Offset) -> Offset {
+        let size = self.model.size();
+        let round =
+            |by: i32, side: u32| (by + side as i32 / 2).rem_euclid(side as i32) - side as i32 / 2;
+        let wrapped = Offset::new(round(at.row, size.height), round(at.column, size.width));
+        if self.model.logic.wraps { wrapped } else { at }
+    }
+
+    /// Holds unless a fence stops a step from the cell at an offset.
+    pub fn unfenced(&mut self, at: Offset, by: Offset) -> Mask {
+        let Some(fenced) = self.model.geometry().fenced(by) else { return ALWAYS };
+        let fenced = self.masks.has(Layer::Fixed(fenced), at);
+        self.masks.not(fenced)
+    }
+
+    /// A set that is the same wherever the piece is.
+    pub(super) fn layer(&mut self, term: &Cells, sight: &Sight) -> Option<Layer> {
+        if let Cells::Fixed(id) = term {
+            return Some(Layer::Fixed(*id));
+        }
+        PLACELESS.contains(term.reads()).then_some(())?;
+        // The vars that it does not read must not tell one layer from another.
+        let mut numbers = vec![0; sight.scene.numbers.len()];
+        term.as_term().walk(&mut |part| {
+            if let TermRef::Number(&Number::Var(at)) | TermRef::Truth(&Truth::Var(at)) = part {
+                numbers[at] = sight.scene.numbers[at];
+            }
+        });
+        if self.varies(term.as_term()) {
+            return Some(self.masks.derive(term.clone(), numbers));
+        }
+        Some(*self.made.entry((term.clone(), numbers)).or_insert_with(|| {
+            Layer::Made(self.masks.made.insert_full(self.evaluator.cells(term, &sight.scene)).0)
+        }))
     }
 
     /// Offsets that include those of all the set's cells.
@@ -29,7 +66,7 @@ impl Splitter<'_> {
             }
             Cells::Minus(whole, _) => self.support(whole, sight)?,
             Cells::If(_, a, b) => [self.support(a, sight)?, self.support(b, sight)?].concat(),
-            Cells::Near(inner) | Cells::Around(inner) => {
+            Cells::Near(inner) | Cells::Around(inner) if !self.model.logic.wraps => {
                 let inner = self.support(inner, sight)?;
                 neighbours(term)
                     .iter()
@@ -38,7 +75,7 @@ impl Splitter<'_> {
             }
             Cells::Shift(inner, rows, columns) => {
                 let by = self.offset(rows, columns, sight)?;
-                self.support(inner, sight)?.into_iter().map(|at| at + by).collect()
+                self.support(inner, sight)?.into_iter().map(|at| self.shortest(at + by)).collect()
             }
             Cells::Fixed(id)
                 if !self.model.logic.varies(*id) && self.model.fixed[*id].is_empty() =>
@@ -54,19 +91,13 @@ impl Splitter<'_> {
 
     /// The mask under which the set has the cell at an offset. It never holds off the grid.
     pub(super) fn member(&mut self, term: &Cells, at: Offset, sight: &Sight) -> Option<Mask> {
-        self.visits += 1;
+        self.assumptions.visits += 4;
         self.has_room().then_some(())?;
+        if let Some(layer) = self.layer(term, sight) {
+            return Some(self.masks.has(layer, at));
+        }
         let member = |this: &mut Self, part: &Cells| this.member(part, at, sight);
         let unclipped = match term {
-            Cells::Fixed(id) => return Some(self.masks.has(Layer::Fixed(*id), at)),
-            _ if self.is_settled(term.as_term()) => {
-                let key = (term.clone(), sight.scene.numbers.clone());
-                let layer = *self.made.entry(key).or_insert_with(|| {
-                    let cells = self.evaluator.cells(term, &sight.scene);
-                    Layer::Made(self.masks.made.insert_full(cells).0)
-                });
-                return Some(self.masks.has(layer, at));
-            }
             Cells::Union(parts) => return self.fold(parts, NEVER, member),
             Cells::Intersection(parts) => return self.fold(parts, ALWAYS, member),
             Cells::Xor(parts) => {
@@ -83,14 +114,26 @@ impl Splitter<'_> {
                 let (test, a, b) = (self.truth(test, sight)?, member(self, a)?, member(self, b)?);
                 return Some(self.masks.choose(test, a, b));
             }
-            Cells::Near(inner) | Cells::Around(inner) => {
+            Cells::Near(inner) | Cells::Around(inner) if !self.model.logic.wraps => {
                 self.fold(neighbours(term), NEVER, |this, &by| this.member(inner, at + by, sight))?
             }
             Cells::Shift(inner, rows, columns) => {
                 let by = self.offset(rows, columns, sight)?;
-                self.member(inner, at - by, sight)?
+                let member = self.member(inner, self.shortest(at - by), sight)?;
+                if self.model.logic.wraps && member != NEVER {
+                    // Offsets go round the rim, but this shift does not.
+                    let all = self.evaluator.everywhere();
+                    let kept = self.evaluator.shift(all, by.row.into(), by.column.into());
+                    let kept = Layer::Made(self.masks.made.insert_full(kept).0);
+                    let kept = self.masks.has(kept, at);
+                    self.assumptions.visits += self.model.size().area() as usize / 8;
+                    return Some(self.masks.and(member, kept));
+                }
+                member
             }
-            Cells::Ahead => sight.cells(term)?.contains(&at).into(),
+            Cells::Ahead if sight.cells(term)?.contains(&at) => {
+                self.unfenced(at - sight.heading, sight.heading)
+            }
             _ => return Some(sight.cells(term)?.contains(&at).into()),
         };
         let on_grid = self.masks.has(Layer::Grid, at);
@@ -99,7 +142,7 @@ impl Splitter<'_> {
 }
 
 impl Sight {
-    fn cells(&self, name: &Cells) -> Option<&[Offset]> {
+    pub(super) fn cells(&self, name: &Cells) -> Option<&[Offset]> {
         match name {
             Cells::Kinds(kinds) if !kinds.contains(&self.kind) => Some(&[]),
             Cells::Kinds(_) | Cells::Piece(_) => self.piece.as_deref(),
