@@ -1,7 +1,9 @@
 //! A board: a glyph in each cell of a grid.
 
+use std::borrow::Cow;
 use std::mem;
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use smallvec::SmallVec;
@@ -46,6 +48,8 @@ pub struct Board {
     others: IndexSet<Box<str>, foldhash::fast::FixedState>,
     /// Of a fenced drawing: for each cell, a bit for each [`Direction`] in which it has a fence.
     pub(super) sides: Vec<u8>,
+    /// By the puzzle's index. One that is missing is all `.`.
+    layers: Vec<Option<Arc<Board>>>,
 }
 
 impl Board {
@@ -54,7 +58,8 @@ impl Board {
 
     /// A board with one ASCII character in each cell.
     pub fn from_ascii(size: Size, glyphs: Vec<u8>) -> Self {
-        Self { size, ids: GlyphIds::Narrow(glyphs), others: IndexSet::default(), sides: Vec::new() }
+        let (others, sides, layers) = Default::default();
+        Self { size, ids: GlyphIds::Narrow(glyphs), others, sides, layers }
     }
 
     /// A board on which every glyph is `.`.
@@ -79,6 +84,20 @@ impl Board {
     /// With the drawn fences of another board of its size.
     pub fn fenced_like(self, other: &Self) -> Self {
         Self { sides: other.sides.clone(), ..self }
+    }
+
+    /// With these layers, each of its own size.
+    pub fn with_layers(self, layers: Vec<Option<Arc<Self>>>) -> Self {
+        Self { layers, ..self }
+    }
+
+    pub fn layers(&self) -> &[Option<Arc<Self>>] {
+        &self.layers
+    }
+
+    pub fn layer(&self, index: usize) -> Cow<'_, Self> {
+        let drawn = self.layers.get(index).and_then(Option::as_deref);
+        drawn.map_or_else(|| Cow::Owned(Self::blank(self.size)), Cow::Borrowed)
     }
 
     pub fn ids(&self) -> &GlyphIds {
@@ -206,6 +225,7 @@ impl Board {
     pub(super) fn clear(&mut self) {
         self.others.clear();
         self.sides.clear();
+        self.layers.clear();
         match &mut self.ids {
             GlyphIds::Narrow(ids) => ids.clear(),
             GlyphIds::Wide(_) => self.ids = GlyphIds::Narrow(Vec::new()),

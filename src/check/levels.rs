@@ -179,7 +179,11 @@ impl<'a> Checker<'a> {
             "shortest" => Query::Shortest,
             "most" => Query::Most(number()?),
             "least" => Query::Least(number()?),
-            _ => Query::Every { listed: word == "all", among: self.among(query, first_move)? },
+            _ => Query::Every {
+                listed: word != "count",
+                unique: word == "unique",
+                among: self.among(query, first_move)?,
+            },
         };
         Some((checked, query.span))
     }

@@ -64,6 +64,8 @@ pub enum Query {
     /// `all` if `listed`, else `count`.
     Every {
         listed: bool,
+        /// `unique`, which is listed, and stops at the second solution.
+        unique: bool,
         among: Among,
     },
 }
@@ -81,6 +83,7 @@ pub enum Expectation {
     Cost(u64),
     Count(BigUint),
     Value(i64),
+    Unique,
     Solvable,
     Unsolvable,
 }

@@ -55,7 +55,7 @@ fn once(options: &'static Options) -> Ending {
     let mut puzzle = Puzzle::load(subject)?;
     let has_moves = !puzzle.rules.moves.is_empty();
     if !has_moves {
-        puzzle.level.query = Query::Every { listed: true, among: Among::All };
+        puzzle.level.query = Query::Every { listed: true, unique: false, among: Among::All };
     }
     let boards = Boards::open(&puzzle)?;
     if subject.has_many_boards() && printing.is_text() && !printing.full {

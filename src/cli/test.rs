@@ -246,12 +246,18 @@ fn objection(expected: &Expectation, verdict: &Verdict, shown_cost: Option<u64>)
     match (expected, answer, shown_cost) {
         (Expectation::Solvable, ..) => None,
         (Expectation::Unsolvable, ..) => Some("there is a solution".into()),
-        (Expectation::Cost(expected), Answer::Count { cost: Some(cost), .. }, _) => {
-            differs("cost", cost, expected)
-        }
+        (
+            Expectation::Cost(expected),
+            Answer::Count { cost: Some(cost), .. } | Answer::Several { cost: Some(cost) },
+            _,
+        ) => differs("cost", cost, expected),
         (Expectation::Cost(expected), _, Some(cost)) => differs("cost", &cost, expected),
         (Expectation::Count(expected), Answer::Count { count, .. }, _) => {
             differs("count", count, expected)
+        }
+        (Expectation::Unique, Answer::Count { count, .. }, _) => differs("count", count, &1),
+        (Expectation::Unique, Answer::Several { .. }, _) => {
+            Some("there is a second solution".into())
         }
         (Expectation::Value(expected), Answer::Value(value), _) => {
             differs("value", value, expected)

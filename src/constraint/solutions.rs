@@ -41,7 +41,7 @@ impl Solutions {
         pieces: &[Placement],
     ) -> Result<bool, Halt> {
         let Some(values) = evaluator.judge(pieces) else { return Ok(true) };
-        let route = || Route { start: pieces.to_vec(), hops: Vec::new() };
+        let route = || Route::new(pieces.to_vec(), Vec::new());
         let (count, classes) = match self {
             Self::Choosing(chooser) => return chooser.offer(job, values, 0, &route),
             Self::Counting(count, classes) => (count, classes),

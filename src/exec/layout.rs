@@ -314,6 +314,7 @@ impl Layout {
             vars: Vars { numbers: numbers.collect(), sets },
             trail,
             spelled: self.spelled(key),
+            marks: crate::model::Marks::default(),
         }
     }
 }

@@ -329,6 +329,6 @@ impl<'a> Problem<'a> {
             before = after;
             hop
         });
-        Route { start, hops: hops.collect() }
+        Route::new(start, hops.collect())
     }
 }

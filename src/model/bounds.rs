@@ -5,6 +5,7 @@
 //! a definite answer holds for every completion.
 
 mod lists;
+mod marks;
 
 use std::ops::Range;
 
@@ -14,7 +15,9 @@ use super::term::OverPieces;
 use super::{Cells, Evaluator, KindId, Number, Truth};
 use crate::board::{Bits, Offset};
 
-/// What is known of the pieces of a start.
+pub use marks::PartialMark;
+
+/// What is known of the pieces and the marks of a start.
 #[derive(Clone, Debug, Default)]
 pub struct Partial<S> {
     /// For each kind, the cells under the pieces laid so far.
@@ -23,6 +26,8 @@ pub struct Partial<S> {
     pub possible: Vec<S>,
     /// The pieces laid so far; needed only by terms that read them.
     pub pieces: Vec<(KindId, S)>,
+    /// Empty if nothing is known of them.
+    pub marks: Vec<PartialMark>,
 }
 
 impl<S: Bits> Partial<S> {
@@ -85,6 +90,7 @@ impl<S: Bits> Judge<'_, S> {
             Cells::Kinds(kinds) => [&self.partial.certain, &self.partial.possible].map(|sets| {
                 sets[kinds.clone()].iter().fold(S::default(), |all, one| all.union(one))
             }),
+            Cells::Marked(plane, number) => self.marked(*plane, *number).unwrap_or_else(unknown),
             Cells::Union(parts) => fold(parts, |[a, b], [c, d]| [a.union(&c), b.union(&d)]),
             Cells::Intersection(parts) => {
                 fold(parts, |[a, b], [c, d]| [a.intersection(&c), b.intersection(&d)])
@@ -167,6 +173,10 @@ impl<S: Bits> Judge<'_, S> {
                 let [certain, possible] = self.cells(cells);
                 Interval::new(certain.count(), possible.count())
             }
+            Number::Mark(mark, place) => {
+                self.partial.marks.get(*mark).map_or(Interval::ANY, |mark| mark.at(*place))
+            }
+            Number::Total(plane, cells) => self.total(*plane, cells),
             Number::Value(cells) => {
                 let [certain, possible] = self.cells(cells);
                 possible.cells().fold(Interval::new(0, 0), |sum, cell| {
@@ -216,6 +226,7 @@ impl<S: Bits> Judge<'_, S> {
                 let (values, complete) = self.over(over, |judge, body| judge.truth(body));
                 any(values).filter(|&holds| holds || complete)
             }
+            Truth::Loop(sort, sides) => self.is_loop(*sort, sides),
             Truth::AnyOf(items) => self.any_of(items),
             Truth::Distinct(items) => self.distinct(items),
             Truth::SameItems(a, b) => self.same_items(a, b),

@@ -9,7 +9,9 @@ use std::sync::OnceLock;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::term::OverPieces;
-use super::{Cells, GlyphTest, KindId, Model, Number, TermRef, Text, Truth};
+use super::{
+    Cells, GlyphTest, KindId, Marks, Model, Number, TermRef, Text, Truth, groups, place_at,
+};
 use crate::board::{Bits, Board, CellSet, Offset, Size};
 
 pub(super) use lists::{Datum, are_distinct};
@@ -20,6 +22,7 @@ pub struct Scene<S> {
     /// For each kind, the cells under its pieces.
     pub kinds: Vec<S>,
     pub pieces: Vec<(KindId, S)>,
+    pub marks: Marks,
     pub numbers: Vec<i64>,
     pub sets: Vec<S>,
     pub trail: S,
@@ -265,6 +268,9 @@ impl<'a, S: Bits> View<'a, S> {
             Cells::Kinds(kinds) => {
                 self.scene.kinds[kinds.clone()].iter().fold(S::default(), |all, one| all.union(one))
             }
+            Cells::Marked(plane, number) => {
+                self.scene.marks.cells(*plane, *number).map(S::from_set).unwrap_or_default()
+            }
             Cells::Union(parts) => self.fold(parts, S::union),
             Cells::Intersection(parts) => self.fold(parts, S::intersection),
             Cells::Xor(parts) => self.fold(parts, S::xor),
@@ -339,6 +345,11 @@ impl<'a, S: Bits> View<'a, S> {
             Number::Constant(value) => *value,
             Number::Var(index) => self.scene.numbers[*index],
             Number::Held(index) => self.scene.held_numbers[*index],
+            Number::Mark(mark, place) => self.scene.marks.get(*mark, *place),
+            Number::Total(plane, cells) => self.with(cells, |cells| {
+                let place = |cell| place_at(self.evaluator.size(), cell, plane.side);
+                cells.cells().map(|cell| self.scene.marks.get(plane.mark, place(cell))).sum()
+            }),
             Number::RowOf(cells) => self.position(cells).row.into(),
             Number::ColumnOf(cells) => self.position(cells).column.into(),
             Number::Code(text) => {
@@ -390,6 +401,11 @@ impl<'a, S: Bits> View<'a, S> {
             Truth::SameText(a, b) => self.text(a) == self.text(b),
             Truth::Prefix(start, whole) => self.text(whole).starts_with(&*self.text(start)),
             Truth::If(test, a, b) => self.truth(if self.truth(test) { a } else { b }),
+            Truth::Loop(sort, sides) => {
+                let (size, sides) =
+                    (self.evaluator.size(), sides.each_ref().map(|it| self.cells(it)));
+                groups::is_loop(size, *sort, &sort.places(size, &sides))
+            }
             Truth::AnyOf(items) => self.any_of(items),
             Truth::Distinct(items) => are_distinct(self.data(items)),
             Truth::SameItems(a, b) => self.data(a) == self.data(b),
@@ -423,6 +439,7 @@ impl GlyphTest {
     pub fn cells(&self, board: &Board) -> CellSet {
         match *self {
             Self::Text(ref glyph) => board.showing(glyph),
+            Self::Layer(layer, ref test) => test.cells(&board.layer(layer)),
             Self::Fenced(side) => board.fenced(side),
             Self::Numbers(low, high) => board.showing_numbers(low, high),
             Self::Characters(low, high) => board.showing_characters(low, high),

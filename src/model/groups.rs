@@ -1,10 +1,8 @@
-//! The connected parts of a set of cells or of borders, in the reading order of their first places.
+//! The connected parts of a set of cells or of segments, in the reading order of their first places.
 
-use hashbrown::HashSet;
-
-use super::BorderSet;
 use super::reach::{flood, spread};
-use crate::board::{Bits, Direction, Offset, Size};
+use super::{SegmentSet, Sort};
+use crate::board::{Bits, CellSet, Offset, Size};
 
 /// Each step may only lead into its own set. With no step, cells join their four neighbours.
 pub(super) fn of_cells<S: Bits>(size: Size, cells: &S, steps: &[(Offset, S)]) -> Vec<S> {
@@ -24,34 +22,46 @@ pub(super) fn of_cells<S: Bits>(size: Size, cells: &S, steps: &[(Offset, S)]) ->
     groups
 }
 
-/// Borders are joined where they share a corner.
-pub(super) fn of_borders<S: Bits>(size: Size, sides: &BorderSet<S>) -> Vec<BorderSet<S>> {
-    // Positions are doubled, so that centres are even, corners odd, and midpoints one of each.
-    let mut midpoints = Vec::new();
-    for (side, cells) in Direction::ORTHOGONAL.into_iter().zip(sides) {
-        let centres = cells.cells().map(|cell| size.position(cell));
-        midpoints.extend(centres.map(|at| at + at + side.offset()));
-    }
-    midpoints.sort_unstable();
-    let mut left: HashSet<Offset> = midpoints.iter().copied().collect();
-    let mut groups = Vec::new();
-    for first in midpoints {
-        if !left.remove(&first) {
+/// Segments are joined where they share an end.
+pub(super) fn of_places(size: Size, sort: Sort, places: &CellSet) -> Vec<CellSet> {
+    let (mut groups, mut done) = (Vec::new(), CellSet::default());
+    for first in places.cells() {
+        if done.contains(first) {
             continue;
         }
-        let (mut group, mut open) = (BorderSet::<S>::default(), vec![first]);
-        while let Some(midpoint) = open.pop() {
-            for side in Direction::ORTHOGONAL {
-                let at = midpoint - side.offset();
-                if at.row & 1 == 1 {
-                    let meeting = Offset::ORTHOGONAL.map(|by| at + by);
-                    open.extend(meeting.into_iter().filter(|other| left.remove(other)));
-                } else if let Some(cell) = size.cell(Offset::new(at.row / 2, at.column / 2)) {
-                    group[side as usize].insert(cell);
+        let (mut group, mut open) = (CellSet::single(first), vec![first]);
+        while let Some(place) = open.pop() {
+            done.insert(place);
+            for other in sort.meeting(size, place).into_iter().flatten() {
+                if places.contains(other) && !group.contains(other) {
+                    group.insert(other);
+                    open.push(other);
                 }
             }
         }
         groups.push(group);
     }
     groups
+}
+
+pub(super) fn of_segments<S: Bits>(
+    size: Size,
+    sort: Sort,
+    sides: &SegmentSet<S>,
+) -> Vec<SegmentSet<S>> {
+    let as_sides = |group: &CellSet| {
+        let mut sides = SegmentSet::<S>::default();
+        for (cell, side) in group.cells().flat_map(|place| sort.owners(size, place)) {
+            sides[side.map_or(0, |side| side as usize)].insert(cell);
+        }
+        sides
+    };
+    of_places(size, sort, &sort.places(size, sides)).iter().map(as_sides).collect()
+}
+
+/// Whether some segments are one group, with each end on exactly two of them.
+pub(super) fn is_loop(size: Size, sort: Sort, places: &CellSet) -> bool {
+    let mut ends = places.cells().flat_map(|place| sort.meeting(size, place));
+    ends.all(|others| others.filter(|&other| places.contains(other)).count() == 1)
+        && of_places(size, sort, places).len() == 1
 }

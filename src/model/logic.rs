@@ -21,6 +21,9 @@ pub struct Logic {
     /// For each orthogonal [`Direction`], the cells that have a fence on that side.
     pub fences: Option<[FixedId; 4]>,
     pub supplies: Vec<Supply>,
+    pub marks: Vec<super::Mark>,
+    /// The name of each layer. Their glyphs are the board's, and reach terms as fixed sets.
+    pub layers: Vec<String>,
     pub vars: Vec<Var>,
     pub moves: Vec<MoveRule>,
     pub prunes: Vec<PruneRule>,
@@ -69,6 +72,7 @@ impl Logic {
     pub fn varying_sets(&self) -> (Vec<FixedId>, Reads) {
         let (mut named, mut reads) = (vec![self.walls], Reads::empty());
         named.extend(self.fences.iter().flatten());
+        named.extend(self.marks.iter().flat_map(|mark| &mark.on));
         for term in self.terms().into_iter().chain(self.vars.iter().map(|var| var.first.as_term()))
         {
             term.walk(&mut |term| {
@@ -140,8 +144,10 @@ pub enum Manner {
 #[derive(Clone, Debug)]
 pub struct Supply {
     pub kind: KindId,
-    /// Distinct; the mechanics list the matching forms.
+    /// Distinct, and none has fewer cells than the first; the mechanics list the matching forms.
     pub shapes: Vec<Shape>,
+    /// Whether those are all the rectangles that fit the grid. If not, they have one area.
+    pub rectangles: bool,
     /// Where its pieces may lie; no wall is in it.
     pub within: FixedId,
     pub least: u32,
@@ -345,6 +351,8 @@ pub enum Query {
     /// `all` if `listed`, else `count`.
     Every {
         listed: bool,
+        /// `unique`, which is listed, and which the job stops at its second solution.
+        unique: bool,
         among: Among,
     },
 }
@@ -364,6 +372,10 @@ pub enum Among {
 }
 
 impl Query {
+    pub fn is_unique(&self) -> bool {
+        matches!(self, Self::Every { unique: true, .. })
+    }
+
     /// Whether two ways to one goal state are two solutions.
     pub fn counts_ways(&self) -> bool {
         matches!(self, Self::Every { among, .. } if !matches!(among, Among::By { .. }))

@@ -15,9 +15,12 @@ mod groups;
 mod interval;
 mod logic;
 mod lower;
+mod markings;
+mod marks;
 mod mechanics;
 mod outline;
 mod picture;
+mod place;
 mod placing;
 mod position;
 mod reach;
@@ -45,9 +48,11 @@ pub use logic::{
     VarSlot,
 };
 pub use lower::Folder;
+pub use marks::{Mark, MarkId, Marks, Plane};
 pub use mechanics::{Form, FormId, Mechanics, Placement, along};
 pub use outline::Outline;
 pub use picture::{Sides, Wanted};
+pub use place::{Place, Side, Sort, place_at};
 pub use position::{Position, Refusal, Undo};
 pub use redraw::{Host, redrawn, redrawn_as_file};
 pub use rest::Rest;
@@ -55,10 +60,10 @@ pub use starts::{Laying, Starts};
 pub use state::{Move, Placements, State, Vars, lacking};
 pub use symmetries::{Automorphism, Symmetries, interchangeable_lines};
 pub use tally::Tally;
-pub use term::{BorderSet, Item, Items, Parts, Reduction};
 pub use term::{
     Cells, FixedId, GlyphTest, KindId, Number, OverPieces, Reads, Term, TermRef, Text, Truth,
 };
+pub use term::{Item, Items, Parts, Reduction, SegmentSet};
 pub(crate) use term::{leaf, pure_operator, with_lists};
 pub use text_list::{Case, TextList};
 pub use transition::{Motion, Part, Transition};

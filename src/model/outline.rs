@@ -6,7 +6,9 @@ pub enum Outline {
     Term,
     /// One number.
     Direction,
-    /// Four sets of cells, which are its [`BorderSet`](super::BorderSet).
+    /// Four sets of cells, which are its [`SegmentSet`](super::SegmentSet).
     Borders,
+    /// The same for links.
+    Links,
     List(Vec<Outline>),
 }

@@ -283,6 +283,7 @@ impl std::fmt::Display for GlyphTest {
             Self::Text(glyph) => write!(f, "'{glyph}'"),
             Self::Numbers(low, high) if low == high => write!(f, "'{low}'"),
             Self::Numbers(low, high) => write!(f, "'{low}'..'{high}'"),
+            Self::Layer(_, test) => write!(f, "{test} on a layer"),
             Self::Fenced(side) => write!(f, "a fence facing {side}"),
             Self::Characters(low, high) => write!(f, "'{low}'..'{high}'"),
         }

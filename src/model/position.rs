@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::transition::Motion;
 use super::{Evaluator, Model, Move, Placement, Placements, Reads, Scene, State, Term, Truth};
-use super::{Value, VarSlot, Vars};
+use super::{Marks, Value, VarSlot, Vars};
 use crate::board::{Bits, Cell, CellSet};
 use candidates::Index;
 use effects::Snapshot;
@@ -48,7 +48,7 @@ pub struct Position<'a> {
     model: Model<'a>,
     evaluator: Evaluator<'a, CellSet>,
     pieces: Placements,
-    /// Holds the vars, `trail` and `spelled`; the rest is filled in when a term needs it.
+    /// Holds the marks, the vars, `trail` and `spelled`; the rest is filled in when a term needs it.
     scene: Scene<CellSet>,
     /// Which of the scene's views of the pieces are up to date.
     fresh: Reads,
@@ -90,12 +90,17 @@ impl<'a> Position<'a> {
 
     /// Takes up the start that has these pieces, the placed ones included, in any order.
     pub fn start(&mut self, pieces: &[Placement]) -> Result<(), Refusal> {
+        self.start_with(pieces, Marks::default())
+    }
+
+    /// The same in a puzzle that may have marks.
+    pub fn start_with(&mut self, pieces: &[Placement], marks: Marks) -> Result<(), Refusal> {
         let (model, logic) = (self.model, self.model.logic);
         if let Some(state) = &logic.resumed {
             self.load(state);
             return Ok(());
         }
-        let mut state = State { pieces: pieces.into(), ..State::default() };
+        let mut state = State { pieces: pieces.into(), marks, ..State::default() };
         state.pieces.sort_unstable();
         if logic.tracks.trail {
             state.trail = model.covered(&state.pieces);
@@ -115,6 +120,7 @@ impl<'a> Position<'a> {
 
     pub fn load(&mut self, state: &State) {
         self.pieces.clone_from(&state.pieces);
+        self.scene.marks.clone_from(&state.marks);
         self.scene.numbers.clone_from(&state.vars.numbers);
         self.scene.sets.clone_from(&state.vars.sets);
         self.scene.trail.clone_from(&state.trail);
@@ -125,7 +131,17 @@ impl<'a> Position<'a> {
 
     pub fn state(&self) -> State {
         let (trail, spelled) = (self.scene.trail.clone(), self.scene.spelled.clone());
-        State { pieces: self.pieces.clone(), vars: self.vars(), trail, spelled }
+        State {
+            pieces: self.pieces.clone(),
+            marks: self.marks().clone(),
+            vars: self.vars(),
+            trail,
+            spelled,
+        }
+    }
+
+    pub fn marks(&self) -> &Marks {
+        &self.scene.marks
     }
 
     pub fn pieces(&self) -> &[Placement] {

@@ -2,6 +2,7 @@
 
 use super::compiler::fresh_id;
 use super::shares::Shares;
+use super::{Goal, Mark, MarkId, Number, Place, Truth};
 use super::{Logic, Mechanics, Model, Placement, Query, State, Supply};
 
 /// A puzzle whose solutions are the ways to finish another.
@@ -33,7 +34,21 @@ impl Rest {
         let mut rest = Self::new(model, &state.pieces, std::iter::empty(), query);
         let Logic { vars, tracks, .. } = model.logic;
         let holds_more = !vars.is_empty() || tracks.trail || tracks.spelled.is_some();
-        rest.logic.resumed = (holds_more && !is_start).then(|| state.clone());
+        let has_marks = !model.logic.marks.is_empty();
+        rest.logic.resumed = (holds_more && !is_start || has_marks).then(|| state.clone());
+        rest
+    }
+
+    /// The puzzle in which some places must hold these numbers.
+    pub fn after_marking(model: &Model, marked: &[(MarkId, Place, i64)], query: &Query) -> Self {
+        let mut rest = Self::new(model, model.pieces, model.logic.supplies.iter().cloned(), query);
+        for &(mark, place, number) in marked {
+            let condition = Truth::within(Number::Mark(mark, place), number, number);
+            let Mark { name, span, .. } = &model.logic.marks[mark];
+            rest.logic.goals.push(Goal { text: name.clone(), condition, span: *span });
+        }
+        let added = rest.logic.goals[model.logic.goals.len()..].iter().map(|it| &it.condition);
+        rest.logic.goal = Truth::all(added.chain([&model.logic.goal]).cloned());
         rest
     }
 

@@ -1,10 +1,11 @@
-//! Every way to lay the `anywhere` pieces, each once.
+//! Every way to lay the `anywhere` pieces and then to write the marks, each once.
 //!
 //! Cells are decided in reading order: each is the anchor of a piece or of none. So every set of
 //! pieces has exactly one derivation, whichever supplies its pieces come from.
 
+use super::markings::Markings;
 use super::shares::Shares;
-use super::{Evaluator, FormId, Model, Partial, Placement, Reads};
+use super::{Evaluator, FormId, Marks, Model, Partial, Placement, Reads};
 use crate::board::{Bits, Cell, CellSet};
 
 /// One step of the enumeration.
@@ -14,9 +15,9 @@ pub enum Laying {
     Laid,
     /// A piece was laid, and this prune rule, or else the goal, rules out every completion.
     Cut(Option<usize>),
-    /// The pieces make a whole start, which the rules have yet to judge.
+    /// The pieces and marks make a whole start, which the rules have yet to judge.
     Complete,
-    /// Nothing to see: the enumeration moved on by a cell.
+    /// Nothing to see: the enumeration moved on by a cell, or by a place of a mark.
     Passed,
 }
 
@@ -35,6 +36,9 @@ pub struct Starts<'a> {
     pieces: Vec<Placement>,
     free: CellSet,
     frames: Vec<Frame>,
+    /// Once the pieces are all laid: the marks so far, and whether they may lead anywhere.
+    markings: Option<(Markings, bool)>,
+    marks: Marks,
     /// Whether a prune rule, or the goal, could tell that a partial start is hopeless.
     prunes_cut: bool,
     goal_cuts: bool,
@@ -49,10 +53,9 @@ impl<'a> Starts<'a> {
         forms.dedup();
         let regions = logic.supplies.iter().map(|supply| &model.fixed[supply.within]);
         let room = regions.fold(CellSet::default(), |room, region| room.union(region));
-        let prunes_cut = logic
-            .prunes
-            .iter()
-            .any(|rule| rule.on_starts && rule.reads.intersects(Reads::KINDS | Reads::PIECES));
+        let prunes_cut = logic.prunes.iter().any(|rule| {
+            rule.on_starts && rule.reads.intersects(Reads::KINDS | Reads::PIECES | Reads::MARKS)
+        });
         Self {
             model: *model,
             evaluator: Evaluator::borrowing(model.board, model.fixed),
@@ -60,6 +63,8 @@ impl<'a> Starts<'a> {
             pieces: model.pieces.to_vec(),
             free: room.minus(&model.covered(model.pieces)),
             frames: vec![Frame { cell: 0, form: 0, shares: Shares::new(logic) }],
+            markings: None,
+            marks: Marks::default(),
             prunes_cut,
             goal_cuts: must_be_goal && !logic.goal.conjuncts().is_empty(),
         }
@@ -68,6 +73,11 @@ impl<'a> Starts<'a> {
     /// The placed pieces, then those laid, in order.
     pub fn pieces(&self) -> &[Placement] {
         &self.pieces
+    }
+
+    /// Those of the last start that was complete.
+    pub fn marks(&self) -> &Marks {
+        &self.marks
     }
 
     /// Leaves out what would follow the pieces laid so far, if there are `most` of them.
@@ -84,29 +94,57 @@ impl<'a> Starts<'a> {
             return no_room.then_some(Laying::Passed);
         }
         let open = self.free.intersection(&CellSet::range(frame.cell..area));
+        let mut partial = self.laid();
+        for (index, supply) in model.logic.supplies.iter().enumerate() {
+            if frame.shares.has_more(model.logic, index) {
+                let room = open.intersection(&model.fixed[supply.within]);
+                partial.possible[supply.kind] = partial.possible[supply.kind].union(&room);
+            }
+        }
+        let no_room = frame.shares.owed(self.model.logic) > u64::from(open.count());
+        self.ruled_out(&partial, asks_prunes).or(no_room.then_some(Laying::Passed))
+    }
+
+    /// The pieces so far, as if there could be no more.
+    fn laid(&self) -> Partial<CellSet> {
+        let model = self.model;
         let mut certain = vec![CellSet::default(); model.logic.kinds.len()];
         let view = |&piece: &Placement| (model.kind(piece), model.cells(piece).collect());
         let pieces: Vec<(_, CellSet)> = self.pieces.iter().map(view).collect();
         for (kind, cells) in &pieces {
             certain[*kind].extend(cells.cells());
         }
-        let mut possible = certain.clone();
-        for (index, supply) in model.logic.supplies.iter().enumerate() {
-            if frame.shares.has_more(model.logic, index) {
-                let room = open.intersection(&model.fixed[supply.within]);
-                possible[supply.kind] = possible[supply.kind].union(&room);
-            }
-        }
-        let partial = Partial { certain, possible, pieces };
+        Partial { possible: certain.clone(), certain, pieces, marks: Vec::new() }
+    }
+
+    fn ruled_out(&self, partial: &Partial<CellSet>, asks_prunes: bool) -> Option<Laying> {
         let decides = |condition| partial.decides(&self.evaluator, condition);
-        let mut prunes = model.logic.prunes.iter();
-        let rule = prunes.position(|rule| {
+        let rule = self.model.logic.prunes.iter().position(|rule| {
             asks_prunes && rule.on_starts && decides(&rule.condition) == Some(true)
         });
-        if rule.is_some() || (self.goal_cuts && decides(&model.logic.goal) == Some(false)) {
-            return Some(Laying::Cut(rule));
+        (rule.is_some() || self.goal_cuts && decides(&self.model.logic.goal) == Some(false))
+            .then_some(Laying::Cut(rule))
+    }
+
+    /// Goes on from pieces that are all laid.
+    fn begin_marking(&mut self) -> Laying {
+        if self.model.logic.marks.is_empty() || self.model.logic.resumed.is_some() {
+            return Laying::Complete;
         }
-        (frame.shares.owed(self.model.logic) > u64::from(open.count())).then_some(Laying::Passed)
+        self.markings = Some((Markings::new(&self.model, self.laid()), true));
+        Laying::Passed
+    }
+
+    /// One step among the marks, unless they have all been tried.
+    fn mark(&mut self) -> Option<Laying> {
+        let (mut markings, promising) = self.markings.take()?;
+        markings.advance(&self.model, promising).then_some(())?;
+        let promising = self.ruled_out(markings.partial(), self.prunes_cut).is_none();
+        let whole = promising.then(|| markings.whole(&self.model)).flatten();
+        self.markings = Some((markings, promising));
+        let Some(marks) = whole else { return Some(Laying::Passed) };
+        self.marks = marks;
+        Some(Laying::Complete)
     }
 
     /// Takes back the pieces of the frames that have been left.
@@ -122,6 +160,9 @@ impl Iterator for Starts<'_> {
     type Item = Laying;
 
     fn next(&mut self) -> Option<Laying> {
+        if let Some(step) = self.mark() {
+            return Some(step);
+        }
         self.frames.last()?;
         self.unwind();
         let mut frame = self.frames.pop()?;
@@ -130,7 +171,7 @@ impl Iterator for Starts<'_> {
         let next_free = has_more.then(|| (frame.cell..area).find(|&cell| self.free.contains(cell)));
         let Some(Some(anchor)) = next_free else {
             let is_whole = frame.shares.owed(self.model.logic) == 0;
-            return Some(if is_whole { Laying::Complete } else { Laying::Passed });
+            return Some(if is_whole { self.begin_marking() } else { Laying::Passed });
         };
         frame.cell = anchor;
         while let Some(&form) = self.forms.get(frame.form) {

@@ -29,6 +29,8 @@ impl Vars {
 pub struct State {
     /// Sorted.
     pub pieces: Placements,
+    /// No move changes them.
+    pub marks: super::Marks,
     pub vars: Vars,
     pub trail: CellSet,
     pub spelled: String,

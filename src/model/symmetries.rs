@@ -151,11 +151,13 @@ impl Turning<'_> {
             tracks: Tracks { spelled, trail: _, entered: _ },
             resumed,
             fences,
+            marks,
             // Each symmetry of a grid is one of the wrapped grid too.
             wraps: _,
             // Names, and what the model's sets and pieces already hold.
             id: _,
             title: _,
+            layers: _,
             size: _,
             kinds: _,
             goals: _,
@@ -167,6 +169,7 @@ impl Turning<'_> {
             one_board_only: _,
         } = self.model.logic;
         match aspect {
+            0 if !marks.is_empty() => self.oriented(),
             // `spelled` tells states apart even where no term is left that reads it.
             0 if spelled.is_some() && !self.keeps_glyphs() => self.oriented(),
             0 => {
@@ -291,7 +294,9 @@ impl Turning<'_> {
             )
             | T::Number(Number::RowOf(_) | Number::ColumnOf(_))
             | T::Text(Text::Glyphs(_))
-            | T::Cells(Cells::Group(_))
+            | T::Cells(Cells::Group(_) | Cells::Marked(..))
+            | T::Number(Number::Mark(..) | Number::Total(..))
+            | T::Truth(Truth::Loop(..))
             | super::with_lists!() => return self.oriented(),
             T::Cells(Cells::Kinds(kinds)) => [kinds.start as i64, kinds.end as i64],
             T::Cells(&(Cells::Var(index) | Cells::Piece(index) | Cells::Held(index)))

@@ -7,10 +7,10 @@ mod logical;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Case, TextList};
+use super::{Case, MarkId, Place, Plane, Sort, TextList};
 use crate::board::{Direction, Offset};
 
-pub use items::{BorderSet, Item, Items, Parts, Reduction};
+pub use items::{Item, Items, Parts, Reduction, SegmentSet};
 
 /// A kind of piece; each member of a family has its own, and a family's are consecutive.
 pub type KindId = usize;
@@ -37,6 +37,9 @@ pub enum Cells {
     Piece(usize),
     /// The same for a group.
     Group(usize),
+    /// The cells whose place in a plane holds this number, which is in the mark's range and is not
+    /// 0; or with `None`, any number but 0.
+    Marked(Plane, Option<i64>),
     /// Only in the recipe of a fixed set.
     Showing(GlyphTest),
     Drawn(Box<Text>),
@@ -69,6 +72,8 @@ pub enum GlyphTest {
     Characters(char, char),
     /// The cells that are drawn with a fence on this side.
     Fenced(Direction),
+    /// The same test on a layer.
+    Layer(usize, Box<GlyphTest>),
 }
 
 /// A number. No result overflows, and no divisor is zero.
@@ -79,6 +84,10 @@ pub enum Number {
     Var(usize),
     /// An index into what the move's rule holds for its effects.
     Held(usize),
+    /// The number on one place of a mark.
+    Mark(MarkId, Place),
+    /// The sum of the numbers in a plane, on a set that is not fixed.
+    Total(Plane, Cells),
     /// Of the first cell, or -1.
     RowOf(Cells),
     ColumnOf(Cells),
@@ -129,6 +138,8 @@ pub enum Truth {
     AnyOf(Items),
     Distinct(Items),
     SameItems(Items, Items),
+    /// The links or borders are one group, and each of their ends lies on exactly two of them.
+    Loop(Sort, Box<SegmentSet>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -184,6 +195,7 @@ bitflags::bitflags! {
         const GLYPHS = 1 << 11;
         const MOVED = 1 << 12;
         const HELD = 1 << 13;
+        const MARKS = 1 << 14;
         const MOVE = Self::FROM.bits() | Self::TO.bits() | Self::ENTERED.bits()
             | Self::AHEAD.bits() | Self::REVISIT.bits();
     }
@@ -251,9 +263,11 @@ macro_rules! leaf {
                 | Cells::Held(_)
                 | Cells::Piece(_)
                 | Cells::Group(_)
+                | Cells::Marked(..)
                 | Cells::Showing(_),
-        ) | TermRef::Number(Number::Constant(_) | Number::Var(_) | Number::Held(_))
-            | TermRef::Truth(Truth::Constant(_) | Truth::Var(_) | Truth::Revisit)
+        ) | TermRef::Number(
+            Number::Constant(_) | Number::Var(_) | Number::Held(_) | Number::Mark(..),
+        ) | TermRef::Truth(Truth::Constant(_) | Truth::Var(_) | Truth::Revisit)
             | TermRef::Text(Text::Constant(_) | Text::Spelled)
     };
 }
@@ -325,7 +339,11 @@ impl<'a> TermRef<'a> {
                 .map(Cells::as_term)
                 .collect(),
             Self::Number(
-                Number::Count(a) | Number::Value(a) | Number::RowOf(a) | Number::ColumnOf(a),
+                Number::Count(a)
+                | Number::Total(_, a)
+                | Number::Value(a)
+                | Number::RowOf(a)
+                | Number::ColumnOf(a),
             )
             | Self::Text(Text::Glyphs(a)) => {
                 these![a]
@@ -348,6 +366,7 @@ impl<'a> TermRef<'a> {
             Self::Text(Text::If(a, b, c)) => these![a, b, c],
             Self::Number(Number::SumOverPieces(over)) => these![over.body],
             Self::Truth(Truth::AnyPiece(over)) => these![over.body],
+            Self::Truth(Truth::Loop(_, sides)) => sides.iter().map(Cells::as_term).collect(),
             Self::Truth(Truth::Not(a)) => these![a],
             Self::Truth(Truth::Within(a, ..)) => these![a],
             Self::Truth(Truth::Listed(a, _) | Truth::Begins(a, _)) => these![a],
@@ -391,6 +410,9 @@ impl<'a> TermRef<'a> {
             Self::Cells(Cells::Ahead) => Reads::AHEAD,
             Self::Cells(Cells::Moved) => Reads::MOVED,
             Self::Cells(Cells::Held(_)) | Self::Number(Number::Held(_)) => Reads::HELD,
+            Self::Cells(Cells::Marked(..)) | Self::Number(Number::Mark(..) | Number::Total(..)) => {
+                Reads::MARKS
+            }
             Self::Truth(Truth::Revisit) => Reads::REVISIT,
             Self::Cells(Cells::Showing(_) | Cells::Drawn(_) | Cells::DrawnNumber(_))
             | Self::Number(Number::Value(_))
@@ -414,7 +436,11 @@ impl<'a> TermRef<'a> {
                 | Number::Remainder(..),
             )
             | Self::Truth(
-                Truth::Constant(_) | Truth::Within(..) | Truth::Listed(..) | Truth::Begins(..),
+                Truth::Constant(_)
+                | Truth::Within(..)
+                | Truth::Listed(..)
+                | Truth::Begins(..)
+                | Truth::Loop(..),
             )
             | Self::Text(Text::Constant(_) | Text::InCase(..))
             | pure_operator!() => Reads::empty(),

@@ -115,6 +115,10 @@ impl<'a, W: Outlet> Json<'a, W> {
             Answer::Exists => Ok(()),
             Answer::Cost(cost) => self.number(",\"cost\":", *cost),
             Answer::Value(value) => self.number(",\"value\":", *value),
+            Answer::Several { cost } => {
+                cost.map_or(Ok(()), |cost| self.number(",\"cost\":", cost))?;
+                self.raw(",\"count\":\"2+\"")
+            }
             Answer::Count { count, cost } => {
                 cost.map_or(Ok(()), |cost| self.number(",\"cost\":", cost))?;
                 write!(self.out, ",\"count\":\"{count}\"")

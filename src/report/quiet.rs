@@ -20,6 +20,7 @@ pub fn quiet(line: &mut Vec<u8>, query: &Query, verdict: &Verdict) {
             Ok(small) => number(line, small),
             Err(_) => line.extend(count.to_string().bytes()),
         },
+        (Verdict::Solved(Answer::Several { .. }), _) => line.extend(b"2+"),
         (Verdict::Unsolvable, Query::Any) => line.extend(b"false"),
         (Verdict::Unsolvable, Query::Shortest) => line.extend(b"-1"),
         (Verdict::Unsolvable, Query::Best { .. }) => line.extend(b"none"),

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::lift::replay_lifted;
 use super::replay::{Route, replay};
 use super::{Answer, Budget, Known, Limit, Reason, Sink, Stats};
-use crate::model::{Model, Query};
+use crate::model::{Among, Model, Query};
 use crate::task::{Features, Lifting};
 
 /// A way of searching. One value serves all the boards of one thread, so it may keep buffers, and
@@ -56,20 +56,47 @@ pub struct Job<'a, 's> {
     pub sink: Option<&'a mut Sink<'s>>,
     /// The cost and score of the last solution emitted, to be held against the answer.
     pub emitted: Option<(u64, Option<i64>)>,
+    /// How many solutions have been emitted for `unique`.
+    pub found: u8,
 }
 
 impl Job<'_, '_> {
     /// Whether to emit solutions: one for `any`, `shortest`, `most` and `least` (the best so far,
     /// if stopped), and every one for `all`. If not, `all` is the same as `count`.
+    /// `unique` always wants them, since it stops at the second.
     #[inline]
     pub fn wants_routes(&self) -> bool {
+        self.model.logic.query.is_unique() || self.shows_routes()
+    }
+
+    /// Whether someone waits for the solutions. If not, an engine may answer without emitting any.
+    #[inline]
+    pub fn shows_routes(&self) -> bool {
         self.sink.is_some() && !matches!(self.model.logic.query, Query::Every { listed: false, .. })
+    }
+
+    /// Turns a count, whole or stopped at its second solution, into the answer to `unique`.
+    pub fn concluded(&self, finding: Finding) -> Finding {
+        let Query::Every { unique: true, among, .. } = &self.model.logic.query else {
+            return finding;
+        };
+        match finding {
+            Err(Halt::Enough) => {
+                let cost = self.emitted.filter(|_| matches!(among, Among::Shortest));
+                Ok(Some(Answer::Several { cost: cost.map(|emitted| emitted.0) }))
+            }
+            Ok(Some(Answer::Count { count, cost })) if count > 1u8.into() => {
+                Ok(Some(Answer::Several { cost }))
+            }
+            other => other,
+        }
     }
 
     /// Replays a solution and hands it over, if one is wanted.
     pub fn emit(&mut self, route: impl FnOnce() -> Route) -> Result<(), Halt> {
-        let wanted = self.wants_routes();
-        let Some(sink) = self.sink.as_mut().filter(|_| wanted) else { return Ok(()) };
+        if !self.wants_routes() {
+            return Ok(());
+        }
         let route = route();
         // A search that has run out of time still hands over its best solution.
         if self.budget.reserve(route.room_to_replay()) == Err(Limit::Memory) {
@@ -85,7 +112,14 @@ impl Job<'_, '_> {
             _ => None,
         };
         self.emitted = Some((solution.cost, score));
-        match sink(solution) {
+        let flow = self.sink.as_mut().map_or(ControlFlow::Continue(()), |sink| sink(solution));
+        match flow {
+            _ if self.model.logic.query.is_unique() => {
+                self.sink.take_if(|_| flow.is_break());
+                self.found += 1;
+                self.known.count_at_least = self.known.count_at_least.max(self.found.into());
+                if self.found < 2 { Ok(()) } else { Err(Halt::Enough) }
+            }
             ControlFlow::Break(()) if matches!(self.model.logic.query, Query::Every { .. }) => {
                 Err(Halt::Enough)
             }

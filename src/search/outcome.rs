@@ -44,6 +44,11 @@ pub enum Answer {
         /// What each costs, if only the shortest count.
         cost: Option<u64>,
     },
+    /// `unique`, if there is a second solution. If not, its answer is a count of 1.
+    Several {
+        /// What each costs, if only the shortest count.
+        cost: Option<u64>,
+    },
 }
 
 /// What a stopped search had established.

@@ -70,6 +70,7 @@ impl Solver {
             stats: Stats { task: task.map(|task| Arc::clone(task.summary)), ..Stats::default() },
             sink,
             emitted: None,
+            found: 0,
         };
         budget.expect_breadth(job.model.breadth());
         for engine in &mut self.engines {
@@ -79,7 +80,8 @@ impl Solver {
                 continue;
             }
             job.stats.engine = engine.name();
-            let mut finding = engine.solve(&mut job);
+            let finding = engine.solve(&mut job);
+            let mut finding = job.concluded(finding);
             if let Err(Halt::Enough) = finding {
                 job.sink = None;
                 finding = engine.solve(&mut job);
@@ -112,7 +114,7 @@ impl Solver {
 /// Whether the solution that was shown has the cost or value that the answer claims.
 fn bears_out(job: &Job, answer: &Answer) -> bool {
     match (job.emitted, answer) {
-        (None, _) => !job.wants_routes(),
+        (None, _) => !job.shows_routes(),
         (Some((cost, _)), Answer::Cost(least) | Answer::Count { cost: Some(least), .. }) => {
             cost == *least
         }

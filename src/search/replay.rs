@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 
 use super::{Solution, Step};
 use crate::board::{Bits, Cell, CellSet};
-use crate::model::{Model, Move, Placement, Placements, Position, State, Vars, lacking};
+use crate::model::{Marks, Model, Move, Placement, Placements, Position, State, Vars, lacking};
 use crate::task::Lifting;
 
 /// A solution as an engine knows it.
@@ -16,6 +16,7 @@ use crate::task::Lifting;
 pub struct Route {
     /// Every piece of the start, in any order.
     pub start: Vec<Placement>,
+    pub marks: Marks,
     pub hops: Vec<Hop>,
 }
 
@@ -46,6 +47,15 @@ pub struct Effects {
 }
 
 impl Route {
+    /// One in a puzzle without marks.
+    pub fn new(start: Vec<Placement>, hops: Vec<Hop>) -> Self {
+        Self { start, marks: Marks::default(), hops }
+    }
+
+    pub fn from_state(start: &State, hops: Vec<Hop>) -> Self {
+        Self { start: start.pieces.to_vec(), marks: start.marks.clone(), hops }
+    }
+
     /// About how many bytes its replay takes.
     pub fn room_to_replay(&self) -> usize {
         self.hops.len() * (size_of::<Step>() + 3 * size_of::<Fingerprint>())
@@ -144,7 +154,10 @@ pub(super) fn replay_as(
     lifting: Option<&Lifting>,
 ) -> Result<Solution, &'static str> {
     let mut position = Position::new(model);
-    if !model.is_start(&route.start) || position.start(&route.start).is_err() {
+    if !model.is_start(&route.start)
+        || !model.allows(&route.marks)
+        || position.start_with(&route.start, route.marks).is_err()
+    {
         return Err("its start is not one that the rules allow");
     }
     let start = position.state();

@@ -11,7 +11,7 @@ macro_rules! features {
     ($($feature:ident $bit:literal $name:literal,)*) => {
         bitflags::bitflags! {
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-            pub struct Features: u32 {
+            pub struct Features: u64 {
                 $(const $feature = 1 << $bit;)*
             }
         }
@@ -55,6 +55,9 @@ features! {
     FENCES 26 "fences",
     WRAPS 27 "a wrapped board",
     LISTS 28 "lists that the state decides",
+    MARKS 29 "marks",
+    LOOPS 30 "`loop`",
+    RECTANGLES 31 "rectangles of any size",
 }
 
 impl Features {
@@ -90,6 +93,7 @@ impl Inventory {
         let Logic {
             kinds,
             supplies,
+            marks,
             vars,
             moves,
             prunes,
@@ -102,6 +106,7 @@ impl Inventory {
             // What every task has, and what only the compiler reads.
             id: _,
             title: _,
+            layers: _,
             size: _,
             walls: _,
             goal: _,
@@ -113,8 +118,15 @@ impl Inventory {
             warnings: _,
         } = logic;
         let mut found = Self::default();
-        for Supply { kind, shapes: _, within: _, least: _, most: _, span: _ } in supplies {
-            found.add(Features::SUPPLIES, [], "piece", &kinds[*kind].name);
+        for Supply { kind, rectangles, shapes: _, within: _, least: _, most: _, span: _ } in
+            supplies
+        {
+            let mut own = Features::SUPPLIES;
+            own.set(Features::RECTANGLES, *rectangles);
+            found.add(own, [], "piece", &kinds[*kind].name);
+        }
+        for mark in marks {
+            found.add(Features::MARKS, [], "mark", &mark.name);
         }
         for Var { name, slot, first, is_direction: _ } in vars {
             let own = match slot {
@@ -208,13 +220,22 @@ fn of_query(query: &Query) -> (Features, &'static str) {
         Query::Best { greatest, score: _ } => {
             (Features::ONE_WAY, if *greatest { "most" } else { "least" })
         }
-        Query::Every { listed, among } => {
+        Query::Every { listed, unique, among } => {
             let features = match among {
                 Among::All | Among::Shortest => Features::EVERY_WAY,
                 Among::By { terms: _, outline: _ } => Features::ONE_WAY,
                 Among::UpToSymmetry => Features::UP_TO_SYMMETRY,
             };
-            (features, if *listed { "all" } else { "count" })
+            (
+                features,
+                if *unique {
+                    "unique"
+                } else if *listed {
+                    "all"
+                } else {
+                    "count"
+                },
+            )
         }
     }
 }
@@ -225,6 +246,8 @@ fn of_term(term: TermRef) -> Features {
     use {Cells as C, Number as N, TermRef as T, Truth as B};
     match term {
         T::Number(N::Var(_)) | T::Truth(B::Var(_)) => Features::NUMBER_VARS,
+        T::Cells(C::Marked(..)) | T::Number(N::Mark(..) | N::Total(..)) => Features::MARKS,
+        T::Truth(B::Loop(..)) => Features::LOOPS,
         T::Cells(C::Var(_)) => Features::CELL_VARS,
         T::Cells(C::Trail) | T::Truth(B::Revisit) => Features::TRAIL,
         T::Text(Text::Spelled) => Features::SPELLED,

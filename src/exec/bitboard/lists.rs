@@ -75,10 +75,12 @@ impl<'a> Compiler<'a> {
                 match &**parts {
                     Parts::Pieces(kinds) => self.fold_pieces(kinds, values, each),
                     Parts::Groups(cells, steps) => self.fold_groups(cells, steps, values, each),
-                    Parts::BorderGroups(_) => self.give_up(Unfit::Because("it groups borders")),
+                    Parts::SegmentGroups(..) => {
+                        self.give_up(Unfit::Because("it groups links or borders"))
+                    }
                 }
             }
-            Item::Borders(_) | Item::List(_) => unreachable!("types are checked"),
+            Item::Segments(_) | Item::List(_) => unreachable!("types are checked"),
         })
     }
 

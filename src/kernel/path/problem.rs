@@ -77,6 +77,6 @@ impl PathProblem<'_> {
     pub fn route(cells: &[Cell]) -> Route {
         let piece = |anchor| Placement { anchor, form: 0 };
         let hops = cells.windows(2).map(|pair| Hop::shift(piece(pair[0]), piece(pair[1])));
-        Route { start: vec![piece(cells[0])], hops: hops.collect() }
+        Route::new(vec![piece(cells[0])], hops.collect())
     }
 }

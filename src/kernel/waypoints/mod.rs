@@ -78,6 +78,7 @@ impl Engine for Waypoints {
                 ..Hop::between(&[piece(pair[0].0)], &[piece(pair[1].0)])
             };
             Route {
+                marks: crate::model::Marks::default(),
                 start: model.pieces.to_vec(),
                 hops: without_loops(walk).windows(2).map(hop).collect(),
             }

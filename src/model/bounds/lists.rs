@@ -11,7 +11,7 @@ impl<S: Bits> Judge<'_, S> {
         let mut is_complete = true;
         for item in items.iter() {
             match item {
-                Item::One(_) | Item::Borders(_) | Item::List(_) => visitor(self, item),
+                Item::One(_) | Item::Segments(_) | Item::List(_) => visitor(self, item),
                 Item::When(test, inner) => match self.truth(test) {
                     Some(holds) => is_complete &= !holds || self.visit(inner, visitor),
                     None => is_complete = false,
@@ -43,12 +43,14 @@ impl<S: Bits> Judge<'_, S> {
                 sure.retain(|group| group.minus(&certain).is_empty());
                 (sure, certain == possible)
             }
-            Parts::BorderGroups(sides) => {
-                let possible = sides.each_ref().map(|side| self.most(side));
-                if sides.iter().any(|side| self.exactly(side).is_none()) {
-                    return (Vec::new(), false);
-                }
-                (groups::of_borders(size, &possible).concat(), true)
+            Parts::SegmentGroups(sort, sides) => {
+                let sides = sides.each_ref().map(|side| self.cells(side));
+                let possible = sides.each_ref().map(|[_, possible]| possible.clone());
+                let mut sure = groups::of_segments(size, *sort, &possible);
+                sure.retain(|group| {
+                    group.iter().zip(&sides).all(|(own, [it, _])| own.is_subset(it))
+                });
+                (sure.concat(), sides.iter().all(|[certain, possible]| certain == possible))
             }
         }
     }
@@ -125,7 +127,7 @@ impl<S: Bits> Judge<'_, S> {
                 (low == high).then_some(Datum::One(Value::Number(low as i64)))
             }
             Item::One(Term::Truth(test)) => Some(Datum::One(Value::Truth(self.truth(test)?))),
-            Item::Borders(sides) => {
+            Item::Segments(sides) => {
                 sides.iter().map(|side| self.exactly(side)).collect::<Option<_>>().map(Datum::List)
             }
             Item::List(inner) => {

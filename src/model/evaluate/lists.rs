@@ -6,7 +6,7 @@ use super::{Bound, Value, View};
 use crate::board::Bits;
 use crate::model::{Item, Items, Parts, Reduction, Term, groups};
 
-/// What an item evaluates to. A set of borders is the list of its sides.
+/// What an item evaluates to. A set of segments is the list of its sides.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::model) enum Datum {
     One(Value),
@@ -24,7 +24,7 @@ impl<S: Bits> View<'_, S> {
     /// Visits the items that the list has in this scene, each with the view that it needs.
     fn visit(&self, items: &Items, visitor: &mut Visitor<S>) -> ControlFlow<()> {
         items.iter().try_for_each(|item| match item {
-            Item::One(_) | Item::Borders(_) | Item::List(_) => visitor(self, item),
+            Item::One(_) | Item::Segments(_) | Item::List(_) => visitor(self, item),
             Item::When(test, inner) if self.truth(test) => self.visit(inner, visitor),
             Item::When(..) => ControlFlow::Continue(()),
             Item::Each(parts, variable, inner) => {
@@ -45,8 +45,9 @@ impl<S: Bits> View<'_, S> {
                 let steps: Vec<_> = steps.iter().map(|(by, to)| (*by, self.cells(to))).collect();
                 self.with(cells, |cells| groups::of_cells(size, cells, &steps))
             }
-            Parts::BorderGroups(sides) => {
-                groups::of_borders(size, &sides.each_ref().map(|side| self.cells(side))).concat()
+            Parts::SegmentGroups(sort, sides) => {
+                groups::of_segments(size, *sort, &sides.each_ref().map(|side| self.cells(side)))
+                    .concat()
             }
         }
     }
@@ -96,7 +97,7 @@ impl<S: Bits> View<'_, S> {
         self.each(items, |view, item| {
             data.push(match item {
                 Item::One(term) => Datum::One(view.value(term.as_term())),
-                Item::Borders(sides) => Datum::List(
+                Item::Segments(sides) => Datum::List(
                     sides.iter().map(|side| Datum::One(view.value(side.as_term()))).collect(),
                 ),
                 Item::List(inner) => Datum::List(view.data(inner)),

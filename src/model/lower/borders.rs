@@ -4,9 +4,9 @@ use super::{Folder, Lowered, Lowering, Result};
 use crate::board::{Direction, Topology};
 use crate::check::expr::{Expr, Operation};
 use crate::diagnostic::Span;
-use crate::model::{BorderSet, Cells, FixedId, GlyphTest, Item, Items, Number, Truth};
+use crate::model::{Cells, FixedId, GlyphTest, Item, Items, Number, SegmentSet, Truth};
 
-fn ids(sides: BorderSet) -> [FixedId; 4] {
+fn ids(sides: SegmentSet) -> [FixedId; 4] {
     sides.map(|side| {
         let Cells::Fixed(id) = side else { unreachable!("fences are constant") };
         id
@@ -33,12 +33,16 @@ impl<'a> Lowering<'a> {
         let written = self.lower_all(&self.rules.fences);
         (self.fences, self.lets) = (None, lets);
         let mut parts = written?;
-        parts.push(Lowered::Borders(drawn.into()));
+        parts.push(Lowered::Segments(drawn.into()));
         self.fences = Some(ids(self.sidewise(parts, Folder::union)));
         Ok(self.fences)
     }
 
-    pub(super) fn borders(&mut self, operation: Operation, operands: &[Expr]) -> Result<BorderSet> {
+    pub(super) fn borders(
+        &mut self,
+        operation: Operation,
+        operands: &[Expr],
+    ) -> Result<SegmentSet> {
         let combine: fn(&mut Folder<'a>, _) -> _ = match operation {
             Operation::Fences if let Some(fences) = self.fences()? => {
                 return Ok(fences.map(Cells::Fixed));
@@ -54,13 +58,13 @@ impl<'a> Lowering<'a> {
         Ok(self.sidewise(parts, combine))
     }
 
-    fn borders_of(&mut self, operands: &[Expr]) -> Result<BorderSet> {
+    fn borders_of(&mut self, operands: &[Expr]) -> Result<SegmentSet> {
         let cells = self.cells(&operands[0])?;
         let facing = match operands.get(1) {
             Some(directions) => self.directions(directions)?,
             None => super::directions::always(Direction::ORTHOGONAL),
         };
-        let mut sides = BorderSet::<Vec<Cells>>::default();
+        let mut sides = SegmentSet::<Vec<Cells>>::default();
         for (side, test) in facing.into_iter().filter(|(side, _)| side.is_orthogonal()) {
             let own = self.copy_cells(&cells);
             let own = self.only_if(test, own);
@@ -70,9 +74,9 @@ impl<'a> Lowering<'a> {
         Ok(sides.map(|parts| self.union(parts)))
     }
 
-    pub(super) fn sides(&mut self, borders: Lowered) -> BorderSet {
+    pub(super) fn sides(&mut self, borders: Lowered) -> SegmentSet {
         match borders {
-            Lowered::Borders(sides) => *sides,
+            Lowered::Segments(sides) => *sides,
             _ => std::array::from_fn(|_| self.none()),
         }
     }
@@ -81,8 +85,8 @@ impl<'a> Lowering<'a> {
         &mut self,
         parts: Vec<Lowered>,
         mut combine: impl FnMut(&mut Folder<'a>, Vec<Cells>) -> Cells,
-    ) -> BorderSet {
-        let mut sides = BorderSet::<Vec<Cells>>::default();
+    ) -> SegmentSet {
+        let mut sides = SegmentSet::<Vec<Cells>>::default();
         for part in parts {
             sides.iter_mut().zip(self.sides(part)).for_each(|(all, side)| all.push(side));
         }
@@ -95,18 +99,18 @@ impl<'a> Lowering<'a> {
         parts: Vec<Lowered>,
         mut combine: impl FnMut(&mut Folder<'a>, Vec<Cells>) -> Cells,
     ) -> Lowered {
-        if parts.iter().any(|part| matches!(part, Lowered::Borders(_))) {
-            return Lowered::Borders(self.sidewise(parts, combine).into());
+        if parts.iter().any(|part| matches!(part, Lowered::Segments(_))) {
+            return Lowered::Segments(self.sidewise(parts, combine).into());
         }
         combine(self, parts.into_iter().map(|part| part.term().cells()).collect()).into()
     }
 
-    pub(super) fn has_no_border(&mut self, sides: BorderSet) -> Truth {
+    pub(super) fn has_no_border(&mut self, sides: SegmentSet) -> Truth {
         Truth::all(sides.map(|side| self.is_empty(side)))
     }
 
     /// Each is the top or the left side of a cell, or lies on the bottom or the right rim.
-    pub(super) fn count_borders(&mut self, sides: BorderSet, span: Span) -> Result<Number> {
+    pub(super) fn count_borders(&mut self, sides: SegmentSet, span: Span) -> Result<Number> {
         let ([up, right, down, left], size) = (sides, self.board.size());
         let (last_column, last_row) = (size.column(size.width - 1), size.row(size.height - 1));
         let [right, down] = [(right, last_column), (down, last_row)].map(|(side, rim)| {
@@ -121,7 +125,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn in_one_sort<const N: usize>(&mut self, lists: [Vec<Item>; N]) -> [Items; N] {
         let (lists, mut has_borders) = (lists.map(Items::from_iter), false);
         for list in &lists {
-            list.walk(&mut |item| has_borders |= matches!(item, Item::Borders(_)));
+            list.walk(&mut |item| has_borders |= matches!(item, Item::Segments(_)));
         }
         if has_borders { lists.map(|list| self.as_borders(&list)) } else { lists }
     }
@@ -133,7 +137,7 @@ impl<'a> Lowering<'a> {
             Item::Each(parts, variable, inner) => {
                 Item::Each(parts, variable, self.as_borders(&inner))
             }
-            set => Item::Borders(self.sides(set.into()).into()),
+            set => Item::Segments(self.sides(set.into()).into()),
         };
         items.iter().map(item).collect()
     }

@@ -64,7 +64,7 @@ impl<'a> Folder<'a> {
     pub(super) fn fold(&mut self, term: impl Into<Term>) -> Term {
         let term = term.into();
         if !term.as_term().operands().iter().all(|operand| operand.is_constant())
-            || term.as_term().reads_itself().contains(Reads::PIECES)
+            || term.as_term().reads_itself().intersects(Reads::PIECES | Reads::MARKS)
         {
             return term;
         }

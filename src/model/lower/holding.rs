@@ -57,8 +57,8 @@ impl Holding {
 fn mapped(value: Lowered, new: &mut dyn FnMut(TermRef) -> Term) -> Lowered {
     match value {
         Lowered::One(term) => new(term.as_term()).into(),
-        Lowered::Borders(sides) => {
-            Lowered::Borders(sides.map(|side| new(side.as_term()).cells()).into())
+        Lowered::Segments(sides) => {
+            Lowered::Segments(sides.map(|side| new(side.as_term()).cells()).into())
         }
         Lowered::List(List::Items(items)) => Lowered::List(List::Items(items.map(new))),
         Lowered::List(List::Range(..) | List::Texts(_)) => value,

@@ -72,7 +72,7 @@ impl From<Item> for Lowered {
     fn from(item: Item) -> Self {
         match item {
             Item::One(term) => Self::One(term),
-            Item::Borders(sides) => Self::Borders(sides),
+            Item::Segments(sides) => Self::Segments(sides),
             Item::List(items) => Self::List(List::Items(items)),
             Item::When(..) | Item::Each(..) => unreachable!("the list has a constant length"),
         }
@@ -157,7 +157,7 @@ impl Lowering<'_> {
     pub(super) fn as_item(&mut self, value: Lowered, span: Span) -> Result<Item> {
         Ok(match value {
             Lowered::One(term) => Item::One(term),
-            Lowered::Borders(sides) => Item::Borders(sides),
+            Lowered::Segments(sides) => Item::Segments(sides),
             Lowered::List(list) => Item::List(self.entries(&list, span)?.into_iter().collect()),
         })
     }
@@ -175,17 +175,20 @@ impl Lowering<'_> {
     pub(super) fn groups(&mut self, whole: &Expr) -> Result<List> {
         let size = self.board.size();
         let cells = match self.lower(whole)? {
-            Lowered::Borders(sides) if sides.iter().all(|side| side.as_term().is_constant()) => {
+            Lowered::Segments(sides) if sides.iter().all(|side| side.as_term().is_constant()) => {
                 let sides = sides.map(|side| self.peeked(&side));
                 self.charge(sides.iter().map(|side| side.count() as usize / 2).sum());
                 self.afford(0, whole.span)?;
-                let groups = groups::of_borders(size, &sides);
+                let groups = groups::of_segments(size, crate::model::Sort::Borders, &sides);
                 self.afford(4 * groups.len(), whole.span)?;
-                let group = |sides: [_; 4]| Item::Borders(sides.map(|set| self.set(set)).into());
+                let group = |sides: [_; 4]| Item::Segments(sides.map(|set| self.set(set)).into());
                 return Ok(groups.into_iter().map(group).collect());
             }
-            Lowered::Borders(sides) => {
-                return Ok(List::from_iter([each_of(Parts::BorderGroups(*sides))]));
+            Lowered::Segments(sides) => {
+                return Ok(List::from_iter([each_of(Parts::SegmentGroups(
+                    crate::model::Sort::Borders,
+                    *sides,
+                ))]));
             }
             Lowered::One(cells) => cells.cells(),
             Lowered::List(_) => unreachable!("types are checked"),

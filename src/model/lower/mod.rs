@@ -36,7 +36,7 @@ use self::holding::Holding;
 use self::lists::List;
 use self::ranges::Movers;
 use super::{
-    BorderSet, Cells, FixedId, GlyphTest, KindId, Number, Setting, Term, Text, Truth, VarSlot,
+    Cells, FixedId, GlyphTest, KindId, Number, SegmentSet, Setting, Term, Text, Truth, VarSlot,
 };
 use crate::board::{Board, Direction};
 use crate::check::expr::{BoundId, Expr, KindRef, Node};
@@ -59,7 +59,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 enum Lowered {
     One(Term),
     /// `none` is always cells, even where it stands for borders.
-    Borders(Box<BorderSet>),
+    Segments(Box<SegmentSet>),
     List(List),
 }
 
@@ -186,8 +186,8 @@ impl<'a> Lowering<'a> {
     fn reuse(&mut self, lowered: &Lowered) -> Lowered {
         match lowered {
             Lowered::One(term) => Lowered::One(self.copy(term)),
-            Lowered::Borders(sides) => {
-                Lowered::Borders(sides.each_ref().map(|side| self.copy_cells(side)).into())
+            Lowered::Segments(sides) => {
+                Lowered::Segments(sides.each_ref().map(|side| self.copy_cells(side)).into())
             }
             Lowered::List(list) => Lowered::List(list.clone()),
         }

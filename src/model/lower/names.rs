@@ -53,7 +53,7 @@ impl Lowering<'_> {
                 &|slot| matches!(slot, VarSlot::Number { index, .. } | VarSlot::Truth { index } if index == *own),
             ),
             Lowered::List(list) => self.list_name(list, is_direction),
-            Lowered::One(_) | Lowered::Borders(_) => None,
+            Lowered::One(_) | Lowered::Segments(_) => None,
         }
     }
 

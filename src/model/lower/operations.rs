@@ -72,7 +72,7 @@ impl<'a> Lowering<'a> {
                 self.arithmetic(operation, operands, span)?.into()
             }
             _ if whole.ty == Type::One(Scalar::Borders) => {
-                Lowered::Borders(self.borders(operation, operands)?.into())
+                Lowered::Segments(self.borders(operation, operands)?.into())
             }
             _ if whole.ty == Type::One(Scalar::Truth) => {
                 self.condition(operation, operands, span)?.into()
@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
             |lowering: &mut Self, text: Term| lowering.fold(Text::InCase(case, text.text().into()));
         Ok(match self.lower(operand)? {
             Lowered::One(text) => Lowered::One(one(self, text)),
-            Lowered::Borders(_) => unreachable!("types are checked"),
+            Lowered::Segments(_) => unreachable!("types are checked"),
             Lowered::List(List::Texts(texts)) => Lowered::List(List::Texts(texts.in_case(case))),
             Lowered::List(texts) => {
                 let texts = self.terms(&texts, operand.span)?;
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
             (Op::Count, [counted]) => {
                 return match self.lower(counted)? {
                     Lowered::One(cells) => Ok(self.count(cells.cells())),
-                    Lowered::Borders(sides) => self.count_borders(*sides, span),
+                    Lowered::Segments(sides) => self.count_borders(*sides, span),
                     Lowered::List(list) => self.count_items(&list, span),
                 };
             }
@@ -195,7 +195,7 @@ impl<'a> Lowering<'a> {
                 };
                 let sets = self.lower_all(operands)?;
                 let is_empty = match self.combined(sets, combine) {
-                    Lowered::Borders(sides) => self.has_no_border(*sides),
+                    Lowered::Segments(sides) => self.has_no_border(*sides),
                     cells => self.is_empty(cells.term().cells()),
                 };
                 if operation == Op::Subset { is_empty } else { is_empty.negated() }

@@ -144,9 +144,27 @@ impl Lowering<'_> {
         parts.extend(within.map(|within| self.cells(within)).transpose()?);
         let Cells::Fixed(within) = self.intersection(parts) else { unreachable!("it is constant") };
         let (low, high) = match times {
-            Times::Once => return Ok(Supply { kind, shapes, within, least: 1, most: 1, span }),
+            Times::Once => {
+                return Ok(Supply {
+                    kind,
+                    shapes,
+                    rectangles: false,
+                    within,
+                    least: 1,
+                    most: 1,
+                    span,
+                });
+            }
             Times::Any => {
-                return Ok(Supply { kind, span, shapes, within, least: 0, most: u32::MAX });
+                return Ok(Supply {
+                    kind,
+                    span,
+                    shapes,
+                    rectangles: false,
+                    within,
+                    least: 0,
+                    most: u32::MAX,
+                });
             }
             Times::Exactly(count) => (count, count),
             Times::Between(low, high) => (low, high),
@@ -162,7 +180,7 @@ impl Lowering<'_> {
         }
         // No board has room for more, so every larger number means the same.
         let [least, most] = [least, most].map(|times| times.min(i64::from(u32::MAX - 1)) as u32);
-        Ok(Supply { kind, shapes, within, least, most, span })
+        Ok(Supply { kind, shapes, rectangles: false, within, least, most, span })
     }
 }
 

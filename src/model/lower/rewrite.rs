@@ -108,6 +108,10 @@ impl<'a> Folder<'a> {
             T::Number(Number::ColumnOf(_)) => Number::ColumnOf(next().cells()).into(),
             T::Number(Number::Code(_)) => Number::Code(next().text().into()).into(),
             T::Number(Number::Count(_)) => Number::Count(next().cells()).into(),
+            T::Number(&Number::Total(plane, _)) => Number::Total(plane, next().cells()).into(),
+            T::Truth(&Truth::Loop(sort, _)) => {
+                Truth::Loop(sort, std::array::from_fn(|_| next().cells()).into()).into()
+            }
             T::Number(Number::Value(_)) => Number::Value(next().cells()).into(),
             T::Number(Number::Length(_)) => Number::Length(next().text().into()).into(),
             T::Number(&Number::Quotient(_, by)) => {

@@ -106,6 +106,8 @@ fn lower_statements(lowering: &mut Lowering) -> std::result::Result<Logic, Vec<D
         wraps: lowering.wraps(),
         fences: fences[0],
         supplies,
+        marks: Vec::new(),
+        layers: Vec::new(),
         vars,
         moves,
         prunes,
@@ -199,7 +201,7 @@ impl Lowering<'_> {
             rules::Query::Least(score) => {
                 Query::Best { score: self.number(score)?, greatest: false }
             }
-            rules::Query::Every { listed, among } => {
+            rules::Query::Every { listed, unique, among } => {
                 let among = match among {
                     rules::Among::All => Among::All,
                     rules::Among::Shortest => Among::Shortest,
@@ -210,7 +212,7 @@ impl Lowering<'_> {
                         Among::By { terms, outline }
                     }
                 };
-                Query::Every { listed: *listed, among }
+                Query::Every { listed: *listed, unique: *unique, among }
             }
         })
     }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::{Cells, KindId, Term, TermRef, Truth};
 use crate::board::Offset;
+use crate::model::Sort;
 
-/// A set of borders: for each orthogonal direction, the cells that have one on that side. A border
-/// between two cells is there for both.
-pub type BorderSet<S = Cells> = [S; 4];
+/// A set of links or of borders: for each orthogonal direction, the cells that have one on that
+/// side. One between two cells is there for both.
+pub type SegmentSet<S = Cells> = [S; 4];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Items {
@@ -21,7 +22,7 @@ pub struct Items {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
     One(Term),
-    Borders(Box<BorderSet>),
+    Segments(Box<SegmentSet>),
     List(Items),
     /// These items, if the condition holds.
     When(Truth, Items),
@@ -38,7 +39,7 @@ pub enum Parts {
     /// into its own fixed set. With no step, they are joined to their four neighbours.
     Groups(Cells, Vec<(Offset, Cells)>),
     /// Each is four [`Cells::Group`]s, from the variable on.
-    BorderGroups(BorderSet),
+    SegmentGroups(Sort, SegmentSet),
 }
 
 /// How the numbers of a list become one. Of no numbers, a product is 1 and the others are 0.
@@ -97,7 +98,7 @@ impl Items {
         let mut terms = Vec::new();
         self.walk(&mut |item| match item {
             Item::One(term) => terms.push(term.as_term()),
-            Item::Borders(sides) => terms.extend(sides.iter().map(Cells::as_term)),
+            Item::Segments(sides) => terms.extend(sides.iter().map(Cells::as_term)),
             Item::List(_) => {}
             Item::When(test, _) => terms.push(test.as_term()),
             Item::Each(parts, ..) => terms.extend(parts.sets().into_iter().map(Cells::as_term)),
@@ -109,8 +110,8 @@ impl Items {
     pub fn map(&self, new: &mut dyn FnMut(TermRef) -> Term) -> Self {
         let item = |item: &Item| match item {
             Item::One(term) => Item::One(new(term.as_term())),
-            Item::Borders(sides) => {
-                Item::Borders(sides.each_ref().map(|side| new(side.as_term()).cells()).into())
+            Item::Segments(sides) => {
+                Item::Segments(sides.each_ref().map(|side| new(side.as_term()).cells()).into())
             }
             Item::List(inner) => Item::List(inner.map(new)),
             Item::When(test, inner) => Item::When(new(test.as_term()).truth(), inner.map(new)),
@@ -126,7 +127,7 @@ impl Items {
 impl Parts {
     /// How many variables one part takes.
     pub fn width(&self) -> usize {
-        if matches!(self, Self::BorderGroups(_)) { 4 } else { 1 }
+        if matches!(self, Self::SegmentGroups(..)) { 4 } else { 1 }
     }
 
     /// One part, as the items of an [`Item::Each`] with this variable see it.
@@ -134,8 +135,8 @@ impl Parts {
         match self {
             Self::Pieces(_) => Item::One(Cells::Piece(variable).into()),
             Self::Groups(..) => Item::One(Cells::Group(variable).into()),
-            Self::BorderGroups(_) => {
-                Item::Borders(std::array::from_fn(|side| Cells::Group(variable + side)).into())
+            Self::SegmentGroups(..) => {
+                Item::Segments(std::array::from_fn(|side| Cells::Group(variable + side)).into())
             }
         }
     }
@@ -146,7 +147,7 @@ impl Parts {
             Self::Groups(cells, steps) => {
                 [cells].into_iter().chain(steps.iter().map(|step| &step.1)).collect()
             }
-            Self::BorderGroups(sides) => sides.iter().collect(),
+            Self::SegmentGroups(_, sides) => sides.iter().collect(),
         }
     }
 
@@ -156,7 +157,9 @@ impl Parts {
             Self::Groups(cells, steps) => {
                 Self::Groups(new(cells), steps.iter().map(|(by, gate)| (*by, new(gate))).collect())
             }
-            Self::BorderGroups(sides) => Self::BorderGroups(sides.each_ref().map(new)),
+            Self::SegmentGroups(sort, sides) => {
+                Self::SegmentGroups(*sort, sides.each_ref().map(new))
+            }
         }
     }
 }

@@ -47,7 +47,7 @@ impl<'a> Shown<'a> {
                 let items = items.iter().map(|item| Self::outlined(model, item, values));
                 Self::List(items.collect::<Option<_>>()?)
             }
-            Outline::Borders => {
+            Outline::Borders | Outline::Links => {
                 let mut borders = BTreeSet::new();
                 for side in Direction::ORTHOGONAL {
                     let Value::Cells(cells) = values.next()? else { return None };

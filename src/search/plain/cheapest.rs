@@ -96,7 +96,7 @@ impl Search {
                 .filter(|(_, state)| state == pair[1])
                 .map(|(played, state)| Hop::of(&played, &state))
         });
-        Route { hops: hops.collect(), start: states[0].pieces.to_vec() }
+        Route::from_state(states[0], hops.collect())
     }
 
     /// Emits every cheapest way to `goal`.

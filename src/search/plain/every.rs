@@ -24,7 +24,7 @@ pub(super) fn goals(job: &mut Job, offer: &mut Offer) -> Result<(), Halt> {
             let route = || {
                 let hops =
                     played.iter().zip(&path[1..]).map(|(played, after)| Hop::of(played, after));
-                Route { start: path[0].pieces.to_vec(), hops: hops.collect() }
+                Route::from_state(&path[0], hops.collect())
             };
             if position.is_goal()
                 && !offer(job, position, played.iter().map(|played| played.cost).sum(), &route)?

@@ -157,7 +157,7 @@ pub fn for_each_start<'a>(
             meter.pause()?;
         }
         if laying == Laying::Complete
-            && position.start(starts.pieces()).is_ok()
+            && position.start_with(starts.pieces(), starts.marks().clone()).is_ok()
             && !visit(&mut position)?
         {
             break;

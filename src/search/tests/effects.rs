@@ -103,7 +103,7 @@ fn assert_replays(model: &Model, before: &State, step: &Step, after: &State, tex
     let (vars, trail) = (Some(after.vars.clone()), Some(after.trail.clone()));
     let effects = Some(Effects { vars, trail, ..Effects::default() }.into());
     for hop in [hinted, Hop { effects, ..Hop::between(&before.pieces, &after.pieces) }] {
-        let route = Route { start: before.pieces.to_vec(), hops: vec![hop] };
+        let route = Route::new(before.pieces.to_vec(), vec![hop]);
         let solution = replay(&model, route).unwrap_or_else(|fault| panic!("{fault}\n{text}"));
         assert_eq!(solution.cost, step.played.cost, "{text}");
         assert_leads_to(&model, before, &solution.steps[0], after, text);

@@ -20,6 +20,10 @@ fn the_plain_engine_meets_the_library_s_expectations() {
             for (expected, _) in &level.expectations {
                 let found = match outcome.verdict.clone() {
                     Verdict::Stopped(..) => continue,
+                    Verdict::Solved(Answer::Several { .. }) => panic!("{name} is not unique"),
+                    Verdict::Solved(Answer::Count { .. }) if model.logic.query.is_unique() => {
+                        Expectation::Unique
+                    }
                     Verdict::Unsolvable => Expectation::Unsolvable,
                     Verdict::Solved(Answer::Exists) => Expectation::Solvable,
                     Verdict::Solved(Answer::Cost(cost)) => Expectation::Cost(cost),

@@ -124,8 +124,10 @@ pub fn assert_agrees(text: &str, cap: u64) -> Option<&'static str> {
             expected.len(),
             "{engine} shows too few or many solutions of\n{text}"
         );
-        if let (Query::Every { listed: true, among }, Verdict::Solved(Answer::Count { count, .. })) =
-            (&model.logic.query, &plain.verdict)
+        if let (
+            Query::Every { listed: true, among, .. },
+            Verdict::Solved(Answer::Count { count, .. }),
+        ) = (&model.logic.query, &plain.verdict)
             && *count == found.len().into()
             && !matches!(among, Among::UpToSymmetry)
         {

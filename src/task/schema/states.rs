@@ -92,6 +92,6 @@ impl Schemas {
                 .then(|| Effects { vars: Some(self.vars(pair[0])), ..Effects::default() }.into());
             Hop { effects, ..Hop::between(&[before], &[after]) }
         });
-        Route { hops: hops.collect(), start: vec![self.placement(model, way[way.len() - 1])] }
+        Route::new(vec![self.placement(model, way[way.len() - 1])], hops.collect())
     }
 }

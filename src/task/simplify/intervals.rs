@@ -155,7 +155,9 @@ impl View<'_> {
                 Number::Count(cells) => self.size(cells),
                 Number::Value(cells) => self.size(cells).times(self.intervals.glyph_values),
                 Number::Length(_) => Interval::new(0, i64::MAX),
-                Number::Held(_) | Number::Reduced(..) => Interval::ANY,
+                Number::Held(_) | Number::Reduced(..) | Number::Mark(..) | Number::Total(..) => {
+                    Interval::ANY
+                }
                 Number::RowOf(_) => Interval::new(-1, self.intervals.size.height - 1),
                 Number::ColumnOf(_) => Interval::new(-1, self.intervals.size.width - 1),
                 Number::Code(_) => Interval::new(-1, u32::from(char::MAX)),
@@ -208,7 +210,7 @@ impl View<'_> {
             }
             Cells::Trail => (total(areas).low, grid),
             Cells::Piece(_) => (1, grid),
-            Cells::Moved | Cells::Held(_) | Cells::Spread(..) => (0, grid),
+            Cells::Moved | Cells::Held(_) | Cells::Spread(..) | Cells::Marked(..) => (0, grid),
             Cells::Ahead => (0, to.high),
             Cells::At(..) => (0, 1),
             Cells::Row(_) => (0, size.width.into()),

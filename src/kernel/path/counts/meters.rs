@@ -92,7 +92,7 @@ impl Meters {
             let (pieces, trail) =
                 ([Placement { anchor, form: 0 }][..].into(), CellSet::single(anchor));
             let vars = Vars { numbers: numbers.clone(), sets: Vec::new() };
-            player.position.load(&State { pieces, vars, trail, spelled: String::new() });
+            player.position.load(&State { pieces, vars, trail, ..State::default() });
         };
         self.functions.insert((0..values.len() as u16).collect());
         for (from, arc) in graph.onward.pairs() {

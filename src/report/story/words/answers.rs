@@ -39,6 +39,7 @@ fn answer(logic: &Logic, answer: &Answer, first: Option<&Solution>) -> String {
             let greatest = matches!(logic.query, Query::Best { greatest: true, .. });
             format!("Value {value}, the {} possible.", if greatest { "greatest" } else { "least" })
         }
+        Answer::Several { .. } => "More than one solution.".into(),
         Answer::Count { count, cost: least_cost } => {
             let solutions = counted(count, "solution");
             match (&logic.query, least_cost) {
