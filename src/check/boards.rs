@@ -1,7 +1,7 @@
 //! Checks the word after `grid`, `wall` statements, and what each kind of board rules out.
 
 use super::checker::Checker;
-use super::expr::{Expr, Uses};
+use super::expr::{Expr, Scalar, Uses};
 use super::sight::{Sight, source};
 use super::types::{BORDERS, CELLS};
 use crate::board::Topology;
@@ -52,18 +52,21 @@ impl<'a> Checker<'a> {
         Some(())
     }
 
-    pub fn has_borders(&mut self, used: Span) -> Option<()> {
-        if self.topology.0 == Topology::Wrapped {
-            return self.unsupported(
+    pub fn has_segments(&mut self, sort: Scalar, used: Span) -> Option<()> {
+        match (self.topology.0, sort) {
+            (Topology::Wrapped, Scalar::Links) => {
+                self.unsupported("links", used, "mark cells, or leave out `wrapped`")
+            }
+            (Topology::Wrapped, _) => self.unsupported(
                 "borders or fences",
                 used,
                 "make walls of whole cells, or leave out `wrapped`",
-            );
+            ),
+            _ => Some(()),
         }
-        Some(())
     }
 
-    fn unsupported<T>(&mut self, what: &str, at: Span, help: &str) -> Option<T> {
+    pub fn unsupported<T>(&mut self, what: &str, at: Span, help: &str) -> Option<T> {
         let declared = self.topology.1;
         let message = format!("a `{}` board does not support {what}", self.written(declared));
         self.fail(

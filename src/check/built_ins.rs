@@ -2,8 +2,8 @@
 
 use super::expr::{Operation, Type, Uses};
 use super::types::{
-    ANY_LIST, BORDERS, CELL_LISTS, CELLS, DIRECTION, DIRECTIONS, HEADINGS, NUMBER, SETS, TEXT,
-    TEXTS, TRUTH,
+    ANY_LIST, BORDERS, CELL_LISTS, CELLS, DIRECTION, DIRECTIONS, HEADINGS, LINKS, NUMBER, SETS,
+    TEXT, TEXTS, TRUTH,
 };
 use crate::board::Direction;
 
@@ -99,7 +99,7 @@ pub static BUILT_INS: &[BuiltIn] = {
         entry("walls", &[], CELLS, Plain(Op::Walls), WALLS,
             "The cells that `wall` statements name."),
         entry("none", &[], CELLS, Plain(Op::None), PURE,
-            "The empty set, of cells or of borders."),
+            "The empty set, of cells, links or borders."),
         entry("board", &[], CELLS, Plain(Op::Board), WALLS,
             "Every cell that is not a wall."),
         entry("free", &[], CELLS, Plain(Op::Free), WALLS.union(Uses::PIECES),
@@ -129,6 +129,14 @@ pub static BUILT_INS: &[BuiltIn] = {
         entry("reach", &[SET, ("T", &[CELLS]), WAY], CELLS, Plain(Op::ReachToward), STOPPED,
             "`S`, and all that steps in any mix of `D` through the cells `T` lead to from it."),
 
+        entry("links", &[SET], LINKS, Plain(Op::Links), STOPPED.union(WALLS),
+            "The links that have an end in `S`."),
+        entry("links", &[SET, WAY], LINKS, Plain(Op::Links), STOPPED.union(WALLS),
+            "The links that leave a cell of `S` in a direction of `D`."),
+        entry("ends", &[("L", &[LINKS])], CELLS, Plain(Op::Ends), PURE,
+            "The cells at which the links `L` end."),
+        entry("loop", &[("L", &[LINKS, BORDERS])], TRUTH, Plain(Op::Loop), PURE,
+            "`L` is one group, and each end of its links or borders lies on exactly two of them."),
         entry("borders", &[SET], BORDERS, Plain(Op::Borders), SIDES,
             "The sides of the cells of `S`."),
         entry("borders", &[SET, WAY], BORDERS, Plain(Op::Borders), SIDES,
@@ -157,8 +165,8 @@ pub static BUILT_INS: &[BuiltIn] = {
             "The number of rows."),
         entry("width", &[], NUMBER, Plain(Op::Width), BOARD,
             "The number of columns."),
-        entry("count", &[("S", &[CELLS, BORDERS, ANY_LIST])], NUMBER, Plain(Op::Count), PURE,
-            "The number of cells or borders in `S`, or of items if it is a list."),
+        entry("count", &[("S", &[CELLS, LINKS, BORDERS, ANY_LIST])], NUMBER, Plain(Op::Count), PURE,
+            "The number of cells, links or borders in `S`, or of items if it is a list."),
         entry("value", &[SET], NUMBER, Plain(Op::Value), BOARD,
             "The sum of the glyphs of `S` that are numbers."),
         entry("row_of", &[SET], NUMBER, Plain(Op::RowOf), BOARD,
@@ -198,11 +206,11 @@ pub static BUILT_INS: &[BuiltIn] = {
         entry("cells", &[SET], CELL_LISTS, Constant(Op::Cells), PURE,
             "Each cell of a constant `S`."),
         entry("regions", &[SET], CELL_LISTS, Constant(Op::Regions), BOARD,
-            "A constant `S` split by glyph, connected or not."),
+            "A constant `S` split by glyph, connected or not. A layer's own name is split by that layer's glyphs."),
         entry("pieces", &[("KIND", &[CELLS])], CELL_LISTS, Pieces, Uses::PIECES,
             "The cells of each piece of that kind, in the reading order of their first cells."),
         entry("groups", &[("X", SETS)], CELL_LISTS, Plain(Op::Groups), BOARD,
-            "The connected parts of `X`, in the reading order of their first places. Borders give a list of borders."),
+            "The connected parts of `X`, in the reading order of their first places. Links give a list of links, and borders one of borders."),
 
         entry("trail", &[], CELLS, Plain(Op::Trail), Uses::TRAIL,
             "The cells that pieces covered at the start, and all entered since."),

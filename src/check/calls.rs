@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::built_ins::{BuiltIn, Rule, signature};
 use super::checker::Checker;
 use super::directions::directions;
-use super::expr::{Node, Operation, Uses};
+use super::expr::{Node, Operation, Scalar, Uses};
 use super::mention::Meaning;
 use super::names::{Found, Sought};
 use super::sight::Sight;
@@ -28,6 +28,9 @@ impl<'a> Checker<'a> {
                 let term = self.call_function(symbol, definition, arguments, span);
                 self.mention(symbol, name.span, term.as_ref().map(|term| term.ty));
                 term
+            }
+            Some(Found::Symbol(_, Declaration::Mark(..) | Declaration::Layer(_))) => {
+                self.total(name, arguments, span)
             }
             Some(found) => {
                 let help = match BuiltIn::named(&name.text) {
@@ -70,8 +73,8 @@ impl<'a> Checker<'a> {
         {
             named.meaning = Meaning::BuiltIn(built_in);
         }
-        if built_in.uses.contains(Uses::BORDERS) {
-            self.has_borders(span)?;
+        if let Some(sort) = built_in.result.segments() {
+            self.has_segments(sort, span)?;
         }
         let operation = match built_in.rule {
             Rule::Plain(operation) | Rule::Constant(operation) | Rule::Mapped(operation) => {
@@ -102,6 +105,8 @@ impl<'a> Checker<'a> {
             (built_in.result, built_in.uses, Lengths::CONSTANT);
         if let Rule::Mapped(_) = built_in.rule {
             ty = operands[0].ty;
+        } else if operation == Operation::Regions {
+            self.warn_regions_of_alias(&operands[0]);
         } else if operation == Operation::Groups {
             let set = &operands[0];
             (ty, lengths) =
@@ -154,8 +159,11 @@ impl<'a> Checker<'a> {
         let arguments = every(names.iter().zip(given).map(|(name, argument)| {
             parts = parts.with(argument.measure);
             let variable = self.bind(name, Some(argument.ty), argument.uses, argument.lengths)?;
-            if argument.ty == CELLS && self.resorted(&argument).is_some() {
+            if argument.ty == CELLS && self.resorted(&argument, Scalar::Borders).is_some() {
                 self.empty_arguments.insert(variable);
+            }
+            if self.is_layer(&argument) {
+                self.layer_arguments.insert(variable);
             }
             Some((variable, argument.expr))
         }));
@@ -194,7 +202,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Each of the `forms` is a number of arguments and a signature.
-    fn miscounted<T>(
+    pub fn miscounted<T>(
         &mut self,
         name: &str,
         forms: &[(usize, String)],

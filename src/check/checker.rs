@@ -21,13 +21,17 @@ const ENOUGH: usize = 200;
 pub struct Checker<'a> {
     pub text: &'a str,
     pub query: &'a str,
+    pub levels: &'a str,
     pub symbols: IndexMap<&'a str, Symbol<'a>, foldhash::fast::FixedState>,
     pub kinds: Vec<KindEntry<'a>>,
+    pub layer_names: Vec<String>,
     /// The bound variables that can be seen, innermost last.
     pub scope: Vec<Variable<'a>>,
     pub next_variable: BoundId,
-    /// The arguments of `let`s that are given `none`, which is of either sort.
+    /// The arguments of `let`s that are given `none`, which is of any sort.
     pub empty_arguments: hashbrown::HashSet<BoundId>,
+    /// Those that are given the name of a layer.
+    pub layer_arguments: hashbrown::HashSet<BoundId>,
     /// The bindings of the `every` whose `set` is being checked, which cannot see them.
     pub matched: &'a [Binding],
     /// The kind of the puzzle's boards, and where the file's own `grid` says so.
@@ -80,7 +84,12 @@ impl<'a> Checker<'a> {
     }
 
     pub fn written(&self, span: Span) -> &'a str {
-        &(if span.origin == Origin::Query { self.query } else { self.text })[span.bytes()]
+        let text = match span.origin {
+            Origin::Query => self.query,
+            Origin::Levels => self.levels,
+            Origin::Rules | Origin::Board => self.text,
+        };
+        &text[span.bytes()]
     }
 
     /// The text of a span for use in a message: `...` if it is long or has several lines.

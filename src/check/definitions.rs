@@ -17,6 +17,8 @@ impl<'a> Checker<'a> {
         match self.symbols[symbol].declaration {
             Declaration::Param(_, value) => self.param(symbol, value),
             Declaration::Var(_, var) => self.var(var).map(Resolved::Var),
+            Declaration::Mark(_, mark) => self.mark(mark).map(Resolved::Mark),
+            Declaration::Layer(_) => Some(Resolved::Layer),
             Declaration::Kind(kind) => self.family_items(kind).map(Resolved::Family),
             Declaration::Let(definition) if definition.arguments.is_empty() => {
                 let Term { expr, measure, lengths } = self.term(&definition.value)?;
@@ -54,6 +56,7 @@ impl<'a> Checker<'a> {
     pub fn fit_for_param(&mut self, name: &str, value: &Expr) -> Option<()> {
         let message = match value.ty.innermost() {
             Some(Scalar::Borders) => "a `param` cannot hold borders",
+            Some(Scalar::Links) => "a `param` cannot hold links",
             _ if value.ty == CELLS && !is_written_out(value) => {
                 "the cells of a `param` must be written as `(row, column)`"
             }

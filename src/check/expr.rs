@@ -25,6 +25,8 @@ pub enum Scalar {
     Direction,
     /// A set of the sides of cells.
     Borders,
+    /// A set of lines between the centres of neighbours.
+    Links,
 }
 
 bitflags::bitflags! {
@@ -54,9 +56,10 @@ bitflags::bitflags! {
         /// `borders` or `fences`.
         const BORDERS = 1 << 12;
         const REVISIT = 1 << 13;
+        const MARKS = 1 << 14;
         /// Anything that keeps an expression from being constant.
         const CHANGING = Self::PIECES.bits() | Self::VARS.bits() | Self::TRAIL.bits()
-            | Self::SPELLED.bits() | Self::MOVE.bits() | Self::MOVED.bits();
+            | Self::SPELLED.bits() | Self::MOVE.bits() | Self::MOVED.bits() | Self::MARKS.bits();
     }
 }
 
@@ -117,6 +120,10 @@ pub enum Node {
     NumberRange(i64, i64),
     Param(usize),
     Var(usize),
+    /// The places that hold a number other than 0.
+    Mark(usize),
+    /// The cells that do not show `.`.
+    Layer(usize),
     Bound(BoundId),
     /// The cells under the pieces of some kinds.
     Kind(KindRef),
@@ -161,7 +168,7 @@ pub enum Quantifier {
     All,
     Any,
     Sum,
-    /// Of cells or of borders.
+    /// Of sets of any one sort.
     Union,
     Product,
     Min,
@@ -274,10 +281,16 @@ pub enum Operation {
     ReachToward,
     /// Of cells, and perhaps a direction or a list of them.
     Borders,
+    Links,
+    Ends,
+    Loop,
+    /// `NAME[v]` and `NAME(S)`. The first operand is a [`Node::Mark`] or a [`Node::Layer`].
+    Holding,
+    Total,
     RowOf,
     ColumnOf,
     Code,
-    /// Of cells or borders. Its length is constant if its operand is.
+    /// Of a set of any sort. Its length is constant if its operand is.
     Groups,
     Distinct,
 }

@@ -14,6 +14,9 @@ impl Rules {
         all.extend(self.requirements.iter().map(|requirement| &requirement.condition));
         all.extend(self.prunes.iter().map(|prune| &prune.condition));
         all.extend(self.goals.iter().map(|goal| &goal.condition));
+        for mark in &self.marks {
+            all.extend(mark.range.iter().flat_map(|(low, high)| [low, high]).chain([&mark.places]));
+        }
         for var in &self.vars {
             all.extend(var.range.iter().flat_map(|(low, high)| [low, high]).chain([&var.first]));
         }

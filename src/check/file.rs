@@ -7,7 +7,7 @@ use super::checker::Checker;
 use super::expr::Uses;
 use super::levels::Inherited;
 use super::moves::{repeated, repeats};
-use super::rules::{Goal, Kind, Level, Param, Prune, Query, Requirement, Rules, Var};
+use super::rules::{Goal, Kind, Level, Mark, Param, Prune, Query, Requirement, Rules, Var};
 use super::sight::Sight;
 use super::symbols::{Progress, Resolved};
 use super::term::every;
@@ -17,14 +17,15 @@ use crate::syntax::tokens::on_one_line;
 use crate::syntax::tree::{self, Body, Statement, Strength, Word};
 
 impl<'a> Checker<'a> {
-    /// `query` replaces every query of the file.
+    /// `query` replaces every query of the file, and `other`, a file of levels, its levels.
     pub fn file(
         &mut self,
         statements: &'a [Statement],
         query: Option<&'a tree::Query>,
+        other: Option<&'a [Statement]>,
     ) -> Option<Rules> {
         self.choose_topology(statements);
-        self.declare_all(statements);
+        self.declare_all(statements, other.unwrap_or_default());
         self.define_all();
         let mut title = None;
         let (mut walls, mut floors, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
@@ -59,7 +60,7 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        let levels = self.levels(statements, query);
+        let levels = self.levels(statements, query, other);
         self.refuse_missing_statements(statements);
         self.refuse_wandering_paths(statements);
         self.refuse_effects_with_paths(statements);
@@ -71,7 +72,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         self.warn_unused_symbols();
-        let ((own, levels), (params, vars)) = (levels?, self.take_definitions());
+        let ((own, levels), (params, vars, marks)) = (levels?, self.take_definitions());
         let kinds = self
             .kinds
             .iter()
@@ -83,6 +84,8 @@ impl<'a> Checker<'a> {
             title,
             params,
             vars,
+            marks,
+            layers: std::mem::take(&mut self.layer_names),
             kinds,
             topology: self.topology.0,
             fences,
@@ -106,6 +109,8 @@ impl<'a> Checker<'a> {
             let ty = match self.resolve(symbol, span).as_deref() {
                 Some(Resolved::Param { param, .. }) => Some(param.ty),
                 Some(Resolved::Var(var)) => Some(var.first.ty),
+                Some(Resolved::Mark(mark)) => Some(mark.places.ty),
+                Some(Resolved::Layer) => Some(CELLS),
                 Some(Resolved::Let(body, ..)) => Some(body.ty),
                 _ => None,
             };
@@ -113,17 +118,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn take_definitions(&mut self) -> (Vec<Param>, Vec<Var>) {
-        let (mut params, mut vars) = (Vec::new(), Vec::new());
+    fn take_definitions(&mut self) -> (Vec<Param>, Vec<Var>, Vec<Mark>) {
+        let (mut params, mut vars, mut marks) = (Vec::new(), Vec::new(), Vec::new());
         for (_, symbol) in self.symbols.drain(..) {
             let Progress::Done(resolved) = symbol.progress else { continue };
             match Arc::into_inner(resolved) {
                 Some(Resolved::Param { param, .. }) => params.push(param),
                 Some(Resolved::Var(var)) => vars.push(var),
+                Some(Resolved::Mark(mark)) => marks.push(mark),
                 _ => {}
             }
         }
-        (params, vars)
+        (params, vars, marks)
     }
 
     fn requirement(
@@ -152,17 +158,40 @@ impl<'a> Checker<'a> {
         &mut self,
         statements: &'a [Statement],
         query: Option<&'a tree::Query>,
+        other: Option<&'a [Statement]>,
     ) -> Option<(Level, Vec<Level>)> {
         let first_move = first(statements, "move");
         let default = if first_move.is_some() { Query::Shortest } else { Query::Any };
         let mut inherited = Inherited {
             grid: None,
+            layers: Some(Vec::new()),
             query: query
                 .map_or(Some((default, Span::default())), |query| self.query(query, first_move)),
             query_is_given: query.is_some(),
             first_move,
         };
         let own = self.setting(statements, &mut inherited);
+        let levels = self.levels_among(statements, &inherited);
+        let Some(other) = other else { return own.zip(levels) };
+        let is_stray =
+            |it: &&Statement| !matches!(it.body, Body::Level { .. } | Body::Broken { .. });
+        for Statement { keyword, .. } in other.iter().filter(is_stray) {
+            let message =
+                format!("a file of levels cannot hold `{}` outside a level", keyword.text);
+            self.report(
+                Diagnostic::error("not-a-level", message)
+                    .label(keyword.span, "outside every level")
+                    .help("the rules belong in the puzzle's file, and each board in a `level \"Name\" { ... }`"),
+            );
+        }
+        own.zip(self.levels_among(other, &inherited))
+    }
+
+    fn levels_among(
+        &mut self,
+        statements: &'a [Statement],
+        file: &Inherited,
+    ) -> Option<Vec<Level>> {
         let written = statements.iter().filter_map(|statement| match &statement.body {
             Body::Level { name, statements } => Some((name, statements)),
             _ => None,
@@ -174,9 +203,7 @@ impl<'a> Checker<'a> {
                     .help("`--level` picks a level by its name, so give each its own"),
             );
         }
-        let levels =
-            every(written.map(|(name, statements)| self.level(name, statements, &inherited)));
-        own.zip(levels)
+        every(written.map(|(name, statements)| self.level(name, statements, file)))
     }
 
     fn refuse_missing_statements(&mut self, statements: &[Statement]) {

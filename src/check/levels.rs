@@ -1,4 +1,4 @@
-//! Checks what a level may have of its own: a grid, values of `param`s, a query and expectations.
+//! Checks what a level may have of its own: a grid, layers, values of `param`s, a query and expectations.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::expression::number_too_large;
 use super::mention::Role;
 use super::moves::{repeated, repeats};
 use super::names::{Found, Sought};
-use super::rules::{Among, Expectation, Grid, Level, Query};
+use super::rules::{Among, Expectation, Grid, Layer, Level, Query};
 use super::sight::Sight;
 use super::symbols::{Declaration, Resolved};
 use super::term::every;
@@ -21,6 +21,7 @@ use crate::syntax::tree::{self, Body, Statement, Word};
 /// What a level takes from the file where it says nothing itself. `None` hides a mistake.
 pub struct Inherited {
     pub grid: Option<Grid>,
+    pub layers: Option<Vec<Option<Layer>>>,
     pub query: Option<(Query, Span)>,
     /// Whether `query` comes from outside the file, and so beats the level's own.
     pub query_is_given: bool,
@@ -29,7 +30,7 @@ pub struct Inherited {
 }
 
 impl<'a> Checker<'a> {
-    /// The grid, query and expectations among `statements`. They are left in `inherited`.
+    /// The grid, layers, query and expectations among `statements`. They are left in `inherited`.
     pub fn setting(
         &mut self,
         statements: &'a [Statement],
@@ -61,6 +62,7 @@ impl<'a> Checker<'a> {
                 Body::Grid { topology, form } => {
                     let fits = self.fits_topology(topology.as_ref(), form, statement.keyword.span);
                     inherited.grid = fits.and_then(|()| self.grid(form));
+                    inherited.layers = Some(Vec::new());
                 }
                 Body::Find(query) => {
                     let query = self.query(query, inherited.first_move);
@@ -77,10 +79,13 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
+        inherited.layers =
+            self.layers(statements, inherited.grid.as_ref(), inherited.layers.take());
         let (grid, (query, query_span)) = (inherited.grid.clone()?, inherited.query.clone()?);
         Some(Level {
             name: String::new(),
             grid,
+            layers: inherited.layers.clone()?,
             params: Vec::new(),
             query,
             query_span,
@@ -98,11 +103,11 @@ impl<'a> Checker<'a> {
         for statement in statements {
             match &statement.body {
                 Body::Param { name, value } => params.push((name, value)),
-                Body::Grid { .. } | Body::Find(_) | Body::Expect { .. } | Body::Broken { .. } => {}
+                Body::Grid { .. } | Body::Layer { .. } | Body::Find(_) | Body::Expect { .. } | Body::Broken { .. } => {}
                 _ => self.report(
                     Diagnostic::error("not-in-level", format!("a level cannot hold `{}`", statement.keyword.text))
                         .label(statement.keyword.span, "inside a level")
-                        .help("a level has its own `grid`, `param`, `find` and `expect`; move this out of it, and let a `param` make the difference"),
+                        .help("a level has its own `grid`, `layer`, `param`, `find` and `expect`; move this out of it, and let a `param` make the difference"),
                 ),
             }
         }
@@ -116,10 +121,16 @@ impl<'a> Checker<'a> {
                 .help("remove one of them"),
             );
         }
+        self.refuse_repeated_layers(statements);
         let params = every(params.into_iter().map(|(name, value)| self.replacement(name, value)));
         let level = self.setting(
             statements,
-            &mut Inherited { grid: file.grid.clone(), query: file.query.clone(), ..*file },
+            &mut Inherited {
+                grid: file.grid.clone(),
+                layers: file.layers.clone(),
+                query: file.query.clone(),
+                ..*file
+            },
         );
         Some(Level { name: name.text.clone(), params: params?, ..level? })
     }
@@ -213,10 +224,10 @@ impl<'a> Checker<'a> {
 
     fn expectation(&mut self, what: &Word, number: Option<&Word>) -> Option<Expectation> {
         let Some(number) = number else {
-            return Some(if what.text == "solvable" {
-                Expectation::Solvable
-            } else {
-                Expectation::Unsolvable
+            return Some(match &*what.text {
+                "unique" => Expectation::Unique,
+                "solvable" => Expectation::Solvable,
+                _ => Expectation::Unsolvable,
             });
         };
         let expectation = match &*what.text {

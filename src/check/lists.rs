@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::checker::Checker;
-use super::expr::{Expr, Node, Operation, Scalar, Type, Uses};
+use super::expr::{Expr, Node, Operation, Type, Uses};
 use super::names::Found;
 use super::sight::source;
 use super::symbols::Declaration;
@@ -15,8 +15,8 @@ use crate::syntax::tree::{self, Form};
 impl<'a> Checker<'a> {
     pub fn list(&mut self, items: &'a [tree::Expr], span: Span) -> Option<Term> {
         let mut items = every(items.iter().map(|item| self.term(item)))?;
-        if items.iter().any(|item| item.ty.innermost() == Some(Scalar::Borders)) {
-            items = items.into_iter().map(|item| self.as_borders(item)).collect();
+        if let Some(sort) = items.iter().find_map(|item| item.ty.segments()) {
+            items = items.into_iter().map(|item| self.as_sort(item, sort)).collect();
         }
         let ty = match items.first() {
             None => ANY_LIST,
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
         Some(fullest.ty)
     }
 
-    /// A member of a family, or an item of a list, of an item, and so on.
+    /// A member of a family, the places that hold a value, or an item of a list, of an item, and so on.
     pub fn indexed(
         &mut self,
         list: &'a tree::Expr,
@@ -65,6 +65,12 @@ impl<'a> Checker<'a> {
             let span = name.span.through(*brackets);
             let member = self.kind(name, Some(member), span);
             member.map(|(kind, parts)| Term::new(Node::Kind(kind), CELLS, span, parts))
+        } else if let (Form::Name(name), [(value, brackets), rest @ ..]) = (&list.form, indexes)
+            && let Some(Found::Symbol(_, owner @ (Declaration::Mark(..) | Declaration::Layer(_)))) =
+                self.look_up(&name.text)
+        {
+            indexes = rest;
+            self.holding(name, owner, value, name.span.through(*brackets))
         } else {
             self.term(list)
         };

@@ -29,6 +29,8 @@ pub enum Role {
     Let,
     Function,
     Var,
+    Mark,
+    Layer,
     Kind,
     Variable,
 }
@@ -41,6 +43,8 @@ impl Role {
             Self::Let => "a `let`",
             Self::Function => "a `let` with arguments",
             Self::Var => "a `var`",
+            Self::Mark => "a `mark`",
+            Self::Layer => "a `layer`",
             Self::Kind => "a kind of piece",
             Self::Variable => "a bound variable",
         }

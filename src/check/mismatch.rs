@@ -6,8 +6,8 @@ use super::checker::Checker;
 use super::expr::{Expr, Node, Operation, Scalar, Type};
 use super::term::Term;
 use super::types::{
-    ANY_LIST, BORDERS, CELL_LISTS, CELLS, DIRECTION, DIRECTIONS, NUMBER, NUMBERS, TEXT, TRUTH,
-    either,
+    ANY_LIST, BORDERS, CELL_LISTS, CELLS, DIRECTION, DIRECTIONS, LINKS, NUMBER, NUMBERS, TEXT,
+    TRUTH, either,
 };
 use crate::board::Direction;
 use crate::diagnostic::Diagnostic;
@@ -43,8 +43,10 @@ impl<'a> Checker<'a> {
 
     pub fn of_type(&mut self, mut term: Term, wanted: &[Type], user: &dyn Display) -> Option<Term> {
         let fits = |term: &Term| wanted.iter().any(|ty| ty.shared_with(term.ty).is_some());
-        if !fits(&term) && wanted.contains(&term.ty.holding(Scalar::Borders)) {
-            term = self.as_borders(term);
+        for sort in [Scalar::Borders, Scalar::Links] {
+            if !fits(&term) && wanted.contains(&term.ty.holding(sort)) {
+                term = self.as_sort(term, sort);
+            }
         }
         if fits(&term) {
             return Some(term);
@@ -113,6 +115,11 @@ impl<'a> Checker<'a> {
             (Node::Apply(Operation::Cell, _), _, DIRECTION) => {
                 return diagnostic.help("here `(r, c)` is a cell; directions are `up`, `down_left` and the like, and `shift(S, r, c)` takes an offset");
             }
+            (Node::Mark(_) | Node::Layer(_), _, NUMBER) => {
+                return diagnostic.help(format!(
+                    "`{written}(S)` is the sum of its numbers on `S`, and `{written}[n]` is where it has `n`"
+                ));
+            }
             (Node::Text(_) | Node::Truth(_), _, NUMBER) => return diagnostic,
             _ => {
                 return match conversion(found.ty, wanted, written) {
@@ -148,8 +155,12 @@ fn conversion(found: Type, wanted: Type, written: &str) -> Option<String> {
         }
         (CELLS, BORDERS) => format!("`borders({written})` is their sides"),
         (BORDERS, CELLS) => "borders lie between cells, and the two do not mix; `borders(S)` is the sides of the cells `S`".to_owned(),
-        (BORDERS, NUMBER) => format!("`count({written})` is how many they are"),
-        (BORDERS, TRUTH) => format!("say what must hold of them, as in `{written} != none`"),
+        (CELLS, LINKS) => format!("`links({written})` is the links that end in them, and `borders({written})` their sides"),
+        (LINKS, CELLS) => format!("`ends({written})` is the cells at which they end"),
+        (LINKS, BORDERS) => "links join the centres of cells; `borders(S)` is the sides of the cells `S`".to_owned(),
+        (BORDERS, LINKS) => "borders run along the sides of cells; `links(S)` joins the cells `S` to their neighbours".to_owned(),
+        (BORDERS | LINKS, NUMBER) => format!("`count({written})` is how many they are"),
+        (BORDERS | LINKS, TRUTH) => format!("say what must hold of them, as in `{written} != none`"),
         (DIRECTION, TRUTH) => format!("compare it with something, as in `{written} == up`"),
         (DIRECTION, CELLS) => format!("`shift(S, {written})` is the cells one step that way from `S`"),
         (DIRECTION, NUMBER) => "a direction has `==`, `!=`, `-d`, `cw(d)` and `ccw(d)`, and `shift(S, d)` moves cells along it".to_owned(),

@@ -12,8 +12,10 @@ pub mod expr;
 mod expression;
 mod expressions_of;
 mod file;
+mod layers;
 mod levels;
 mod lists;
+mod marks;
 pub mod mention;
 mod mismatch;
 mod moves;
@@ -21,6 +23,7 @@ mod names;
 mod operators;
 mod pictures;
 mod pieces;
+mod placed_values;
 pub mod rules;
 mod setting;
 mod sight;
@@ -36,7 +39,7 @@ pub use pieces::read_drawing;
 use rules::Rules;
 pub use setting::setting;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Origin};
 use crate::syntax;
 
 /// The most diagnostics that one check gives.
@@ -54,20 +57,34 @@ pub struct Checked {
 
 /// Parses and checks a file. `query` replaces the query of the file and of each of its levels.
 pub fn check(text: &str, query: Option<&str>) -> Checked {
-    let (statements, mut diagnostics) = match syntax::parse(text) {
-        Ok(parsed) => parsed,
-        Err(refusal) => {
+    check_all(text, query, None)
+}
+
+/// The same, but the levels are those of another file, which holds only `level` statements.
+pub fn check_with_levels(text: &str, query: Option<&str>, levels: &str) -> Checked {
+    check_all(text, query, Some(levels))
+}
+
+fn check_all(text: &str, query: Option<&str>, levels: Option<&str>) -> Checked {
+    let other = levels.map(|levels| syntax::parse_from(levels, Origin::Levels)).transpose();
+    let ((statements, mut diagnostics), mut other) = match (syntax::parse(text), other) {
+        (Ok(parsed), Ok(other)) => (parsed, other),
+        (Err(refusal), _) | (_, Err(refusal)) => {
             return Checked { rules: None, diagnostics: vec![refusal], mentions: Vec::new() };
         }
     };
+    diagnostics.extend(other.iter_mut().flat_map(|(_, mistakes)| mistakes.drain(..)));
     let given = query.and_then(|query| {
         syntax::parse_query(query).map_err(|mistake| diagnostics.push(mistake)).ok()
     });
-    let mut checker =
-        Checker { text, query: query.unwrap_or_default(), diagnostics, ..Checker::default() };
-    let rules = checker.file(&statements, given.as_ref());
+    let (query, levels) = (query.unwrap_or_default(), levels.unwrap_or_default());
+    let mut checker = Checker { text, query, levels, diagnostics, ..Checker::default() };
+    let rules = checker.file(&statements, given.as_ref(), other.as_ref().map(|it| &it.0[..]));
     match &rules {
-        Some(rules) => checker.warn_unbounded_path(rules),
+        Some(rules) => {
+            checker.warn_unbounded_path(rules);
+            placed_values::warnings(rules).into_iter().for_each(|warning| checker.report(warning));
+        }
         None => checker.diagnostics.retain(Diagnostic::is_error),
     }
     let Checker { mut diagnostics, mentions, .. } = checker;

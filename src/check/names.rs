@@ -89,11 +89,12 @@ impl<'a> Checker<'a> {
             Sought::Function => format!("there is no function `{text}`"),
             Sought::Declared(Role::Kind) => format!("no `piece` is named `{text}`"),
             Sought::Declared(Role::Var) => format!("no `var` is named `{text}`"),
+            Sought::Declared(Role::Layer) => format!("no `layer` is named `{text}`"),
             Sought::Declared(_) => format!("no `param` is named `{text}`"),
         };
         let fits = |role: Option<Role>| match sought {
             Sought::Value | Sought::Direction => role != Some(Role::Function),
-            Sought::Function => role == Some(Role::Function),
+            Sought::Function => matches!(role, Some(Role::Function | Role::Mark | Role::Layer)),
             Sought::Declared(wanted) => role == Some(wanted),
         };
         let variables =
@@ -145,6 +146,9 @@ impl<'a> Checker<'a> {
             }
             (None, Sought::Declared(Role::Var)) => {
                 diagnostic.help(format!("declare it, as in `var {text} in 0..9 = 0`"))
+            }
+            (None, Sought::Declared(Role::Layer)) => {
+                diagnostic.help(format!("declare it outside the levels, as in `layer {text}`"))
             }
             (None, Sought::Declared(_)) => {
                 diagnostic.help("a level can only replace a `param` that the file declares")
@@ -225,6 +229,12 @@ impl<'a> Checker<'a> {
             }
             (Resolved::Var(var), Declaration::Var(index, _)) => {
                 Term::leaf(Node::Var(index), var.first.ty, span, Uses::VARS)
+            }
+            (Resolved::Mark(mark), Declaration::Mark(index, _)) => {
+                Term::leaf(Node::Mark(index), mark.places.ty, span, Uses::MARKS)
+            }
+            (Resolved::Layer, Declaration::Layer(index)) => {
+                Term::leaf(Node::Layer(index), CELLS, span, Uses::BOARD)
             }
             (Resolved::Let(body, measure, lengths), _) => {
                 Term::new(Node::Let(body.clone()), body.ty, span, *measure).with_lengths(*lengths)

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::expr::{Expr, Node, Operation, Type};
 use super::sight::Sight;
 use super::term::{Term, every};
-use super::types::{BORDERS, CELLS, NUMBER, NUMBERS, TEXT, TRUTH};
+use super::types::{BORDERS, CELLS, LINKS, NUMBER, NUMBERS, SETS, TEXT, TRUTH};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{Chain, Form, Strength, Word};
 
@@ -69,11 +69,11 @@ impl<'a> Checker<'a> {
 
     fn binary(&mut self, left: Term, operator: &Word, right: Term) -> Option<Term> {
         let (left, right) = self.of_one_sort(left, right);
-        let set = if left.ty == BORDERS { BORDERS } else { CELLS };
+        let set = if SETS.contains(&left.ty) { left.ty } else { CELLS };
         let (operation, operands, result) = match (&*operator.text, left.ty) {
             ("==", _) => return self.equality(Operation::Equal, left, operator, right),
             ("!=", _) => return self.equality(Operation::NotEqual, left, operator, right),
-            ("in", _) if right.ty != CELLS && right.ty != BORDERS => {
+            ("in", _) if !SETS.contains(&right.ty) => {
                 return self.membership(left, right);
             }
             ("in", _) => (Operation::Subset, set, TRUTH),
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
             ("|", _) => (Operation::Union, set, set),
             ("^", _) => (Operation::Xor, set, set),
             ("&", _) => (Operation::Intersection, set, set),
-            ("-", CELLS | BORDERS) => (Operation::Difference, set, set),
+            ("-", CELLS | LINKS | BORDERS) => (Operation::Difference, set, set),
             ("+", list @ (Type::List(_) | Type::Nested(..))) => {
                 (Operation::Join, list, list.shared_with(right.ty).unwrap_or(list))
             }
@@ -125,8 +125,8 @@ impl<'a> Checker<'a> {
     /// Where both operands agree and only the operator is wrong, that is one mistake and not two.
     fn right_operator(&mut self, left: &Expr, operator: &Word, right: &Expr) -> Option<()> {
         let meant = match (&*operator.text, left.ty, right.ty) {
-            ("+" | "or", CELLS, CELLS) | ("+" | "or", BORDERS, BORDERS) => "|",
-            ("and" | "*", CELLS, CELLS) | ("and" | "*", BORDERS, BORDERS) => "&",
+            ("+" | "or", CELLS | LINKS | BORDERS, _) if left.ty == right.ty => "|",
+            ("and" | "*", CELLS | LINKS | BORDERS, _) if left.ty == right.ty => "&",
             ("or", TRUTH, CELLS)
                 if matches!(left.node, Node::Apply(Operation::Meets | Operation::Subset, _)) =>
             {
@@ -166,6 +166,9 @@ impl<'a> Checker<'a> {
             format!("`{mark}` cannot compare {} with {}", left.ty.name(), right.ty.name());
         let (a, b) = (self.quoted(left.span), self.quoted(right.span));
         let help = match (left.ty, right.ty) {
+            (_, NUMBER) if matches!(left.node, Node::Mark(_) | Node::Layer(_)) => format!(
+                "`{a}(S) {mark} {b}` adds its numbers on `S`, and `{a}[{b}]` is where it has that number"
+            ),
             (CELLS, NUMBER) if b == "0" => {
                 format!("write `{a} {mark} none` or `count({a}) {mark} 0`")
             }
@@ -205,7 +208,7 @@ impl<'a> Checker<'a> {
             );
         }
         let wanted = [item.ty, item.ty.listed()];
-        let wanted = &wanted[usize::from(!matches!(item.ty, CELLS | BORDERS))..];
+        let wanted = &wanted[usize::from(!SETS.contains(&item.ty))..];
         let list = self.of_type(list, wanted, &format_args!("`{} in`", self.quoted(item.span)))?;
         Some(joined(Operation::Member, item, list, TRUTH))
     }

@@ -7,8 +7,8 @@ use super::expr::{Binder, Type};
 use super::rules::{Orientations, Piece, Place, Times};
 use super::sight::Sight;
 use super::term::optional;
-use super::types::{BORDERS, CELLS, NUMBER};
-use crate::board::{Offset, Size};
+use super::types::{CELLS, NUMBER};
+use crate::board::{Offset, Size, Topology};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Binding, Drawing};
 
@@ -20,7 +20,24 @@ impl<'a> Checker<'a> {
         let drawing = optional(piece.shape.as_ref(), |drawing| self.drawing(drawing));
         let place = self.place(piece);
         self.scope.clear();
-        Some(Piece { kind: kind?, family: family?, drawing: drawing?, place: place? })
+        let rectangles = optional(piece.rectangle, |word| self.rectangles(piece, word))?.is_some();
+        Some(Piece { kind: kind?, family: family?, drawing: drawing?, rectangles, place: place? })
+    }
+
+    fn rectangles(&mut self, piece: &tree::Piece, word: Span) -> Option<()> {
+        if self.topology.0 == Topology::Wrapped {
+            return self.unsupported("`shape rectangle`", word, "its pieces have one cell");
+        } else if !matches!(piece.place, tree::Place::Anywhere { .. }) {
+            return self.fail(
+                Diagnostic::error(
+                    "placed-rectangle",
+                    "`shape rectangle` is for pieces laid `anywhere`",
+                )
+                .label(word, "has no one size")
+                .help("write `anywhere`, or draw the piece, as in `shape \"###/###\"`"),
+            );
+        }
+        Some(())
     }
 
     fn agrees_with_kind(&mut self, piece: &tree::Piece, kind: usize) -> Option<usize> {
@@ -43,7 +60,7 @@ impl<'a> Checker<'a> {
     fn family(&mut self, binding: &'a Binding) -> Option<Binder> {
         let binder = self.binder(binding, Sight::Constant, &"a family")?;
         let items = binder.list.ty.item()?;
-        if items.lists() > 0 || items == BORDERS {
+        if items.lists() > 0 || items.segments().is_some() {
             return self.fail(
                 Diagnostic::error("wrong-type", format!("a family cannot have a member for {}", items.name()))
                     .label(binder.list.span, binder.list.ty.name())

@@ -15,6 +15,9 @@ pub struct Rules {
     pub title: Option<String>,
     pub params: Vec<Param>,
     pub vars: Vec<Var>,
+    pub marks: Vec<Mark>,
+    /// The name of each layer. Levels have the drawings.
+    pub layers: Vec<String>,
     pub kinds: Vec<Kind>,
     pub topology: Topology,
     /// Each gives cells.
@@ -39,6 +42,8 @@ pub struct Level {
     /// Empty for the file's own.
     pub name: String,
     pub grid: Grid,
+    /// One for each of the puzzle's; `None` where it is all `.`.
+    pub layers: Vec<Option<Layer>>,
     /// The `param`s that it replaces, with constants of their types.
     pub params: Vec<(usize, Expr)>,
     pub query: Query,
@@ -53,6 +58,13 @@ pub enum Grid {
     Drawn { board: Arc<Board>, style: Style, span: Span },
     /// Neither side uses the board.
     Blank { height: Expr, width: Expr },
+}
+
+/// The drawing of a layer, whose size has yet to be held against the grid's.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub board: Arc<Board>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -103,6 +115,17 @@ pub struct Var {
     pub first: Expr,
 }
 
+/// A `mark` statement. Its expressions are constant.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub name: String,
+    /// `None` for `0..1`.
+    pub range: Option<(Expr, Expr)>,
+    /// Cells, links or borders.
+    pub places: Expr,
+    pub span: Span,
+}
+
 /// A `require` statement.
 #[derive(Clone, Debug)]
 pub struct Requirement {
@@ -127,6 +150,8 @@ pub struct Piece {
     pub family: Option<Binder>,
     /// The drawing's cells, at least one, counted from its top left corner.
     pub drawing: Option<Vec<Offset>>,
+    /// `shape rectangle`, which has no drawing and is laid `anywhere`.
+    pub rectangles: bool,
     pub place: Place,
 }
 

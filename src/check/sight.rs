@@ -17,7 +17,7 @@ pub enum Sight {
     /// A `wall` of borders: the board and its walls, but nothing that fences stop.
     Unfenced,
     Constant,
-    /// The first value of a `var`: the pieces too.
+    /// The first value of a `var`: the pieces and the marks too.
     Start,
     State,
     /// The targets of a `jump`: the state and `from`.
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
                     "not-constant",
                     format!("{user} must be constant, but `{name}` is not"),
                 )
-                .help("a constant cannot depend on pieces, on a `var` or on the move"),
+                .help("a constant cannot depend on pieces, on marks, on a `var` or on the move"),
                 "differs from state to state",
             ),
             Sight::Unfenced if matches!(cause.node, Node::Apply(Operation::Fences, _)) => (

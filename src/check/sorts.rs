@@ -1,4 +1,4 @@
-//! `none` is of either sort of set. It is cells until it meets borders.
+//! `none` is of any sort of set. It is cells until it meets links or borders.
 
 use std::sync::Arc;
 
@@ -7,24 +7,23 @@ use super::expr::{Expr, Node, Operation, Quantifier, Scalar};
 use super::term::Term;
 
 impl Checker<'_> {
-    /// Both, with a `none` on one side made borders if the other side has borders.
+    /// Both, with a `none` on one side made links or borders if the other side has those.
     pub fn of_one_sort(&mut self, left: Term, right: Term) -> (Term, Term) {
-        if [&left, &right].iter().any(|side| side.ty.innermost() == Some(Scalar::Borders)) {
-            (self.as_borders(left), self.as_borders(right))
-        } else {
-            (left, right)
+        match left.ty.segments().or(right.ty.segments()) {
+            Some(sort) => (self.as_sort(left, sort), self.as_sort(right, sort)),
+            None => (left, right),
         }
     }
 
-    /// The term as borders if all its cells are `none`, or else as it is.
-    pub fn as_borders(&mut self, term: Term) -> Term {
-        match self.resorted(&term) {
+    /// The term as links or borders if all its cells are `none`, or else as it is.
+    pub fn as_sort(&mut self, term: Term, sort: Scalar) -> Term {
+        match self.resorted(&term, sort) {
             Some(expr) => Term { expr, ..term },
             None => term,
         }
     }
 
-    pub fn resorted(&mut self, expr: &Expr) -> Option<Expr> {
+    pub fn resorted(&mut self, expr: &Expr, sort: Scalar) -> Option<Expr> {
         use Operation::{Difference, If, Intersection, Join, List, Union, Xor};
         match expr.ty.innermost() {
             None => return Some(expr.clone()),
@@ -36,9 +35,9 @@ impl Checker<'_> {
             Node::Bound(id) if self.empty_arguments.contains(id) => {
                 Node::Apply(Operation::None, Vec::new())
             }
-            Node::Let(body) => Node::Let(Arc::new(self.resorted_copy(body)?)),
+            Node::Let(body) => Node::Let(Arc::new(self.resorted_copy(body, sort)?)),
             Node::Call { arguments, body } => Node::Call {
-                body: Arc::new(self.resorted_copy(body)?),
+                body: Arc::new(self.resorted_copy(body, sort)?),
                 arguments: arguments.clone(),
             },
             Node::Quantifier {
@@ -46,7 +45,7 @@ impl Checker<'_> {
                 binder,
                 body,
             } => {
-                let body = Box::new(self.resorted(body)?);
+                let body = Box::new(self.resorted(body, sort)?);
                 Node::Quantifier { quantifier: *quantifier, binder: binder.clone(), body }
             }
             Node::Apply(
@@ -54,17 +53,18 @@ impl Checker<'_> {
                 operands,
             ) => {
                 let (condition, sets) = operands.split_at(usize::from(*operation == If));
-                let sets = sets.iter().map(|set| self.resorted(set)).collect::<Option<Vec<_>>>()?;
+                let sets =
+                    sets.iter().map(|set| self.resorted(set, sort)).collect::<Option<Vec<_>>>()?;
                 Node::Apply(*operation, condition.iter().cloned().chain(sets).collect())
             }
             _ => return None,
         };
-        Some(Expr { node, ty: expr.ty.holding(Scalar::Borders), ..*expr })
+        Some(Expr { node, ty: expr.ty.holding(sort), ..*expr })
     }
 
     /// The body of a `let` is shared, so its copies count as calls do.
-    fn resorted_copy(&mut self, body: &Expr) -> Option<Expr> {
-        let copy = self.resorted(body)?;
+    fn resorted_copy(&mut self, body: &Expr, sort: Scalar) -> Option<Expr> {
+        let copy = self.resorted(body, sort)?;
         self.count_parts(1 + body.parts().len(), body.span).map(|()| copy)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::checker::Checker;
 use super::expr::{Expr, Type};
 use super::mention::{Meaning, Mention, Role};
-use super::rules::{Param, Var};
+use super::rules::{Mark, Param, Var};
 use super::term::{Lengths, Measure};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{self, Body, Statement, Word};
@@ -26,6 +26,8 @@ pub struct Symbol<'a> {
 pub enum Declaration<'a> {
     Param(usize, &'a tree::Expr),
     Var(usize, &'a tree::Var),
+    Mark(usize, &'a tree::Mark),
+    Layer(usize),
     Kind(usize),
     Let(&'a tree::Definition),
     /// A statement with a syntax error may declare it, or two statements do.
@@ -48,6 +50,8 @@ pub enum Resolved {
         measure: Measure,
     },
     Var(Var),
+    Mark(Mark),
+    Layer,
     Let(Arc<Expr>, Measure, Lengths),
     /// Its body has no mistake that shows without the arguments.
     Function,
@@ -74,6 +78,8 @@ impl Declaration<'_> {
         match self {
             Self::Param(..) => Some(Role::Param),
             Self::Var(..) => Some(Role::Var),
+            Self::Mark(..) => Some(Role::Mark),
+            Self::Layer(_) => Some(Role::Layer),
             Self::Kind(_) => Some(Role::Kind),
             Self::Let(definition) if definition.arguments.is_empty() => Some(Role::Let),
             Self::Let(_) => Some(Role::Function),
@@ -83,8 +89,9 @@ impl Declaration<'_> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn declare_all(&mut self, statements: &'a [Statement]) {
-        let (mut params, mut vars) = (0.., 0..);
+    /// `other` is a file of levels.
+    pub fn declare_all(&mut self, statements: &'a [Statement], other: &'a [Statement]) {
+        let (mut params, mut vars, mut marks) = (0.., 0.., 0..);
         for statement in statements {
             match &statement.body {
                 Body::Param { name, value } => {
@@ -93,6 +100,13 @@ impl<'a> Checker<'a> {
                 Body::Var(var) => {
                     self.declare(&var.name, Declaration::Var(vars.next().unwrap_or(0), var));
                 }
+                Body::Mark(mark) => {
+                    self.declare(&mark.name, Declaration::Mark(marks.next().unwrap_or(0), mark));
+                }
+                Body::Layer { name, .. } => {
+                    self.declare(name, Declaration::Layer(self.layer_names.len()));
+                    self.layer_names.push(name.text.clone());
+                }
                 Body::Let(definition) => {
                     self.declare(&definition.name, Declaration::Let(definition));
                 }
@@ -100,7 +114,7 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        for statement in statements {
+        for statement in statements.iter().chain(other) {
             match &statement.body {
                 Body::Broken { names } => names.iter().for_each(|name| self.obscure(name)),
                 Body::Level { statements, .. } => {
@@ -120,7 +134,9 @@ impl<'a> Checker<'a> {
                     symbol.replacements.push(value);
                 }
             }
-            Body::Let(tree::Definition { name, .. }) | Body::Var(tree::Var { name, .. }) => {
+            Body::Let(tree::Definition { name, .. })
+            | Body::Var(tree::Var { name, .. })
+            | Body::Mark(tree::Mark { name, .. }) => {
                 self.obscure(name);
             }
             Body::Piece(piece) => self.obscure(&piece.name),

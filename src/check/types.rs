@@ -8,6 +8,7 @@ pub const TEXT: Type = Type::One(Scalar::Text);
 pub const CELLS: Type = Type::One(Scalar::Cells);
 pub const DIRECTION: Type = Type::One(Scalar::Direction);
 pub const BORDERS: Type = Type::One(Scalar::Borders);
+pub const LINKS: Type = Type::One(Scalar::Links);
 pub const NUMBERS: Type = Type::List(Some(Scalar::Number));
 pub const TEXTS: Type = Type::List(Some(Scalar::Text));
 pub const CELL_LISTS: Type = Type::List(Some(Scalar::Cells));
@@ -15,8 +16,8 @@ pub const DIRECTIONS: Type = Type::List(Some(Scalar::Direction));
 /// Goes with every list.
 pub const ANY_LIST: Type = Type::List(None);
 
-/// The two sorts of set.
-pub const SETS: &[Type] = &[CELLS, BORDERS];
+/// The three sorts of set.
+pub const SETS: &[Type] = &[CELLS, LINKS, BORDERS];
 /// What stands for the `D` of `step D` and `shift(S, D)`.
 pub const HEADINGS: &[Type] = &[DIRECTION, DIRECTIONS];
 
@@ -36,6 +37,11 @@ impl Type {
             Self::One(scalar) => Some(scalar),
             Self::List(scalar) | Self::Nested(scalar, _) => scalar,
         }
+    }
+
+    /// The same, if that is links or borders.
+    pub fn segments(self) -> Option<Scalar> {
+        self.innermost().filter(|scalar| matches!(scalar, Scalar::Links | Scalar::Borders))
     }
 
     /// How many lists lie round that.
@@ -98,6 +104,9 @@ impl Type {
             DIRECTIONS => "a list of directions",
             BORDERS => "borders",
             Self::List(Some(Scalar::Borders)) => "a list of borders",
+            LINKS => "links",
+            Self::List(Some(Scalar::Links)) => "a list of links",
+            Self::Nested(Some(Scalar::Links), 2) => "a list of lists of links",
             ANY_LIST => "a list",
             Self::Nested(Some(Scalar::Number), 2) => "a list of lists of numbers",
             Self::Nested(Some(Scalar::Truth), 2) => "a list of lists of truth values",

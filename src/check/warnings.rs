@@ -10,12 +10,12 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::tree::{Drawing, Word};
 
 impl Checker<'_> {
-    /// A kind is in use by being on the board, so only other names can be unused.
+    /// A kind or a mark is in use by being on the board, so only other names can be unused.
     pub fn warn_unused_symbols(&mut self) {
         let unused = self.symbols.values().filter(|symbol| !symbol.used);
         let unused: Vec<_> =
             unused.filter_map(|symbol| Some((symbol.name, symbol.declaration.role()?))).collect();
-        for (name, role) in unused {
+        for (name, role) in unused.into_iter().filter(|&(_, role)| role != Role::Mark) {
             self.warn_unused(name, role);
         }
     }

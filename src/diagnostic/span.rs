@@ -12,6 +12,8 @@ pub enum Origin {
     Query,
     /// A board from another file.
     Board,
+    /// A file of `level` statements.
+    Levels,
 }
 
 /// A range of bytes in one text.
@@ -78,6 +80,7 @@ pub struct Sources<'a> {
     pub rules: Option<Source<'a>>,
     pub query: Option<Source<'a>>,
     pub board: Option<Source<'a>>,
+    pub levels: Option<Source<'a>>,
 }
 
 impl<'a> Sources<'a> {
@@ -91,6 +94,7 @@ impl<'a> Sources<'a> {
             Origin::Rules => self.rules,
             Origin::Query => self.query,
             Origin::Board => self.board,
+            Origin::Levels => self.levels,
         }
     }
 }

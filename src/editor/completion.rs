@@ -29,6 +29,8 @@ impl Document {
                 Role::Kind => (CompletionItemKind::CLASS, Names::Kinds),
                 Role::Var => (CompletionItemKind::FIELD, Names::Vars),
                 Role::Param => (CompletionItemKind::CONSTANT, Names::Params),
+                Role::Mark => (CompletionItemKind::FIELD, Names::Values),
+                Role::Layer => (CompletionItemKind::CONSTANT, Names::Layers),
                 Role::Function => (CompletionItemKind::FUNCTION, Names::Values),
                 Role::Let | Role::Variable => (CompletionItemKind::VARIABLE, Names::Values),
             };

@@ -86,10 +86,10 @@ impl Document {
             Some(Meaning::BuiltIn(_)) => (Colour::FUNCTION, BUILT_IN),
             Some(Meaning::Declared { role, at, .. }) => {
                 let colour = match role {
-                    Role::Kind => Colour::TYPE,
+                    Role::Kind | Role::Mark => Colour::TYPE,
                     Role::Function => Colour::FUNCTION,
                     Role::Let => Colour::VARIABLE,
-                    Role::Param | Role::Variable => Colour::PARAMETER,
+                    Role::Param | Role::Layer | Role::Variable => Colour::PARAMETER,
                     Role::Var => Colour::PROPERTY,
                 };
                 (colour, if at == word.span { DECLARATION } else { 0 })

@@ -89,12 +89,29 @@ impl<'a> Compiler<'a> {
         Ok(Size { height: height?, width: width? })
     }
 
-    /// The level's own board.
+    /// The level's own board, with its layers.
     pub fn own_board(&self) -> Result<Arc<Board>, Diagnostic> {
-        match &self.level.grid {
-            Grid::Drawn { board, .. } => Ok(Arc::clone(board)),
-            Grid::Blank { .. } => Ok(Arc::new(Board::blank(self.own_size()?))),
+        let board = match &self.level.grid {
+            Grid::Drawn { board, .. } => Arc::clone(board),
+            Grid::Blank { .. } => Arc::new(Board::blank(self.own_size()?)),
+        };
+        if self.level.layers.is_empty() {
+            return Ok(board);
         }
+        let size = board.size();
+        for (name, layer) in self.rules.layers.iter().zip(&self.level.layers) {
+            let Some(layer) = layer.as_ref().filter(|it| it.board.size() != size) else { continue };
+            let [own, grid] =
+                [layer.board.size(), size].map(|it| format!("{} by {}", it.height, it.width));
+            let message = format!("the layer `{name}` is {own}, but the grid is {grid}");
+            return Err(Diagnostic::error("layer-size", message)
+                .label(layer.span, format!("this is {own}"))
+                .help(
+                    "draw a glyph for each cell of the grid, with `.` where the layer has nothing",
+                ));
+        }
+        let layers = self.level.layers.iter().map(|it| Some(Arc::clone(&it.as_ref()?.board)));
+        Ok(Arc::new(Arc::unwrap_or_clone(board).with_layers(layers.collect())))
     }
 
     /// The mistakes come in source order, and may hold a remark on a cell of `board`.

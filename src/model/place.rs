@@ -3,7 +3,7 @@
 //! Links and borders are both *segments*. Each lies on a side of a cell: a link crosses that side,
 //! and a border runs along it.
 
-use crate::board::{Bits, Cell, CellSet, Direction, Offset, Size};
+use crate::board::{Bits, Cell, CellSet, Direction, Offset, Size, Symmetry};
 
 /// A place's number, which rises in reading order. A cell has its own. A segment has that of its
 /// midpoint, on a lattice with a point for each centre, side and corner of a cell.
@@ -81,6 +81,11 @@ impl Sort {
             _ => Offset::DOWN,
         };
         [midpoint - half, midpoint + half].map(|end| Offset::new(end.row >> 1, end.column >> 1))
+    }
+
+    /// The image of a place under a symmetry that fits the grid.
+    pub fn turned(self, size: Size, place: Place, by: Symmetry) -> Place {
+        by.apply_to_cell(if self == Self::Cells { size } else { lattice(size) }, place)
     }
 
     /// For each end of a segment, the others that could end there. Some may be no link.

@@ -64,6 +64,8 @@ fn redraw(
         || logic.one_board_only
         || reads_glyphs
         || !logic.supplies.is_empty()
+        || !logic.marks.is_empty()
+        || !logic.layers.is_empty()
     {
         return None;
     }

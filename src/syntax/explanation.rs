@@ -40,7 +40,7 @@ impl Stumble<'_> {
         let word = found.text;
         let follows = self.rest.get(1).map_or("", |token| token.text);
         let named = match last.text {
-            "param" | "let" | "var" | "piece" => format!("a `{}`", last.text),
+            "param" | "let" | "var" | "piece" | "mark" | "layer" => format!("a `{}`", last.text),
             "move" | "prune" if follows == ":" => format!("a `{}`", last.text),
             _ if self.expects(Rule::name)
                 && !self.expects(Rule::slash)
@@ -296,6 +296,11 @@ impl Stumble<'_> {
             ("var", _) => "the form is `var NAME = VALUE`, or `var NAME in 0..9 = NUMBER`",
             ("grid", _) => {
                 "write `grid 8 by 8`, `grid [[0, 1], [1, 0]]`, or a drawing between `\"\"\"`"
+            }
+            ("mark", _) => "the form is `mark NAME on PLACES`, or `mark NAME in 1..9 on PLACES`",
+            ("layer", _) => "the form is `layer NAME`, and then a drawing between `\"\"\"`",
+            ("find", "up") if follows == "to" => {
+                "`unique` may be followed by `shortest` or `by`; write `find count up to symmetry`, and `expect unique`"
             }
             ("require", _) => "the form is `require CONDITION [\"message\"]`",
             ("piece", _) => {

@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 use super::parts::{Parts, Rule};
 use crate::diagnostic::{Origin, Span};
 
-/// The words that start a statement. All but `require` and `after` are reserved.
-pub const OPENERS: [&str; 16] = [
+/// The words that start a statement. All but the [`SOFT_OPENERS`] are reserved.
+pub const OPENERS: [&str; 18] = [
     "puzzle", "param", "let", "var", "grid", "wall", "floor", "require", "piece", "move", "after",
-    "prune", "goal", "find", "expect", "level",
+    "prune", "goal", "find", "expect", "level", "mark", "layer",
 ];
+
+/// Those that may also be names.
+pub const SOFT_OPENERS: [&str; 4] = ["require", "after", "mark", "layer"];
 
 /// The words that start an effect.
 pub const EFFECTS: [&str; 4] = ["every", "set", "prune", "repeat"];

@@ -198,7 +198,7 @@ fn stop(before: &Leaf, leaf: &Leaf) -> Option<Stop> {
         (_, Rule::equals) if !matches!(leaf.parent, Rule::clause | Rule::effect) => Stop::AfterName,
         (_, Rule::open_curly) if leaf.parent == Rule::level => Stop::AfterName,
         (_, Rule::kw_shape) => Stop::AfterName,
-        (_, Rule::kw_at | Rule::kw_anywhere | Rule::kw_about) => Stop::Place,
+        (_, Rule::kw_at | Rule::kw_anywhere | Rule::kw_about | Rule::kw_on) => Stop::Place,
         (_, Rule::kw_when) => Stop::When,
         _ => return None,
     })

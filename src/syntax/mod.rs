@@ -30,11 +30,28 @@ use crate::diagnostic::{Diagnostic, Origin, Span};
 
 /// The statements of a file and its syntax errors, or the one error that keeps it from being read.
 pub fn parse(text: &str) -> Result<(Vec<Statement>, Vec<Diagnostic>), Diagnostic> {
-    let whole = Span::new(Origin::Rules, 0..text.len());
+    parse_from(text, Origin::Rules)
+}
+
+/// The same for a file that may be another than the puzzle's.
+pub fn parse_from(
+    text: &str,
+    origin: Origin,
+) -> Result<(Vec<Statement>, Vec<Diagnostic>), Diagnostic> {
+    let whole = Span::new(origin, 0..text.len());
     nesting::bound(text, whole)?;
     Ok(match Parts::parse(Rule::file, text, whole) {
         Ok(mut parts) => (parts.statements(), Vec::new()),
         Err(_) => recovery::read(text, whole),
+    })
+}
+
+/// Whether a text, or the start of one, begins with a `level` statement.
+pub fn holds_levels(text: &str) -> bool {
+    let whole = Span::new(Origin::Levels, 0..text.len());
+    let first = tokens::tokens(text, whole).find(|token| token.class != tokens::Class::Comment);
+    first.is_some_and(|token| {
+        Parts::parse(Rule::lone_level_head, text, Span { start: token.span.start, ..whole }).is_ok()
     })
 }
 

@@ -1,6 +1,6 @@
 //! Refuses text that nests too deeply, before anything recurses into it.
 
-use super::keywords::{OPENERS, QUANTIFIERS, is_reserved};
+use super::keywords::{OPENERS, QUANTIFIERS, SOFT_OPENERS, is_reserved};
 use super::tokens::{Class, Token, tokens};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -46,7 +46,7 @@ pub fn bound(text: &str, whole: Span) -> Result<(), Diagnostic> {
         }
         // A word that binds a name looks like an operand, and that name may look like a statement.
         let is_bound = (last_two[1] == "for" || QUANTIFIERS.contains(&last_two[1]))
-            && matches!(token.text, "require" | "after");
+            && SOFT_OPENERS.contains(&token.text);
         follow(&mut open, token.text, after_operand && !is_bound);
 
         after_operand = ends_operand(&token);
@@ -102,9 +102,10 @@ fn follow(open: &mut Vec<Open>, token: &str, after_operand: bool) {
             }
         }
         "and" | "or" => close(&[Open::Not, Open::Minus]),
-        "require" | "after" if !after_operand => {}
+        _ if SOFT_OPENERS.contains(&token) && !after_operand => {}
         // These may stand inside a `repeat`, or be names there.
-        "when" | "cost" | "set" | "prune" | "require" | "after" => close(&WITHIN_EFFECT),
+        "when" | "cost" | "set" | "prune" => close(&WITHIN_EFFECT),
+        _ if SOFT_OPENERS.contains(&token) => close(&WITHIN_EFFECT),
         _ if OPENERS.contains(&token) => open.clear(),
         _ if after_operand => close(&[Open::Minus]),
         _ => {}

@@ -2,7 +2,7 @@
 //! so far is parsed with a character after it that nothing accepts.
 
 use super::effect_slips::leads_to_effect;
-use super::keywords::{self, OPENERS, QUANTIFIERS};
+use super::keywords::{self, OPENERS, QUANTIFIERS, SOFT_OPENERS};
 use super::parts::{Parts, Rule};
 use super::recovery::code;
 use super::stumble::Stumble;
@@ -24,6 +24,7 @@ pub enum Names {
     Kinds,
     Vars,
     Params,
+    Layers,
     /// Those that are or give directions, built-ins too.
     Directions,
     /// Every name, built-ins too.
@@ -40,8 +41,7 @@ pub fn prospect(text: &str, cursor: usize) -> Option<Prospect> {
     {
         match token.class {
             Class::Word if token.span.end >= cursor => end = token.span.start,
-            Class::Word
-                if matches!(token.text, "require" | "after") && is_name(text, start, &token) => {}
+            Class::Word if SOFT_OPENERS.contains(&token.text) && is_name(text, start, &token) => {}
             Class::Word if token.text == "prune" && start.is_some() && leads_to_effect(last) => {}
             Class::Word if OPENERS.contains(&token.text) => {
                 (start, repeats) = (Some(token.span.start), 0);
@@ -113,6 +113,8 @@ fn names(stumble: &Stumble) -> Names {
         }
     } else if last == "param" {
         Names::Params
+    } else if last == "layer" {
+        Names::Layers
     } else {
         Names::None
     }

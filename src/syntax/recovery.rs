@@ -51,6 +51,7 @@ pub fn code(text: &str, whole: Span) -> Vec<Token<'_>> {
             ["grid", "grid exact", "grid fenced", "grid wrapped", "wrapped exact", "shape"]
                 .iter()
                 .any(|word| inside.ends_with(word))
+                || inside.split_whitespace().nth_back(1) == Some("layer")
         }) {
             token.span.end = token.span.start + 3;
             (token.class, token.text) = (Class::Mark, &token.text[..3]);
@@ -142,7 +143,7 @@ impl<'a> Recovery<'a> {
             self.next += 1;
         } else {
             let belongs = |statement: &&Statement| {
-                matches!(&*statement.keyword.text, "grid" | "param" | "find" | "expect")
+                matches!(&*statement.keyword.text, "grid" | "layer" | "param" | "find" | "expect")
             };
             outside = statements.split_off(statements.iter().take_while(belongs).count());
             if let Some((_, open)) = &head
@@ -189,7 +190,8 @@ impl<'a> Recovery<'a> {
             .into_iter()
             .find(|opener| *opener == skipped[0].text)
             .or_else(|| closest(skipped[0].text, OPENERS));
-        let declares = |keyword: &str| matches!(keyword, "param" | "let" | "var" | "piece");
+        let declares =
+            |keyword: &str| matches!(keyword, "param" | "let" | "var" | "piece" | "mark" | "layer");
         let leading = match meant {
             None => &skipped[..skipped.len().min(2)],
             Some(keyword) if declares(keyword) => &skipped[1..skipped.len().min(2)],

@@ -153,7 +153,11 @@ impl Stumble<'_> {
         let owner = self.read.last().map_or("", |token| token.text);
         Some(match found.text {
             "\"\"\"" => {
-                let what = if owner == "shape" { "shape" } else { "grid" };
+                let what = match self.read.first().map(|token| token.text) {
+                    _ if owner == "shape" => "shape",
+                    Some("layer") => "layer",
+                    _ => "grid",
+                };
                 Diagnostic::error(
                     "unclosed-quote",
                     format!("the {what} that starts here has no closing `\"\"\"`"),

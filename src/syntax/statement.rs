@@ -2,7 +2,7 @@
 
 use super::parts::{Parts, Rule};
 use super::tree::{
-    Body, Definition, Drawing, Grid, Piece, Place, Query, Statement, Times, Var, Word,
+    Body, Definition, Drawing, Grid, Mark, Piece, Place, Query, Statement, Times, Var, Word,
 };
 use crate::diagnostic::Span;
 
@@ -36,6 +36,14 @@ impl Parts<'_> {
                     .then(|| self.word()),
                 form: self.grid(),
             },
+            Some(Rule::layer) => {
+                Body::Layer { name: self.word(), drawing: self.peek().map(|_| self.grid()) }
+            }
+            Some(Rule::marking) => Body::Mark(Mark {
+                name: self.word(),
+                range: self.after(Rule::kw_in, Self::expr),
+                places: self.next_expr(),
+            }),
             Some(Rule::wall) => Body::Wall(self.expr()),
             Some(Rule::floor) => Body::Floor(self.expr()),
             Some(Rule::require) => Body::Require {
@@ -85,12 +93,13 @@ impl Parts<'_> {
         let name = self.word();
         let family = self.after(Rule::open_square, Self::binding);
         self.skip(Rule::close_square);
-        let shape = self.after(Rule::kw_shape, |parts| {
-            let block = parts.peek() == Some(Rule::block);
-            let span = parts.word().span;
+        let (has_shape, rectangle) = (self.skip(Rule::kw_shape), self.take(Rule::kw_rectangle));
+        let shape = (has_shape && rectangle.is_none()).then(|| {
+            let block = self.peek() == Some(Rule::block);
+            let span = self.word().span;
             Drawing { inside: unquoted(span, if block { 3 } else { 1 }), block, span }
         });
-        Piece { name, family, shape, place: self.place() }
+        Piece { name, family, shape, rectangle, place: self.place() }
     }
 
     fn place(&mut self) -> Place {

@@ -29,7 +29,7 @@ pub const EFFECT_HELP: &str =
 #[rustfmt::skip]
 const CHOICES: [(Rule, &str, &str); 8] = [
     (Rule::kw_grid, "a statement",
-        "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `wall`, `floor`, `require`, `piece`, `move`, `after`, `prune`, `goal`, `find`, `expect` or `level`"),
+        "a statement starts with `puzzle`, `param`, `let`, `var`, `grid`, `layer`, `wall`, `floor`, `require`, `mark`, `piece`, `move`, `after`, `prune`, `goal`, `find`, `expect` or `level`"),
     (Rule::kw_step, "an action",
         "after the kinds that move comes `step`, `slide`, `wander`, `jump` or `rotate`"),
     (Rule::direction, "a direction", DIRECTION_HELP),
@@ -39,9 +39,9 @@ const CHOICES: [(Rule, &str, &str); 8] = [
     (Rule::kw_anywhere, "a place",
         "a piece stands `at CELLS`, `at each CELLS`, `at groups CELLS` or `anywhere`"),
     (Rule::kw_most, "a query",
-        "a query is `any`, `shortest`, `all`, `count`, `most NUMBER` or `least NUMBER`"),
+        "a query is `any`, `shortest`, `unique`, `all`, `count`, `most NUMBER` or `least NUMBER`"),
     (Rule::kw_solvable, "an expectation",
-        "`expect` takes `cost N`, `count N`, `value N`, `solvable` or `unsolvable`"),
+        "`expect` takes `cost N`, `count N`, `value N`, `unique`, `solvable` or `unsolvable`"),
 ];
 
 impl<'a> Stumble<'a> {
@@ -123,6 +123,8 @@ impl<'a> Stumble<'a> {
             "turn" => "rotate",
             "rotated" => "turned",
             "x" => "by",
+            "at" | "over" => "on",
+            "rect" | "rectangular" => "rectangle",
             "board" => "grid",
             "title" => "puzzle",
             _ => "",
@@ -172,6 +174,7 @@ impl<'a> Stumble<'a> {
             "wall" | "floor" | "at" | "each" | "groups" | "jump" | "pick" | "meets" | "|" | "&"
             | "^" => "cells",
             "in" => "cells or a list",
+            "on" => "cells, links or borders",
             "goal" | "require" | "prune" | "when" | "if" | "and" | "or" | "not" => "a condition",
             "cost" | "most" | "least" | "times" | "<" | "<=" | ">" | ">=" | "*" | "/" | "%"
             | ".." => "a number",

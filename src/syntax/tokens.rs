@@ -1,5 +1,6 @@
 //! Cuts any text, however wrong, into words, marks, quotes and comments.
 
+use super::keywords::is_keyword;
 use super::parts::{Parts, Rule};
 use crate::diagnostic::{Origin, Span};
 
@@ -35,7 +36,7 @@ impl Token<'_> {
 /// The tokens of the part of `text` that lies `within`.
 pub fn tokens(text: &str, mut within: Span) -> impl Iterator<Item = Token<'_>> {
     // The rule for the rows of a grid, where they may come next.
-    let mut rows = None;
+    let (mut rows, mut follows_layer) = (None, false);
     std::iter::from_fn(move || {
         let gap_start = within.start;
         loop {
@@ -60,8 +61,12 @@ pub fn tokens(text: &str, mut within: Span) -> impl Iterator<Item = Token<'_>> {
             rows = match pair.as_str() {
                 "grid" => Some(Rule::row_list),
                 "fenced" | "wrapped" if rows == Some(Rule::row_list) => Some(Rule::last_rows),
+                name if follows_layer && class == Class::Word && !is_keyword(name) => {
+                    Some(Rule::row_list)
+                }
                 _ => rows.filter(|_| class == Class::Comment),
             };
+            follows_layer = pair.as_str() == "layer";
             return Some(Token {
                 class,
                 text: pair.as_str(),

@@ -30,6 +30,12 @@ pub enum Body {
         topology: Option<Word>,
         form: Grid,
     },
+    /// The drawing is never [`Grid::Blank`].
+    Layer {
+        name: Word,
+        drawing: Option<Grid>,
+    },
+    Mark(Mark),
     Wall(Expr),
     Floor(Expr),
     Require {
@@ -76,6 +82,13 @@ pub struct Var {
 }
 
 #[derive(Debug)]
+pub struct Mark {
+    pub name: Word,
+    pub range: Option<Expr>,
+    pub places: Expr,
+}
+
+#[derive(Debug)]
 pub enum Grid {
     /// `inside` lies between the `"""`.
     Block {
@@ -91,9 +104,9 @@ pub enum Grid {
 
 #[derive(Debug)]
 pub struct Query {
-    /// `any`, `shortest`, `most`, `least`, `all` or `count`.
+    /// `any`, `shortest`, `most`, `least`, `unique`, `all` or `count`.
     pub word: Word,
-    /// After `all` or `count`: `shortest`, `by` or the `up` of `up to symmetry`.
+    /// After the last three: `shortest`, `by` or the `up` of `up to symmetry`.
     pub among: Option<Word>,
     pub operand: Option<Expr>,
     pub span: Span,
@@ -104,6 +117,8 @@ pub struct Piece {
     pub name: Word,
     pub family: Option<Binding>,
     pub shape: Option<Drawing>,
+    /// The word that stands in place of a drawing.
+    pub rectangle: Option<Span>,
     pub place: Place,
 }
 

@@ -103,7 +103,7 @@ impl Lowering<'_> {
             (Lowered::List(a), Lowered::List(b)) => (a, b),
             (a, b) => {
                 let differences = self.sidewise(vec![a, b], Folder::xor);
-                return Ok(self.has_no_border(differences));
+                return Ok(self.has_no_segment(differences));
             }
         };
         if a.is_changing() || b.is_changing() {

@@ -46,7 +46,7 @@ impl Lowering<'_> {
             Type::One(Scalar::Number) => Number::Constant(0).into(),
             Type::One(Scalar::Truth) => Truth::Constant(false).into(),
             Type::One(Scalar::Text) => Text::Constant("".into()).into(),
-            Type::One(Scalar::Cells | Scalar::Borders) => self.none().into(),
+            Type::One(Scalar::Cells | Scalar::Links | Scalar::Borders) => self.none().into(),
             Type::One(Scalar::Direction) | Type::List(_) | Type::Nested(..) => return None,
         })
     }

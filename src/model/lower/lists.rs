@@ -1,12 +1,13 @@
 //! Lists. Most have a length that is known while compiling, and leave only their items in terms.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::{Lowered, Lowering, Result};
 use crate::board::{Bits, CellSet, Offset};
-use crate::check::expr::{Expr, KindRef};
+use crate::check::expr::{Expr, KindRef, Node};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{
     Cells, Item, Items, Number, Parts, Setting, Term, Text, TextList, Truth, groups,
@@ -149,7 +150,7 @@ impl Lowering<'_> {
         Ok(self.entries(list, span)?.into_iter().map(Lowered::from).collect())
     }
 
-    /// The same for a list that holds neither lists nor borders.
+    /// The same for a list that holds neither lists nor segments.
     pub(super) fn terms(&mut self, list: &List, span: Span) -> Result<Vec<Term>> {
         Ok(self.items(list, span)?.into_iter().map(Lowered::term).collect())
     }
@@ -173,22 +174,19 @@ impl Lowering<'_> {
     }
 
     pub(super) fn groups(&mut self, whole: &Expr) -> Result<List> {
-        let size = self.board.size();
+        let (size, sort) = (self.board.size(), super::segments::sort_of(whole.ty));
         let cells = match self.lower(whole)? {
             Lowered::Segments(sides) if sides.iter().all(|side| side.as_term().is_constant()) => {
                 let sides = sides.map(|side| self.peeked(&side));
                 self.charge(sides.iter().map(|side| side.count() as usize / 2).sum());
                 self.afford(0, whole.span)?;
-                let groups = groups::of_segments(size, crate::model::Sort::Borders, &sides);
+                let groups = groups::of_segments(size, sort, &sides);
                 self.afford(4 * groups.len(), whole.span)?;
                 let group = |sides: [_; 4]| Item::Segments(sides.map(|set| self.set(set)).into());
                 return Ok(groups.into_iter().map(group).collect());
             }
             Lowered::Segments(sides) => {
-                return Ok(List::from_iter([each_of(Parts::SegmentGroups(
-                    crate::model::Sort::Borders,
-                    *sides,
-                ))]));
+                return Ok(List::from_iter([each_of(Parts::SegmentGroups(sort, *sides))]));
             }
             Lowered::One(cells) => cells.cells(),
             Lowered::List(_) => unreachable!("types are checked"),
@@ -204,7 +202,7 @@ impl Lowering<'_> {
         self.sets(groups::of_cells(size, &cells, &steps).into_iter(), 0, whole.span)
     }
 
-    fn peeked(&mut self, constant: &Cells) -> CellSet {
+    pub(super) fn peeked(&mut self, constant: &Cells) -> CellSet {
         let Cells::Fixed(id) = *constant else { unreachable!("it is constant") };
         self.peek(id).clone()
     }
@@ -262,10 +260,14 @@ impl Lowering<'_> {
     pub(super) fn regions(&mut self, cells: &Expr) -> Result<List> {
         let id = self.fixed(cells)?;
         self.one_board_only = true;
+        let glyphs = match cells.node {
+            Node::Layer(layer) => self.board.layer(layer),
+            _ => Cow::Borrowed(self.board),
+        };
         let mut regions = IndexMap::<_, CellSet>::new();
         let mut words = 0;
         for cell in self.pool.sets()[id].cells() {
-            let region = regions.entry(self.board.id(cell)).or_default();
+            let region = regions.entry(glyphs.id(cell)).or_default();
             words -= region.window().1.len();
             region.insert(cell);
             words += region.window().1.len();

@@ -2,7 +2,6 @@
 
 mod actions;
 mod binders;
-mod borders;
 mod conditions;
 mod directions;
 mod effects;
@@ -11,7 +10,9 @@ mod geometry;
 mod glyph_values;
 mod holding;
 mod indexing;
+mod layers;
 mod lists;
+mod marks;
 mod moves;
 mod names;
 mod numbers;
@@ -23,6 +24,7 @@ mod quantifiers;
 mod ranges;
 mod requirements;
 mod rewrite;
+mod segments;
 mod sets;
 mod statements;
 
@@ -38,7 +40,7 @@ use self::ranges::Movers;
 use super::{
     Cells, FixedId, GlyphTest, KindId, Number, SegmentSet, Setting, Term, Text, Truth, VarSlot,
 };
-use crate::board::{Board, Direction};
+use crate::board::{Board, CellSet, Direction};
 use crate::check::expr::{BoundId, Expr, KindRef, Node};
 use crate::check::rules::{Level, Rules};
 use crate::diagnostic::{Diagnostic, Span};
@@ -58,7 +60,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 #[derive(Clone, Debug)]
 enum Lowered {
     One(Term),
-    /// `none` is always cells, even where it stands for borders.
+    /// `none` is always cells, even where it stands for links or borders.
     Segments(Box<SegmentSet>),
     List(List),
 }
@@ -114,6 +116,11 @@ pub(super) struct Lowering<'a> {
     bound: Vec<(BoundId, Lowered)>,
     walls: Option<FixedId>,
     fences: Option<[FixedId; 4]>,
+    /// For each side, the cells that have a link there.
+    links: Option<SegmentSet>,
+    marks: Vec<super::Mark>,
+    /// Those of each mark, on this board.
+    places: Vec<CellSet>,
     families: Vec<Family>,
     vars: Vec<VarSlot>,
     piece_variables: usize,
@@ -160,6 +167,9 @@ impl<'a> Lowering<'a> {
             bound: Vec::new(),
             walls: None,
             fences: None,
+            links: None,
+            marks: Vec::new(),
+            places: Vec::new(),
             families: Vec::new(),
             vars: Vec::new(),
             piece_variables: 0,
@@ -230,6 +240,8 @@ impl<'a> Lowering<'a> {
                 VarSlot::Truth { index } => Truth::Var(index).into(),
                 VarSlot::Cells { index } => Cells::Var(index).into(),
             },
+            Node::Mark(mark) => self.marked(*mark, None),
+            Node::Layer(layer) => self.layer(*layer).into(),
             Node::Bound(variable) => self.bound_value(*variable, expr.span)?,
             Node::Kind(name) => {
                 let mut parts = Vec::new();

@@ -1,5 +1,6 @@
 //! Each operator and built-in, lowered.
 
+use super::segments::sort_of;
 use super::{Folder, List, Lowered, Lowering, Result, conditions};
 use crate::board::{Bits, CellSet};
 use crate::check::expr::{Expr, Node, Operation, Scalar, Type, Uses};
@@ -40,6 +41,23 @@ impl<'a> Lowering<'a> {
             (Op::Upper, [text]) => self.in_case(Case::Upper, text)?,
             (Op::If, [test, yes, no]) => self.conditional(test, yes, no)?,
             (Op::Item, [items, index]) => self.indexed(items, index, whole.ty)?,
+            (Op::Holding | Op::Total, [owner, operand]) => match (operation, &owner.node) {
+                (Op::Holding, &Node::Mark(mark)) => self.holding_number(mark, operand)?,
+                (Op::Holding, &Node::Layer(layer)) => self.holding_glyph(layer, operand)?.into(),
+                (_, &Node::Mark(mark)) => self.total(mark, operand, span)?.into(),
+                (_, &Node::Layer(layer)) => self.layer_total(layer, operand, span)?.into(),
+                _ => unreachable!("operands are checked"),
+            },
+            (Op::Ends, [links]) => {
+                let links = self.lower(links)?;
+                let sides = self.sides(links);
+                self.union(sides.into()).into()
+            }
+            (Op::Loop, [segments]) => {
+                let (sort, segments) = (sort_of(segments.ty), self.lower(segments)?);
+                let sides = self.sides(segments);
+                self.fold(Truth::Loop(sort, sides.into())).into()
+            }
             (Op::Groups, [whole]) => list(self.groups(whole)?),
             (Op::Opposite, [direction]) => self.turned(direction, 2)?.into(),
             (Op::Clockwise, [direction]) => self.turned(direction, 1)?.into(),
@@ -71,8 +89,8 @@ impl<'a> Lowering<'a> {
             _ if whole.ty == Type::One(Scalar::Number) => {
                 self.arithmetic(operation, operands, span)?.into()
             }
-            _ if whole.ty == Type::One(Scalar::Borders) => {
-                Lowered::Segments(self.borders(operation, operands)?.into())
+            _ if whole.ty.segments().is_some() => {
+                Lowered::Segments(self.segments(operation, operands)?.into())
             }
             _ if whole.ty == Type::One(Scalar::Truth) => {
                 self.condition(operation, operands, span)?.into()
@@ -133,7 +151,7 @@ impl<'a> Lowering<'a> {
             (Op::Count, [counted]) => {
                 return match self.lower(counted)? {
                     Lowered::One(cells) => Ok(self.count(cells.cells())),
-                    Lowered::Segments(sides) => self.count_borders(*sides, span),
+                    Lowered::Segments(sides) => self.count_segments(*sides, span),
                     Lowered::List(list) => self.count_items(&list, span),
                 };
             }
@@ -195,7 +213,7 @@ impl<'a> Lowering<'a> {
                 };
                 let sets = self.lower_all(operands)?;
                 let is_empty = match self.combined(sets, combine) {
-                    Lowered::Segments(sides) => self.has_no_border(*sides),
+                    Lowered::Segments(sides) => self.has_no_segment(*sides),
                     cells => self.is_empty(cells.term().cells()),
                 };
                 if operation == Op::Subset { is_empty } else { is_empty.negated() }

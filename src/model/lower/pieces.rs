@@ -2,10 +2,10 @@
 
 use super::directions::holds_directions;
 use super::{Family, List, Lowered, Lowering, Result};
-use crate::board::{Bits, Shape, Symmetry};
+use crate::board::{Bits, Shape, Size, Symmetry};
 use crate::check::expr::{Expr, KindRef};
 use crate::check::rules::{self, Orientations, Pictured, Place, Times};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::model::logic::{Kind, Manner, Placing};
 use crate::model::{Cells, Item, KindId, Supply, Term};
 
@@ -38,6 +38,9 @@ pub(super) fn single_kinds(lowering: &Lowering, kinds: &[Kind], placings: &[Plac
             let kinds = lowering.families[name.kind].kinds.clone();
             single[kinds].iter_mut().for_each(|single| *single &= is_once);
         }
+    }
+    for piece in lowering.rules.pieces.iter().filter(|piece| piece.rectangles) {
+        single[lowering.families[piece.kind].kinds.clone()].fill(false);
     }
     let drawn_single = |kind: &Kind| kind.drawings.iter().all(|drawing| drawing.len() == 1);
     kinds
@@ -80,6 +83,7 @@ impl Lowering<'_> {
                 for at in own.iter().filter_map(|item| items.get_index_of(&item)) {
                     kinds[start + at].declared_single &= match &piece.drawing {
                         Some(drawing) => drawing.len() == 1,
+                        None if piece.rectangles => false,
                         None => matches!(piece.place, Place::AtEach(_) | Place::Anywhere { .. }),
                     };
                     kinds[start + at].drawings.extend(piece.drawing.clone());
@@ -111,16 +115,14 @@ impl Lowering<'_> {
                     Place::AtEach(cells) => (Manner::Each, cells),
                     Place::AtGroups(cells) => (Manner::Groups, cells),
                     Place::Anywhere { within, orientations, times } => {
-                        let shape = drawing.clone().map_or_else(Shape::single, |drawing| drawing.0);
-                        let shapes = orient(&shape, *orientations);
                         let span = lowering.rules.kinds[piece.kind].span;
-                        supplies.push(lowering.supply(
-                            kind,
-                            span,
-                            shapes,
-                            within.as_ref(),
-                            times,
-                        )?);
+                        let shapes = match &drawing {
+                            Some((shape, _)) => orient(shape, *orientations),
+                            None if piece.rectangles => lowering.rectangles(span)?,
+                            None => vec![Shape::single()],
+                        };
+                        let supply = lowering.supply(kind, span, shapes, within.as_ref(), times)?;
+                        supplies.push(Supply { rectangles: piece.rectangles, ..supply });
                         return Ok(());
                     }
                 };
@@ -132,10 +134,28 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// Every rectangle that fits the grid, a single cell first.
+    fn rectangles(&mut self, span: Span) -> Result<Vec<Shape>> {
+        let Size { height, width } = self.board.size();
+        let lengths = |side: u32| (1..=side as usize).sum::<usize>();
+        let cells = lengths(height).saturating_mul(lengths(width));
+        self.afford(cells, span).map_err(|_| {
+            Diagnostic::error("too-large", "the grid is too large for `shape rectangle`")
+                .label(span, format!("on a grid of {height} by {width}"))
+                .help("one kind of rectangle can be laid on a grid of about 60 by 60")
+        })?;
+        self.charge(cells / 2);
+        let rectangle = |height: u32, width: u32| {
+            let size = Size { height, width };
+            Shape::of((0..size.area()).map(|cell| size.position(cell))).0
+        };
+        Ok((1..=height).flat_map(|rows| (1..=width).map(move |it| rectangle(rows, it))).collect())
+    }
+
     fn supply(
         &mut self,
         kind: KindId,
-        span: crate::diagnostic::Span,
+        span: Span,
         shapes: Vec<Shape>,
         within: Option<&Expr>,
         times: &Times,

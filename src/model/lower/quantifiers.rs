@@ -88,10 +88,7 @@ impl Lowering<'_> {
         let part = |item| match item {
             Item::When(test, inner) => {
                 let inner = self.united(inner.to_vec());
-                self.combined(vec![inner], |folder, mut cells| {
-                    let test = folder.copy_truth(&test);
-                    folder.only_if(test, cells.remove(0))
-                })
+                self.where_true(&test, inner)
             }
             Item::Each(parts, variable, inner) => {
                 let inner = self.united(inner.to_vec());

@@ -30,6 +30,11 @@ impl Lowering<'_> {
                 range.map_or(Interval::ANY, |(low, high)| Interval::new(low, high))
             }
             Number::Count(cells) => self.sizes(cells),
+            Number::Mark(mark, _) => Interval::new(self.marks[*mark].low, self.marks[*mark].high),
+            Number::Total(plane, cells) => {
+                let each = self.interval(&Number::Mark(plane.mark, 0)).hull(Interval::exactly(0));
+                self.sizes(cells).times(each)
+            }
             Number::Value(cells) => self.values(cells),
             Number::If(_, yes, no) => self.interval(yes).hull(self.interval(no)),
             Number::SumOverPieces(over) => self.interval(&over.body).times(Interval::new(0, area)),

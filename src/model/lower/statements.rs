@@ -59,6 +59,7 @@ fn lower_statements(lowering: &mut Lowering) -> std::result::Result<Logic, Vec<D
     let fences = mistakes.sift([lowering.fences()]);
     let members = mistakes.sift(rules.pieces.iter().map(|piece| lowering.members(piece)));
     mistakes.sift(rules.vars.iter().map(|var| lowering.declare(var)));
+    mistakes.sift(rules.marks.iter().map(|mark| lowering.declare_mark(mark)));
     mistakes.check()?;
 
     let kinds = lowering.name_kinds(&members);
@@ -106,8 +107,8 @@ fn lower_statements(lowering: &mut Lowering) -> std::result::Result<Logic, Vec<D
         wraps: lowering.wraps(),
         fences: fences[0],
         supplies,
-        marks: Vec::new(),
-        layers: Vec::new(),
+        marks: lowering.marks.clone(),
+        layers: rules.layers.clone(),
         vars,
         moves,
         prunes,
@@ -151,25 +152,27 @@ impl Lowering<'_> {
     fn declare(&mut self, var: &rules::Var) -> Result<()> {
         let sets = self.vars.iter().filter(|slot| matches!(slot, VarSlot::Cells { .. })).count();
         let index = self.vars.len() - sets;
-        let slot = match &var.range {
-            Some((low, high)) => {
-                VarSlot::Number { index, low: self.constant(low)?, high: self.constant(high)? }
-            }
+        let range = var.range.as_ref().map(|ends| self.range_of(&var.name, ends)).transpose()?;
+        self.vars.push(match range {
+            Some((low, high)) => VarSlot::Number { index, low, high },
             None if var.first.ty == Type::One(Scalar::Cells) => VarSlot::Cells { index: sets },
             None if holds_directions(var.first.ty) => {
                 VarSlot::Number { index, low: 0, high: self.last_direction as i64 }
             }
             None => VarSlot::Truth { index },
-        };
-        self.vars.push(slot);
-        match (slot, &var.range) {
-            (VarSlot::Number { low, high, .. }, Some((first, last))) if high < low => {
-                let message = format!("the range of `{}`, {low}..{high}, is empty", var.name);
-                Err(Diagnostic::error("empty-range", message)
-                    .label(first.span.through(last.span), "the smaller end comes first"))
-            }
-            _ => Ok(()),
+        });
+        Ok(())
+    }
+
+    /// The least and the greatest number of a var or a mark.
+    pub(super) fn range_of(&mut self, name: &str, ends: &(Expr, Expr)) -> Result<(i64, i64)> {
+        let (low, high) = (self.constant(&ends.0)?, self.constant(&ends.1)?);
+        if high < low {
+            let message = format!("the range of `{name}`, {low}..{high}, is empty");
+            return Err(Diagnostic::error("empty-range", message)
+                .label(ends.0.span.through(ends.1.span), "the smaller end comes first"));
         }
+        Ok((low, high))
     }
 
     fn var(&mut self, index: usize, var: &rules::Var) -> Result<Var> {
@@ -225,9 +228,9 @@ impl Lowering<'_> {
                 let outlines = items.map(|item| self.flatten(item, key, terms));
                 Outline::List(outlines.collect::<Result<_>>()?)
             }
-            borders if key.ty.innermost() == Some(Scalar::Borders) => {
-                terms.extend(self.sides(borders).map(Term::from));
-                Outline::Borders
+            segments if let Some(sort) = key.ty.segments() => {
+                terms.extend(self.sides(segments).map(Term::from));
+                if sort == Scalar::Links { Outline::Links } else { Outline::Borders }
             }
             one => {
                 terms.push(one.term());

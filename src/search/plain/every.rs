@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::{Offer, board_symmetries, for_each_start, meter, reserve_growth, successors};
 use crate::board::{CellSet, Symmetry};
-use crate::model::{Among, KindId, Model, Placement, Query};
+use crate::model::{Among, KindId, MarkId, Marks, Model, Place, Placement, Query};
 use crate::search::job::{Finding, Halt, Job, counted};
 use crate::search::replay::{Hop, Route};
 
@@ -59,7 +59,8 @@ pub(super) fn count(job: &mut Job) -> Finding {
     };
     let mut count = 0u64;
     goals(job, &mut |job, position, _, route| {
-        if classes.as_mut().map_or(Ok(true), |classes| classes.is_new(job, position.pieces()))? {
+        let is_new = |it: &mut Classes| it.is_new_with(job, position.pieces(), position.marks());
+        if classes.as_mut().map_or(Ok(true), is_new)? {
             count += 1;
             job.known.count_at_least = job.known.count_at_least.max(count);
             job.emit(route)?;
@@ -72,7 +73,7 @@ pub(super) fn count(job: &mut Job) -> Finding {
 /// The classes of solutions met so far, under the board's symmetries.
 pub struct Classes {
     symmetries: Vec<Symmetry>,
-    seen: HashSet<Option<Vec<(KindId, CellSet)>>>,
+    seen: HashSet<Option<Image>>,
 }
 
 impl Classes {
@@ -81,16 +82,35 @@ impl Classes {
     }
 
     pub fn is_new(&mut self, job: &Job, pieces: &[Placement]) -> Result<bool, Halt> {
-        let class = self.symmetries.iter().map(|&by| image(&job.model, pieces, by)).min();
+        self.is_new_with(job, pieces, &Marks::default())
+    }
+
+    /// The same in a puzzle that may have marks.
+    pub fn is_new_with(
+        &mut self,
+        job: &Job,
+        pieces: &[Placement],
+        marks: &Marks,
+    ) -> Result<bool, Halt> {
+        let class = self.symmetries.iter().map(|&by| image(&job.model, pieces, marks, by)).min();
         reserve_growth(job.budget, self.seen.len(), self.seen.capacity(), size_of_val(&class))?;
         Ok(self.seen.insert(class))
     }
 }
 
-fn image(model: &Model, pieces: &[Placement], by: Symmetry) -> Vec<(KindId, CellSet)> {
+/// The pieces, and the numbers other than 0, both sorted.
+type Image = (Vec<(KindId, CellSet)>, Vec<(MarkId, Place, i64)>);
+
+fn image(model: &Model, pieces: &[Placement], marks: &Marks, by: Symmetry) -> Image {
     let moved =
         |piece| model.cells(piece).map(|cell| by.apply_to_cell(model.size(), cell)).collect();
     let mut image: Vec<_> = pieces.iter().map(|&piece| (model.kind(piece), moved(piece))).collect();
     image.sort_unstable();
-    image
+    let mut numbers = Vec::new();
+    for (id, mark) in model.logic.marks.iter().enumerate() {
+        let turned = |(place, number)| (id, mark.sort.turned(model.size(), place, by), number);
+        numbers.extend(marks.written(id).map(turned));
+    }
+    numbers.sort_unstable();
+    (image, numbers)
 }

@@ -9,8 +9,8 @@ pub use self::every::Classes;
 use super::job::{Engine, Finding, Halt, Job, counted};
 use super::replay::Route;
 use super::{Answer, Budget, Meter};
-use crate::board::{Offset, Symmetry};
-use crate::model::{Among, Laying, Model, Move, Position, Query, Starts, State, Value};
+use crate::board::{CellSet, Offset, Symmetry};
+use crate::model::{Among, Laying, Mark, Model, Move, Position, Query, Starts, State, Value};
 use crate::task::Features;
 
 pub struct Plain;
@@ -166,20 +166,28 @@ pub fn for_each_start<'a>(
     Ok(())
 }
 
-/// The rotations and reflections that leave the glyphs, the walls and the fences as they are.
+/// The rotations and reflections that leave the glyphs, the layers, the walls, the fences and the
+/// places of each mark as they are.
 pub fn board_symmetries(model: &Model) -> Vec<Symmetry> {
     use crate::board::Bits;
     let size = model.size();
     let look = |cell| (model.board.id(cell), model.walls().contains(cell));
     let is_fenced = |cell, side| model.geometry().is_fenced(cell, side);
     let sides = if model.logic.fences.is_some() { &Offset::ORTHOGONAL[..] } else { &[] };
+    let places: Vec<_> = (0..model.logic.marks.len()).map(|mark| model.places(mark)).collect();
     let keeps = |by: &Symmetry| {
         let keeps_cell = |cell| {
             let image = by.apply_to_cell(size, cell);
             look(cell) == look(image)
+                && model.board.layers().iter().flatten().all(|it| it.id(cell) == it.id(image))
                 && sides.iter().all(|&it| is_fenced(cell, it) == is_fenced(image, by.apply(it)))
         };
-        by.fits(size) && (0..size.area()).all(keeps_cell)
+        let keeps_places = |(mark, places): (&Mark, &CellSet)| {
+            places.cells().all(|place| places.contains(mark.sort.turned(size, place, *by)))
+        };
+        by.fits(size)
+            && (0..size.area()).all(keeps_cell)
+            && model.logic.marks.iter().zip(&places).all(keeps_places)
     };
     Symmetry::ALL.into_iter().filter(keeps).collect()
 }

@@ -1,10 +1,19 @@
-//! Sets of borders, as four sets of cells, and the fences among them.
+//! Sets of links and of borders, as four sets of cells, and the fences.
 
 use super::{Folder, Lowered, Lowering, Result};
 use crate::board::{Direction, Topology};
-use crate::check::expr::{Expr, Operation};
+use crate::check::expr::{Expr, Operation, Scalar, Type};
 use crate::diagnostic::Span;
-use crate::model::{Cells, FixedId, GlyphTest, Item, Items, Number, SegmentSet, Truth};
+use crate::model::{Cells, FixedId, GlyphTest, Item, Items, Number, SegmentSet, Sort, Truth};
+
+/// That of a set, or of the sets in a list.
+pub(super) fn sort_of(ty: Type) -> Sort {
+    match ty.innermost() {
+        Some(Scalar::Links) => Sort::Links,
+        Some(Scalar::Borders) => Sort::Borders,
+        _ => Sort::Cells,
+    }
+}
 
 fn ids(sides: SegmentSet) -> [FixedId; 4] {
     sides.map(|side| {
@@ -38,7 +47,7 @@ impl<'a> Lowering<'a> {
         Ok(self.fences)
     }
 
-    pub(super) fn borders(
+    pub(super) fn segments(
         &mut self,
         operation: Operation,
         operands: &[Expr],
@@ -47,7 +56,11 @@ impl<'a> Lowering<'a> {
             Operation::Fences if let Some(fences) = self.fences()? => {
                 return Ok(fences.map(Cells::Fixed));
             }
-            Operation::Borders => return self.borders_of(operands),
+            Operation::Borders => return self.segments_of(operands, None),
+            Operation::Links => {
+                let links = self.links()?;
+                return self.segments_of(operands, Some(&links));
+            }
             Operation::Union | Operation::Fences | Operation::None => Folder::union,
             Operation::Intersection => Folder::intersection,
             Operation::Xor => Folder::xor,
@@ -58,7 +71,22 @@ impl<'a> Lowering<'a> {
         Ok(self.sidewise(parts, combine))
     }
 
-    fn borders_of(&mut self, operands: &[Expr]) -> Result<SegmentSet> {
+    /// Every link of the board.
+    fn links(&mut self) -> Result<SegmentSet> {
+        if let Some(links) = &self.links {
+            return Ok(links.clone());
+        }
+        let (ground, fences) = (self.ground()?, self.fences()?);
+        let links = Direction::ORTHOGONAL.map(|side| {
+            let has_neighbour = self.offset_by(&ground, -side.offset());
+            let fenced = fences.map(|fences| Cells::Fixed(fences[side as usize]));
+            self.filter(vec![ground.clone(), has_neighbour], fenced.into_iter().collect())
+        });
+        Ok(self.links.insert(links).clone())
+    }
+
+    /// Those on the sides of some cells, and `among` these if not all.
+    fn segments_of(&mut self, operands: &[Expr], among: Option<&SegmentSet>) -> Result<SegmentSet> {
         let cells = self.cells(&operands[0])?;
         let facing = match operands.get(1) {
             Some(directions) => self.directions(directions)?,
@@ -67,6 +95,10 @@ impl<'a> Lowering<'a> {
         let mut sides = SegmentSet::<Vec<Cells>>::default();
         for (side, test) in facing.into_iter().filter(|(side, _)| side.is_orthogonal()) {
             let own = self.copy_cells(&cells);
+            let own = match among {
+                Some(among) => self.intersection(vec![own, among[side as usize].clone()]),
+                None => own,
+            };
             let own = self.only_if(test, own);
             sides[side.turned(2) as usize].push(self.offset_by(&own, side.offset()));
             sides[side as usize].push(own);
@@ -74,8 +106,8 @@ impl<'a> Lowering<'a> {
         Ok(sides.map(|parts| self.union(parts)))
     }
 
-    pub(super) fn sides(&mut self, borders: Lowered) -> SegmentSet {
-        match borders {
+    pub(super) fn sides(&mut self, segments: Lowered) -> SegmentSet {
+        match segments {
             Lowered::Segments(sides) => *sides,
             _ => std::array::from_fn(|_| self.none()),
         }
@@ -93,7 +125,7 @@ impl<'a> Lowering<'a> {
         sides.map(|parts| combine(self, parts))
     }
 
-    /// Combines sets of cells, or sets of borders side by side.
+    /// Combines sets of cells, or sets of segments side by side.
     pub(super) fn combined(
         &mut self,
         parts: Vec<Lowered>,
@@ -105,37 +137,49 @@ impl<'a> Lowering<'a> {
         combine(self, parts.into_iter().map(|part| part.term().cells()).collect()).into()
     }
 
-    pub(super) fn has_no_border(&mut self, sides: SegmentSet) -> Truth {
+    /// The set, of any sort, if the test holds; and else none.
+    pub(super) fn where_true(&mut self, test: &Truth, set: Lowered) -> Lowered {
+        self.combined(vec![set], |folder, mut cells| {
+            let test = folder.copy_truth(test);
+            folder.only_if(test, cells.remove(0))
+        })
+    }
+
+    pub(super) fn has_no_segment(&mut self, sides: SegmentSet) -> Truth {
         Truth::all(sides.map(|side| self.is_empty(side)))
     }
 
     /// Each is the top or the left side of a cell, or lies on the bottom or the right rim.
-    pub(super) fn count_borders(&mut self, sides: SegmentSet, span: Span) -> Result<Number> {
+    pub(super) fn each_once(&mut self, sides: SegmentSet) -> SegmentSet {
         let ([up, right, down, left], size) = (sides, self.board.size());
         let (last_column, last_row) = (size.column(size.width - 1), size.row(size.height - 1));
         let [right, down] = [(right, last_column), (down, last_row)].map(|(side, rim)| {
             let rim = self.set(rim);
             self.intersection(vec![side, rim])
         });
-        let counts = [up, right, down, left].map(|side| self.count(side));
+        [up, right, down, left]
+    }
+
+    pub(super) fn count_segments(&mut self, sides: SegmentSet, span: Span) -> Result<Number> {
+        let counts = self.each_once(sides).map(|side| self.count(side));
         self.sum(counts.into_iter(), span)
     }
 
-    /// Lists to be compared item by item, with `none` as borders if any of their items is.
+    /// Lists to be compared item by item, with `none` as segments if any of their items is.
     pub(super) fn in_one_sort<const N: usize>(&mut self, lists: [Vec<Item>; N]) -> [Items; N] {
-        let (lists, mut has_borders) = (lists.map(Items::from_iter), false);
+        let (lists, mut has_segments) = (lists.map(Items::from_iter), false);
         for list in &lists {
-            list.walk(&mut |item| has_borders |= matches!(item, Item::Segments(_)));
+            list.walk(&mut |item| has_segments |= matches!(item, Item::Segments(_)));
         }
-        if has_borders { lists.map(|list| self.as_borders(&list)) } else { lists }
+        if has_segments { lists.map(|list| self.as_segments(&list)) } else { lists }
     }
 
-    fn as_borders(&mut self, items: &Items) -> Items {
+    fn as_segments(&mut self, items: &Items) -> Items {
         let item = |item: &Item| match item.clone() {
-            Item::List(inner) => Item::List(self.as_borders(&inner)),
-            Item::When(test, inner) => Item::When(test, self.as_borders(&inner)),
+            Item::List(inner) => Item::List(self.as_segments(&inner)),
+            Item::When(test, inner) => Item::When(test, self.as_segments(&inner)),
             Item::Each(parts, variable, inner) => {
-                Item::Each(parts, variable, self.as_borders(&inner))
+                Item::Each(parts, variable, self.as_segments(&inner))
             }
             set => Item::Segments(self.sides(set.into()).into()),
         };
