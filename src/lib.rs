@@ -49,7 +49,7 @@ mod syntax;
 mod task;
 
 pub use api::{
-    Board, Collection, Effect, Error, Message, Move, Outcome, Piece, Puzzle, Solution, Value,
+    Board, Collection, Effect, Error, Mark, Message, Move, Outcome, Piece, Place, Puzzle, Solution, Value,
 };
 #[doc(hidden)]
 pub use cli::Limited;

@@ -2,13 +2,14 @@
 
 pub(crate) mod choosing;
 pub(crate) mod examine;
+pub(crate) mod instance;
 mod message;
 mod outcome;
 mod puzzle;
 pub(crate) mod sources;
 
 pub use message::{Error, Message};
-pub use outcome::{Effect, Move, Outcome, Piece, Solution, Value};
+pub use outcome::{Effect, Mark, Move, Outcome, Piece, Place, Solution, Value};
 pub use puzzle::{Board, Collection, Puzzle};
 
 /// Enough for any walk over an expression of the greatest depth allowed, even unoptimised.

@@ -1,7 +1,7 @@
 //! What a search found, in terms that need no model to read.
 
 use crate::board::Bits;
-use crate::model::{self, Consequence, Model, Placement};
+use crate::model::{self, Consequence, Model, Placement, Sort};
 use crate::report::{Shown, changed_vars, own_vars};
 use crate::search::{self, Verdict};
 
@@ -11,7 +11,7 @@ use crate::search::{self, Verdict};
 pub struct Outcome {
     /// The answer, the proof that there is none, or the limit that stopped the search.
     pub verdict: Verdict,
-    /// One solution, or several for `all`. `count` gives none.
+    /// One solution, several for `all`, or up to two for `unique`. `count` gives none.
     pub solutions: Vec<Solution>,
     /// How many states were looked at.
     pub states: u64,
@@ -23,10 +23,36 @@ pub struct Outcome {
 pub struct Solution {
     /// The pieces before the first move.
     pub start: Vec<Piece>,
+    /// Each number other than 0 that is marked, mark by mark and in reading order.
+    pub marks: Vec<Mark>,
     /// The moves, in order.
     pub moves: Vec<Move>,
     /// The sum of the moves' costs.
     pub cost: u64,
+}
+
+/// The number that a `mark` has on one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mark {
+    /// That of its statement.
+    pub name: String,
+    /// Where it is.
+    pub at: Place,
+    /// Never 0.
+    pub value: i64,
+}
+
+/// Where a mark is written. Each pair is a row and a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// A cell.
+    Cell((usize, usize)),
+    /// The two cells that it joins.
+    Link([(usize, usize); 2]),
+    /// The two corners that it joins, `(0, 0)` being the top left one.
+    Border([(usize, usize); 2]),
 }
 
 /// One move of a solution.
@@ -126,6 +152,23 @@ impl Solution {
             set: own_vars(model, step).map(assigned).collect(),
             effects: played.consequences.iter().map(effect).collect(),
         });
-        Self { start: pieces(&solution.start.pieces), moves: moves.collect(), cost: solution.cost }
+        let marks = model.logic.marks.iter().enumerate().flat_map(|(id, mark)| {
+            solution.start.marks.written(id).map(|(place, value)| {
+                let ends = mark.sort.ends(model.size(), place);
+                let ends = ends.map(|end| (end.row as usize, end.column as usize));
+                let at = match mark.sort {
+                    Sort::Cells => Place::Cell(ends[0]),
+                    Sort::Links => Place::Link(ends),
+                    Sort::Borders => Place::Border(ends),
+                };
+                Mark { name: mark.name.clone(), at, value }
+            })
+        });
+        Self {
+            start: pieces(&solution.start.pieces),
+            marks: marks.collect(),
+            moves: moves.collect(),
+            cost: solution.cost,
+        }
     }
 }

@@ -1,14 +1,16 @@
 //! A checked file, with the board and the `param`s to solve it for.
 
+use std::cell::OnceCell;
 use std::io::Read;
 use std::ops::ControlFlow;
 
 use super::choosing::{self, Written};
+use super::instance::Instance;
 use super::{Error, Message, Outcome, Solution, sources, with_deep_stack};
 use crate::board::read::{self, Entry, Layout};
 use crate::check::{self, rules::Level, rules::Rules};
 use crate::diagnostic::{Diagnostic, Source, Sources};
-use crate::model::{self, Compiler, Model, Setting};
+use crate::model::{self, Compiler, Host, Model, Setting};
 use crate::search::{self, Budget, Choice, Solver, Watch};
 
 /// A puzzle that has been parsed and checked.
@@ -38,7 +40,8 @@ impl Board {
 /// How a text holds many boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
-    /// Drawn, with blank lines, titles or `;` comments between them.
+    /// Drawn, with blank lines, titles or `;` comments between them; or as JSON Lines or `level`
+    /// statements, which may also give layers and params.
     Levels,
     /// One on each line, folded to the size of the puzzle's own.
     Lines,
@@ -201,17 +204,34 @@ impl Puzzle {
         apply: impl FnOnce(&Model) -> Result<T, Diagnostic>,
     ) -> Result<T, Error> {
         let result = with_deep_stack(|| {
-            let (mut compiler, own) = (self.compiler(), std::cell::OnceCell::new());
-            let board = match self.entry() {
-                Some(entry) => &entry.board,
-                None => &**own
-                    .get_or_init(|| compiler.own_board())
-                    .as_ref()
-                    .map_err(|one| vec![one.clone()])?,
+            let (instance, own) = (self.entry().and_then(|it| self.instance(it)), OnceCell::new());
+            let instance = instance.transpose().map_err(|all| self.messages(&all, self.entry()))?;
+            let host = instance.as_ref().map_or(self.host(), |it| it.host(self.host()));
+            let mut compiler = Compiler::new(host.rules, host.level, host.settings);
+            let solve = || {
+                let board = match (&instance, self.entry()) {
+                    (Some(instance), _) => &*instance.board,
+                    (_, Some(entry)) => &entry.board,
+                    _ => &**own
+                        .get_or_init(|| compiler.own_board())
+                        .as_ref()
+                        .map_err(|one| vec![one.clone()])?,
+                };
+                apply(&compiler.compile(board)?).map_err(|fault| vec![fault])
             };
-            apply(&compiler.compile(board)?).map_err(|fault| vec![fault])
+            solve().map_err(|mistakes| self.messages_of(host.level, &mistakes, self.entry()))
         });
-        result.map_err(|mistakes| Error(self.messages(&mistakes, self.entry())))
+        result.map_err(Error)
+    }
+
+    fn host(&self) -> Host<'_> {
+        Host { rules: &self.rules, level: &self.level, settings: &self.settings }
+    }
+
+    fn instance(&self, entry: &Entry) -> Option<Result<Instance, Vec<Diagnostic>>> {
+        entry
+            .instance()
+            .map(|_| Instance::of(entry, self.host(), &self.text, self.query.as_deref()))
     }
 
     fn compiler(&self) -> Compiler<'_> {
@@ -223,16 +243,26 @@ impl Puzzle {
     }
 
     fn parsed(&self, mut entry: Entry) -> Result<Board, Error> {
-        match entry.parse() {
+        let read = with_deep_stack(|| self.instance(&entry).map(|instance| instance.map(drop)));
+        match read.unwrap_or_else(|| entry.parse().map_err(|mistake| vec![mistake])) {
             Ok(()) => Ok(Board(entry)),
-            Err(mistake) => Err(Error(self.messages(&[mistake], Some(&entry)))),
+            Err(mistakes) => Err(Error(self.messages(&mistakes, Some(&entry)))),
         }
     }
 
     fn messages(&self, diagnostics: &[Diagnostic], entry: Option<&Entry>) -> Vec<Message> {
+        self.messages_of(&self.level, diagnostics, entry)
+    }
+
+    fn messages_of(
+        &self,
+        level: &Level,
+        diagnostics: &[Diagnostic],
+        entry: Option<&Entry>,
+    ) -> Vec<Message> {
         let (sources, written) =
             (named(&self.text, self.query.as_deref()), entry.map(|entry| (BOARD, entry)));
-        sources::show_each(diagnostics, sources, &self.level, written, Message::new)
+        sources::show_each(diagnostics, sources, level, written, Message::new)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::instance::key_span;
 use super::with_deep_stack;
 use crate::board::Topology;
 use crate::board::read::{self, Dialect, Entry, Layout, Stream, Style};
@@ -62,12 +63,26 @@ pub fn show_each<T>(
     };
     let text = entry.text();
     let board = Some(Source { name, text: &text, lines_before: entry.lines_before });
-    let located =
-        diagnostics.map(|one| match one.locate_cell(|row, column| entry.locate(row, column)) {
-            one if one.labels.iter().any(|label| label.span.origin == Origin::Board) => one,
-            one => {
-                one.label(Span::new(Origin::Board, 0..text.len()), "on the board that starts here")
-            }
-        });
-    located.map(|one| show(&one, &Sources { board, ..sources })).collect()
+    let locate = |one: Diagnostic| match (entry.instance(), &level.grid, &one.cell) {
+        (None, ..) => one.locate_cell(|row, column| entry.locate(row, column)),
+        (_, Grid::Drawn { span, .. }, _) if span.origin == Origin::Levels => {
+            located(one, &text, level)
+        }
+        (.., Some(cell)) => {
+            let remark = format!("at ({}, {}): {}", cell.row, cell.column, cell.text);
+            one.locate_cell(|_, _| None).label(key_span(&text, "grid"), remark)
+        }
+        _ => one,
+    };
+    let located = diagnostics.map(|one| match locate(one) {
+        one if one
+            .labels
+            .iter()
+            .any(|label| matches!(label.span.origin, Origin::Board | Origin::Levels)) =>
+        {
+            one
+        }
+        one => one.label(Span::new(Origin::Board, 0..text.len()), "on the board that starts here"),
+    });
+    located.map(|one| show(&one, &Sources { board, levels: board, ..sources })).collect()
 }

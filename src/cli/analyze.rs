@@ -11,7 +11,6 @@ use super::{terminal, watch};
 use crate::api::sources;
 use crate::check::rules::{Among, Query};
 use crate::diagnostic::Diagnostic;
-use crate::model::Host;
 use crate::report::{Analysis, Form, Json};
 use crate::search::{Survey, Surveyor};
 
@@ -55,7 +54,10 @@ fn once(options: &'static Options) -> Ending {
     let mut puzzle = Puzzle::load(subject)?;
     let has_moves = !puzzle.rules.moves.is_empty();
     if !has_moves {
-        puzzle.level.query = Query::Every { listed: true, unique: false, among: Among::All };
+        puzzle.ask(|query| {
+            *query = Query::Every { listed: true, unique: false, among: Among::All };
+            false
+        });
     }
     let boards = Boards::open(&puzzle)?;
     if subject.has_many_boards() && printing.is_text() && !printing.full {
@@ -83,9 +85,7 @@ fn board(
     let (model, level) = (model?, case.name());
     let survey = options.limits.within(page, |budget| surveyor.survey(&model, budget));
     let survey = survey.map_err(|fault| vec![fault])?;
-    let puzzle = &case.puzzle;
-    let style = sources::style(&puzzle.rules, &puzzle.level);
-    let host = Host { rules: &puzzle.rules, level: &puzzle.level, settings: &puzzle.settings };
+    let (host, style) = (case.host, sources::style(case.host.rules, case.host.level));
     let analysis =
         Analysis { host, model: &model, survey: &survey, level: level.as_deref(), style };
     let text = match case.is_one_of_many {

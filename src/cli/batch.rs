@@ -186,8 +186,8 @@ impl Batch {
                 })?;
                 let Some(mut entry) = next else { break };
                 page.started = started;
-                let (case, model) = Case::of(puzzle, &feed.file, &mut entry, &mut compiler);
-                let status = task(&case, model, &mut page);
+                let work = |case: &Case, model: Compiled| task(case, model, &mut page);
+                let status = Case::with(puzzle, &feed.file, &mut entry, &mut compiler, work);
                 page.sheet().count(status);
                 spare.push(entry);
             }

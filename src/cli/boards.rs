@@ -9,11 +9,12 @@ use super::files::Input;
 use super::load::Puzzle;
 use super::status::{Ending, Failure, Status};
 use super::terminal;
+use crate::api::instance::Instance;
 use crate::api::{choosing, sources};
 use crate::board::read::{Entry, Layout, Stream, fences_on_a_line, no_boards, unreadable};
 use crate::board::{Board, Topology};
 use crate::diagnostic::{self, Diagnostic, Sources};
-use crate::model::{Compiler, Model};
+use crate::model::{Compiler, Host, Model};
 
 /// How many titles are kept to suggest one that is misspelt.
 const MOST_TITLES: usize = 10_000;
@@ -67,7 +68,7 @@ impl Boards {
     pub fn name_of_one(&self, puzzle: &Puzzle) -> Option<String> {
         let written =
             if let Self::One(file, entry) = self { Some((&**file, &**entry)) } else { None };
-        Case { puzzle, written, is_one_of_many: false }.name().map(Cow::into_owned)
+        Case::own(puzzle, written, false).name().map(Cow::into_owned)
     }
 
     /// Gives each board's model to `visit`, in order, until it fails. A board that has no model
@@ -98,19 +99,16 @@ impl Boards {
     ) -> Result<(), Failure> {
         let mut compiler = puzzle.compiler();
         match self {
-            Self::Own(board) => visit(
-                &Case { puzzle, written: None, is_one_of_many: false },
-                compiler.compile(&board),
-            ),
+            Self::Own(board) => visit(&Case::own(puzzle, None, false), compiler.compile(&board)),
             Self::One(file, mut entry) => {
-                let (case, model) = Case::of(puzzle, &file, &mut entry, &mut compiler);
-                visit(&Case { is_one_of_many: false, ..case }, model)
+                Case::with(puzzle, &file, &mut entry, &mut compiler, |case, model| {
+                    visit(&Case { is_one_of_many: false, ..*case }, model)
+                })
             }
             Self::Many(file, mut stream) => {
                 let mut entry = first_board(&mut stream, &file)?;
                 loop {
-                    let (case, model) = Case::of(puzzle, &file, &mut entry, &mut compiler);
-                    visit(&case, model)?;
+                    Case::with(puzzle, &file, &mut entry, &mut compiler, &mut *visit)?;
                     if !read(&mut stream, &file, &mut entry)? {
                         return Ok(());
                     }
@@ -161,24 +159,64 @@ fn named_board(stream: &mut Stream, file: &str, name: &str) -> Result<Entry, Dia
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
     pub puzzle: &'a Puzzle,
+    /// The puzzle's own, unless the board is an instance.
+    pub host: Host<'a>,
+    /// Whether the query is `count`, though the model's is `all` so that solutions can be had.
+    pub is_count: bool,
     /// The file's name and its part, unless the board is the puzzle's own.
     written: Option<(&'a str, &'a Entry)>,
     pub is_one_of_many: bool,
 }
 
 impl<'a> Case<'a> {
-    #[inline]
-    pub fn of(
+    fn own(
         puzzle: &'a Puzzle,
-        file: &'a str,
-        entry: &'a mut Entry,
-        compiler: &'a mut Compiler,
-    ) -> (Self, Compiled<'a>) {
+        written: Option<(&'a str, &'a Entry)>,
+        is_one_of_many: bool,
+    ) -> Self {
+        Self { puzzle, host: puzzle.host(), is_count: puzzle.is_count, written, is_one_of_many }
+    }
+
+    /// Gives `visit` the case of an entry, and its model.
+    #[inline]
+    pub fn with<T>(
+        puzzle: &Puzzle,
+        file: &str,
+        entry: &mut Entry,
+        compiler: &mut Compiler,
+        visit: impl FnOnce(&Case, Compiled) -> T,
+    ) -> T {
+        if entry.instance().is_some() {
+            return Case::own(puzzle, Some((file, entry)), true)
+                .with_instance(entry, compiler, visit);
+        }
         let model = match entry.parse() {
             Ok(()) => compiler.compile(&entry.board),
             Err(mistake) => Err(vec![mistake]),
         };
-        (Self { puzzle, written: Some((file, entry)), is_one_of_many: true }, model)
+        visit(&Case::own(puzzle, Some((file, entry)), true), model)
+    }
+
+    fn with_instance<T>(
+        self,
+        entry: &Entry,
+        compiler: &mut Compiler,
+        visit: impl FnOnce(&Case, Compiled) -> T,
+    ) -> T {
+        let Puzzle { file, subject, reword, .. } = self.puzzle;
+        let mut instance = match Instance::of(entry, self.host, &file.text, subject.find.as_deref())
+        {
+            Ok(instance) => instance,
+            Err(mistakes) => return visit(&self, Err(mistakes)),
+        };
+        let Some(level) = &mut instance.level else {
+            return visit(&self, compiler.compile(&instance.board));
+        };
+        // An object has the puzzle's own query, which is reworded already.
+        let is_count = reword(&mut level.query) || self.is_count && instance.rules.is_none();
+        let host = instance.host(self.host);
+        let mut compiler = Compiler::new(host.rules, host.level, host.settings);
+        visit(&Case { host, is_count, ..self }, compiler.compile(&instance.board))
     }
 
     /// The level's name, or the board's title or number. The file's own board has none.
@@ -205,12 +243,6 @@ impl<'a> Case<'a> {
         diagnostics: &[Diagnostic],
         show: fn(&Diagnostic, &Sources) -> T,
     ) -> Vec<T> {
-        sources::show_each(
-            diagnostics,
-            self.puzzle.sources(),
-            &self.puzzle.level,
-            self.written,
-            show,
-        )
+        sources::show_each(diagnostics, self.puzzle.sources(), self.host.level, self.written, show)
     }
 }

@@ -9,9 +9,9 @@ use crate::api::choosing::{self, Written};
 use crate::board::Size;
 use crate::check;
 use crate::check::expr::{Scalar, Type};
-use crate::check::rules::{Level, Rules};
+use crate::check::rules::{Level, Query, Rules};
 use crate::diagnostic::{Diagnostic, Source, Sources};
-use crate::model::{Compiler, Setting};
+use crate::model::{Compiler, Host, Setting};
 
 /// What to work on: the options that every command which solves or shows a board has.
 #[derive(clap::Args, Clone, Default)]
@@ -21,7 +21,7 @@ pub struct Subject {
     /// Use the board in this file: drawn, CSV or JSON rows; `-` is standard input
     #[arg(long, value_name = "PATH", group = "boards", help_heading = "Boards")]
     pub grid: Option<PathBuf>,
-    /// Use each board in this file; blank lines, titles and `;` comments separate them
+    /// Use each board in this file: drawings between blank lines, `level` statements or JSON Lines
     #[arg(long, value_name = "PATH", group = "boards", help_heading = "Boards")]
     pub levels: Option<PathBuf>,
     /// Use the board on each line of this file, folded to the size of the puzzle's own
@@ -85,6 +85,9 @@ pub struct Puzzle {
     pub rules: Rules,
     pub level: Level,
     pub settings: Vec<(usize, Setting)>,
+    /// What the command does to a query. It says whether that was a `count` that is now listed.
+    pub reword: fn(&mut Query) -> bool,
+    pub is_count: bool,
 }
 
 impl Puzzle {
@@ -110,7 +113,25 @@ impl Puzzle {
             settings.retain(|(earlier, _)| *earlier != param);
             settings.push((param, setting(&rules, param, value)?));
         }
-        Ok(Self { subject: subject.clone(), file, rules, level, settings })
+        Ok(Self {
+            subject: subject.clone(),
+            file,
+            rules,
+            level,
+            settings,
+            reword: |_| false,
+            is_count: false,
+        })
+    }
+
+    /// Changes its query, and those of its instances.
+    pub fn ask(&mut self, reword: fn(&mut Query) -> bool) {
+        (self.reword, self.is_count) = (reword, reword(&mut self.level.query));
+    }
+
+    #[inline]
+    pub fn host(&self) -> Host<'_> {
+        Host { rules: &self.rules, level: &self.level, settings: &self.settings }
     }
 
     /// Each thread needs its own.

@@ -16,8 +16,8 @@ use super::{terminal, tree, watch};
 use crate::check::rules;
 use crate::diagnostic::{Diagnostic, printable};
 use crate::model::{self, Model};
-use crate::report::{self, Album, Form, Json, Look, Text};
-use crate::search::{self, Budget, Outcome, Sink, Solver, Verdict};
+use crate::report::{self, Album, Figure, Form, Json, Look, Text};
+use crate::search::{self, Answer, Budget, Outcome, Sink, Solver, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -25,9 +25,10 @@ Examples:
   puzzle run sokoban --levels set.xsb --level 3  one level of a collection
   puzzle run sudoku --lines boards.txt --quiet   a board on each line, an answer on each line
   puzzle run boggle --set words=@words.txt       a list from a file
+  puzzle run kakuro --blank --svg kakuro.svg     the unsolved puzzle, to print
   puzzle run queens --find all --json            every solution, for a program
 
-Exit status: 0 solved, 1 no solution, 2 a wrong file or call, 3 stopped at a limit";
+Exit status: 0 solved, 1 no solution or not unique, 2 a wrong file or call, 3 stopped at a limit";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -42,6 +43,9 @@ pub struct Options {
     /// Draw the search tree, with the rule that cuts each branch, in place of solving
     #[arg(long, conflicts_with_all = ["quiet", "json", "html", "svg", "explain"], help_heading = "Output")]
     tree: bool,
+    /// Draw the unsolved puzzle, in place of solving
+    #[arg(long, conflicts_with_all = ["quiet", "json", "tree", "explain"], help_heading = "Output")]
+    blank: bool,
     /// How many moves deep the tree goes, or how many pieces if there are no moves
     #[arg(long, value_name = "N", default_value_t = 2, requires = "tree", help_heading = "Output")]
     depth: u16,
@@ -73,28 +77,24 @@ fn once(options: &'static Options) -> Ending {
     let mut puzzle = Puzzle::load(subject)?;
     // A picture of a count shows some of the solutions, and its text shows one that is unique.
     let shows_solutions = gallery.is_some() || printing.is_text() && !options.tree;
-    let is_count = match &mut puzzle.level.query {
-        rules::Query::Every { listed, .. } if shows_solutions => !std::mem::replace(listed, true),
-        _ => false,
-    };
+    if shows_solutions {
+        puzzle.ask(|query| match query {
+            rules::Query::Every { listed, .. } => !std::mem::replace(listed, true),
+            _ => false,
+        });
+    }
     let (boards, look) = (Boards::open(&puzzle)?, printing.look());
     let make_task = Box::new(move || -> Task {
         if options.tree {
             return tree::task(options.depth.into(), limits, look);
         }
-        let mut runner = Runner {
-            options,
-            look,
-            gallery,
-            is_count,
-            solver: limits.solver(),
-            buffer: Vec::new(),
-        };
+        let mut runner =
+            Runner { options, look, gallery, solver: limits.solver(), buffer: Vec::new() };
         Box::new(move |case, model, page| runner.board(case, model, page))
     });
     let epilogue = Box::new(move |totals| {
         gallery.map_or(Ok(()), Gallery::write)?;
-        if is_batch && !options.tree && io::stderr().is_terminal() {
+        if is_batch && !options.tree && !options.blank && io::stderr().is_terminal() {
             terminal::note(&format!("{totals}, in {:.2?}\n", started.elapsed()));
         }
         Ok(())
@@ -109,13 +109,15 @@ struct Runner<'a> {
     /// Empty between boards.
     buffer: Vec<u8>,
     gallery: Option<&'a Gallery>,
-    /// Whether the query is `count`, though the model's is `all` so that solutions can be had.
-    is_count: bool,
 }
 
 impl Runner<'_> {
     fn board(&mut self, case: &Case, model: Compiled, page: &mut Page) -> Status {
         let outcome = match model {
+            Ok(model) if self.options.blank => match self.blank(case, &model, page) {
+                Ok(()) => return Status::Success,
+                Err(refusal) => Err(vec![refusal]),
+            },
             Ok(model) => self.solve(case, &model, page).map_err(|fault| vec![fault]),
             Err(mistakes) => {
                 self.refuse(case, &mistakes, page).ok();
@@ -128,8 +130,10 @@ impl Runner<'_> {
                     page.sheet().note(report::explanation(&outcome.stats));
                 }
                 match outcome.verdict {
+                    Verdict::Solved(Answer::Several { .. }) | Verdict::Unsolvable => {
+                        Status::Negative
+                    }
                     Verdict::Solved(_) => Status::Success,
-                    Verdict::Unsolvable => Status::Negative,
                     Verdict::Stopped(..) => Status::Stopped,
                 }
             }
@@ -141,6 +145,17 @@ impl Runner<'_> {
                 Status::Wrong
             }
         }
+    }
+
+    fn blank(&self, case: &Case, model: &Model, page: &mut Page) -> Result<(), Diagnostic> {
+        let (figure, level) = (Figure::of(case.host, model), case.name());
+        let text = report::blank(model, figure.as_ref(), level.as_deref(), self.look);
+        write!(page.sheet().text, "{text}{}", if case.is_one_of_many { "\n" } else { "" }).ok();
+        if let Some(gallery) = self.gallery.filter(|gallery| gallery.wants(page.ticket)) {
+            let exhibit = Album::new(model, figure.as_ref())?.exhibit(level.as_deref(), None)?;
+            page.desk.with(|_| gallery.hang(page.ticket, exhibit)).ok();
+        }
+        Ok(())
     }
 
     fn solve(
@@ -198,10 +213,12 @@ impl Runner<'_> {
         page: &Page,
         pen: &mut Pen,
     ) -> Result<Outcome, Diagnostic> {
-        let mut text = Text::begin(&mut *pen, model, case.name().as_deref(), self.look);
+        let figure = Figure::of(case.host, model);
+        let mut text =
+            Text::begin(&mut *pen, model, figure.as_ref(), case.name().as_deref(), self.look);
         let mut sink = |solution| text.solution(solution).unwrap_or(ControlFlow::Break(()));
         let outcome = self.search(case, model, page, Some(&mut sink))?;
-        if self.is_count {
+        if case.is_count {
             let find = |budget: &Budget| {
                 search::unique_solution(&mut self.solver, model, budget, &outcome)
             };
@@ -226,11 +243,12 @@ impl Runner<'_> {
         page: &Page,
         sink: Option<&mut Sink>,
     ) -> Result<Outcome, Diagnostic> {
-        let (limits, mut sink) = (&self.options.limits, sink.filter(|_| !self.is_count));
+        let (limits, mut sink) = (&self.options.limits, sink.filter(|_| !case.is_count));
         let Some(gallery) = self.gallery.filter(|gallery| gallery.wants(page.ticket)) else {
             return limits.solve(&mut self.solver, model, page, sink);
         };
-        let mut album = Album::new(model)?;
+        let figure = Figure::of(case.host, model);
+        let mut album = Album::new(model, figure.as_ref())?;
         let mut both = |solution| {
             album.add(&solution);
             sink.take_if(|sink| sink(solution).is_break());
@@ -241,7 +259,7 @@ impl Runner<'_> {
             }
         };
         let outcome = limits.solve(&mut self.solver, model, page, Some(&mut both))?;
-        let exhibit = album.exhibit(case.name().as_deref(), &outcome.verdict)?;
+        let exhibit = album.exhibit(case.name().as_deref(), Some(&outcome.verdict))?;
         page.desk.with(|_| gallery.hang(page.ticket, exhibit)).ok();
         Ok(outcome)
     }

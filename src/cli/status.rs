@@ -61,7 +61,7 @@ pub struct Totals([usize; 4]);
 impl Totals {
     const MEANINGS: [(Status, &str); 4] = [
         (Status::Success, "solved"),
-        (Status::Negative, "without a solution"),
+        (Status::Negative, "unsolvable or not unique"),
         (Status::Stopped, "stopped"),
         (Status::Wrong, "wrong"),
     ];

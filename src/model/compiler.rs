@@ -114,6 +114,12 @@ impl<'a> Compiler<'a> {
         Ok(Arc::new(Arc::unwrap_or_clone(board).with_layers(layers.collect())))
     }
 
+    /// Works out numbers that depend on nothing but the params and a board.
+    pub fn constants<'b>(&'b self, board: &'b Board) -> impl FnMut(&Expr) -> Option<i64> + 'b {
+        let mut lowering = Lowering::new(self.rules, self.level, self.settings, board);
+        move |expr| lowering.constant(expr).ok()
+    }
+
     /// The mistakes come in source order, and may hold a remark on a cell of `board`.
     pub fn compile<'m>(&'m mut self, board: &'m Board) -> Result<Model<'m>, Vec<Diagnostic>> {
         if !self.precedent.as_mut().is_some_and(|precedent| precedent.covers(board)) {

@@ -11,7 +11,7 @@ use serde_json::to_writer;
 use super::story::{Shown, changed_vars, own_vars};
 use super::{Outlet, Stop};
 use crate::board::{Bits, Cell, Offset};
-use crate::model::{Model, Placement, Query, Value};
+use crate::model::{Marks, Model, Placement, Query, Sort, Value};
 use crate::search::{Answer, Known, Limit, Outcome, Solution, Stats, Step, Verdict};
 
 /// What closes the solutions if a limit ends them: after one, in its start, moves and effects.
@@ -68,6 +68,7 @@ impl<'a, W: Outlet> Json<'a, W> {
             json.piece(model, piece)?;
             json.out.pause(IN_START)
         })?;
+        self.marks(model, &solution.start.marks)?;
         self.raw(",\"moves\":")?;
         self.list(&solution.steps, |json, step| {
             json.step(model, step)?;
@@ -97,6 +98,23 @@ impl<'a, W: Outlet> Json<'a, W> {
         self.raw("\"status\":\"error\",\"diagnostics\":")?;
         to_writer(&mut self.out, diagnostics)?;
         self.raw("}\n")
+    }
+
+    fn marks(&mut self, model: &Model, marks: &Marks) -> Result<()> {
+        for (id, mark) in model.logic.marks.iter().enumerate() {
+            self.text(if id == 0 { ",\"marks\":{" } else { "," }, &mark.name)?;
+            self.raw(":")?;
+            self.list(marks.written(id), |json, (place, number)| {
+                json.raw("{\"at\":")?;
+                match mark.sort.ends(model.size(), place) {
+                    [cell, _] if mark.sort == Sort::Cells => json.place(cell)?,
+                    ends => json.list(ends, Self::place)?,
+                }
+                json.number(",\"value\":", number)?;
+                json.raw("}")
+            })?;
+        }
+        self.raw(if model.logic.marks.is_empty() { "" } else { "}" })
     }
 
     fn end_solutions(&mut self) -> Result<()> {
@@ -202,8 +220,8 @@ impl<'a, W: Outlet> Json<'a, W> {
             Shown::Plain(Value::Truth(holds)) => write!(self.out, "{holds}"),
             Shown::Plain(Value::Text(text)) => self.text("", text),
             Shown::Direction(direction) => self.text("", direction.name()),
-            Shown::Borders(borders) => {
-                self.list(borders, |json, &ends| json.list(ends, Self::place))
+            Shown::Segments(_, segments) => {
+                self.list(segments, |json, &ends| json.list(ends, Self::place))
             }
             Shown::List(items) => self.list(items, |json, item| json.value(model, item)),
         }

@@ -76,8 +76,8 @@ fn every_puzzle_can_be_shown() {
         let look = Look { width: 20 + seed as usize % 60, coloured: false, full: seed % 2 == 0 };
         let (mut line, mut words) = (Vec::new(), Vec::new());
         let (mut json, mut text) =
-            (Json::begin(&mut line, None), Text::begin(&mut words, model, None, look));
-        let mut album = Album::new(model).unwrap();
+            (Json::begin(&mut line, None), Text::begin(&mut words, model, None, None, look));
+        let mut album = Album::new(model, None).unwrap();
         for solution in &solutions {
             json.solution(model, solution).unwrap();
             album.add(solution);
@@ -88,7 +88,7 @@ fn every_puzzle_can_be_shown() {
         let object: serde_json::Value = serde_json::from_slice(&line).expect(source);
         assert_eq!(object["solutions"].as_array().map_or(0, Vec::len), solutions.len(), "{source}");
         assert!(words.ends_with(b"plain engine\n"), "{source}");
-        let exhibits = [album.exhibit(None, &outcome.verdict).unwrap()];
+        let exhibits = [album.exhibit(None, Some(&outcome.verdict)).unwrap()];
         roxmltree::Document::parse(&strip(&exhibits)).expect(source);
         assert_eq!(page(&exhibits, 0).matches("<section").count(), solutions.len().max(1));
         assert_eq!(

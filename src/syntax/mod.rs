@@ -46,15 +46,6 @@ pub fn parse_from(
     })
 }
 
-/// Whether a text, or the start of one, begins with a `level` statement.
-pub fn holds_levels(text: &str) -> bool {
-    let whole = Span::new(Origin::Levels, 0..text.len());
-    let first = tokens::tokens(text, whole).find(|token| token.class != tokens::Class::Comment);
-    first.is_some_and(|token| {
-        Parts::parse(Rule::lone_level_head, text, Span { start: token.span.start, ..whole }).is_ok()
-    })
-}
-
 /// A query that stands alone.
 pub fn parse_query(text: &str) -> Result<Query, Diagnostic> {
     Ok(parse_alone(Rule::lone_query, text, Origin::Query)?.query())

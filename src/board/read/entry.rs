@@ -8,7 +8,7 @@ use super::buffer::Buffer;
 use super::cut::Cut;
 use super::sheet::Sheet;
 use super::stream::LONGEST_BOARD_TEXT;
-use super::{Dialect, MAX_SIDE, MOST_LINES, Style, Text, list, mistakes};
+use super::{Dialect, Instance, MAX_SIDE, MOST_LINES, Style, Text, list, mistakes};
 use crate::board::{Board, Size, stray};
 use crate::diagnostic::{Diagnostic, Origin, Span};
 
@@ -25,6 +25,7 @@ pub(super) enum Form {
     Rows(Style),
     /// `text` is one line, and this part of it is the board.
     Line(Range<usize>, Cut, Size),
+    Instance(Instance),
     Wrong(Diagnostic),
 }
 
@@ -48,6 +49,12 @@ impl Entry {
     /// Its title, or else its number.
     pub fn name(&self) -> Cow<'_, str> {
         if self.title.is_empty() { self.number.to_string().into() } else { (&self.title).into() }
+    }
+
+    /// If it is one, it has no `board`.
+    #[inline]
+    pub fn instance(&self) -> Option<&Instance> {
+        if let Form::Instance(instance) = &self.form { Some(instance) } else { None }
     }
 
     /// Makes `board` ready. This is apart from cutting the stream, so that threads can share it.
@@ -203,7 +210,7 @@ impl Form {
         dialect: &Dialect,
     ) -> Result<Sheet<'a>, Diagnostic> {
         match self {
-            Self::Packed => unreachable!("a packed board has no text"),
+            Self::Packed | Self::Instance(_) => unreachable!("its text is no drawing"),
             Self::Rows(style) => super::split(board, whole(text), *style, Some(dialect)),
             Self::Wrong(mistake) => Err(mistake.clone()),
             Self::Line(bytes, cut, size) => {

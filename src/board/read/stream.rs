@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::buffer::Buffer;
 use super::folded::Folded;
+use super::instances::Notation;
 use super::levels::Levels;
 use super::{Dialect, Entry, MAX_SIDE, mistakes};
 use crate::board::Size;
@@ -23,7 +24,7 @@ const LONGEST_ROW: usize = 100 * MAX_SIDE;
 pub enum Layout {
     /// One board. Only a title or a comment between rows could start a second.
     Grid,
-    /// Boards between blank lines, titles and comments.
+    /// Boards between blank lines, titles and comments; JSON Lines; or `level` statements.
     Levels,
     /// A board on each line, folded to this size.
     Lines(Size),
@@ -42,6 +43,7 @@ pub enum Next {
 pub struct Stream<'a> {
     buffer: Buffer<'a>,
     dialect: Arc<Dialect>,
+    notation: Notation,
     levels: Levels,
     folded: Option<Folded>,
     boards: usize,
@@ -59,15 +61,21 @@ impl<'a> Stream<'a> {
         let (buffer, levels) =
             (Buffer::new(Box::new(text), length), Levels::new(layout == Layout::Grid));
         let folded = if let Layout::Lines(size) = layout { Some(Folded::new(size)) } else { None };
-        Self { buffer, dialect: dialect.into(), levels, folded, boards: 0 }
+        let notation = if layout == Layout::Levels { Notation::Unknown } else { Notation::Drawn };
+        Self { buffer, dialect: dialect.into(), notation, levels, folded, boards: 0 }
     }
 
     /// Puts the next board in `entry`, if it has been read. Never waits.
     #[inline]
     pub fn next(&mut self, entry: &mut Entry) -> Next {
-        let found = match &mut self.folded {
-            Some(folded) => folded.next(&mut self.buffer, &self.dialect, entry),
-            None => self.levels.next(&mut self.buffer, &self.dialect, entry),
+        if matches!(self.notation, Notation::Unknown) {
+            self.notation = Notation::of(&self.buffer);
+        }
+        let found = match (&mut self.folded, &mut self.notation) {
+            (Some(folded), _) => folded.next(&mut self.buffer, &self.dialect, entry),
+            (_, Notation::Drawn) => self.levels.next(&mut self.buffer, &self.dialect, entry),
+            (_, Notation::Unknown) => false,
+            (_, notation) => notation.next(&mut self.buffer, entry),
         };
         if !found {
             return if self.buffer.ended { Next::End } else { Next::Hungry };

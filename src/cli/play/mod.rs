@@ -13,7 +13,7 @@ use super::status::{Ending, Failure, Status};
 use super::{interrupt, limits, memory, terminal};
 use crate::board::Offset;
 use crate::diagnostic::Diagnostic;
-use crate::report::{Game, Key};
+use crate::report::{Figure, Game, Key};
 use crate::search::{Limit, Progress, Watch};
 use screen::Screen;
 pub use screen::give_back;
@@ -88,9 +88,10 @@ impl Sitting {
     /// Returns when the player asks for the next level, and fails when they leave.
     fn board(&mut self, case: &Case, model: Compiled) -> Result<(), Failure> {
         let level = case.name();
-        let mut game = match model
-            .and_then(|model| Game::new(&model, level.as_deref()).map_err(|why| vec![why]))
-        {
+        let mut game = match model.and_then(|model| {
+            Game::new(&model, Figure::of(case.host, &model), level.as_deref())
+                .map_err(|why| vec![why])
+        }) {
             Ok(game) => game,
             Err(mistakes) => {
                 self.notes += &case.rendered(&mistakes);

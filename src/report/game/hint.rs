@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use hashbrown::HashMap;
 
 use super::Game;
+use super::marking::Pencil;
 use crate::model::{Model, Position, Query, Rest, State};
 use crate::report::story::words;
 use crate::search::{Budget, Choice, Limit, Progress, Solution, Solver, Verdict, Watch};
@@ -38,7 +39,14 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
     if game.play.as_ref().is_none_or(|play| !game.plan.onward.contains_key(play.state())) {
         let rests = |query: &Query| match &game.play {
             Some(play) => vec![Rest::from_state(&model, play.state(), play.moves() == 0, query)],
-            None => Rest::after_laying(&model, &game.hand.laid, query),
+            None => {
+                let rests = Rest::after_laying(&model, &game.hand.laid, query);
+                let Some(entries) = game.pencil.as_ref().map(Pencil::entries) else { return rests };
+                rests
+                    .iter()
+                    .map(|it| Rest::after_marking(&it.model(&model), &entries, query))
+                    .collect()
+            }
         };
         let (solution, is_best) = match find(&model, &rests, watch) {
             Finding::Found(solution, is_best) => (solution, is_best),
@@ -49,6 +57,12 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
         };
         game.plan = Plan::of(&mut game.position, &solution, is_best);
         if game.play.is_none() {
+            let pencil = game.pencil.as_mut().zip(game.figure.as_ref());
+            let marks = &solution.start.marks;
+            if let Some(hint) = pencil.and_then(|(it, figure)| it.hint(&model, figure, marks)) {
+                game.is_marking = true;
+                return hint;
+            }
             let present = game.hand.pieces(&model);
             let Some(&piece) = solution.start.pieces.iter().find(|piece| !present.contains(piece))
             else {
@@ -56,6 +70,7 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
                     .into();
             };
             game.hand.hold(piece);
+            game.is_marking = false;
             return format!("Hint: lay {}. Enter lays it.", words::laid(&model, piece));
         }
     }

@@ -1,7 +1,7 @@
 //! Laying the `anywhere` pieces by hand.
 
 use super::{Key, cycled};
-use crate::board::{Bits, Cell};
+use crate::board::{Bits, Cell, Offset};
 use crate::model::{FormId, Model, Placement};
 use crate::report::story::Stage;
 
@@ -14,6 +14,10 @@ pub struct Hand {
     /// Every form that can be laid, kind by kind.
     forms: Vec<FormId>,
     held: usize,
+    /// Where there are only rectangles: the corner from which one is being drawn, and whether
+    /// the held one is meant as it is.
+    corner: Option<Cell>,
+    is_hinted: bool,
 }
 
 impl Hand {
@@ -22,7 +26,15 @@ impl Hand {
         forms.sort_unstable_by_key(|&form| (model.mechanics.form(form).kind, form));
         forms.dedup();
         let cursor = (0..model.size().area()).find(|&cell| !model.walls().contains(cell));
-        Self { laid: Vec::new(), earlier: Vec::new(), cursor: cursor.unwrap_or(0), forms, held: 0 }
+        Self {
+            laid: Vec::new(),
+            earlier: Vec::new(),
+            cursor: cursor.unwrap_or(0),
+            forms,
+            held: 0,
+            corner: None,
+            is_hinted: false,
+        }
     }
 
     /// The placed pieces and the laid ones.
@@ -30,12 +42,35 @@ impl Hand {
         [model.pieces, &self.laid].concat()
     }
 
-    pub fn held(&self) -> Option<Placement> {
+    /// Whether pieces are drawn from corner to corner.
+    pub fn draws_rectangles(model: &Model) -> bool {
+        model.logic.supplies.iter().all(|supply| supply.rectangles)
+    }
+
+    /// The piece that Enter would lay, or begin.
+    pub fn pending(&self, model: &Model) -> Option<Placement> {
+        let held = self.held()?;
+        if self.is_hinted || !Self::draws_rectangles(model) {
+            return Some(held);
+        }
+        let size = model.size();
+        let [from, to] =
+            [self.corner.unwrap_or(self.cursor), self.cursor].map(|it| size.position(it));
+        let first = Offset::new(from.row.min(to.row), from.column.min(to.column));
+        let reach = Offset::new((from.row - to.row).abs(), (from.column - to.column).abs());
+        let fits = |form: &&FormId| {
+            let form = model.mechanics.form(**form);
+            form.kind == model.kind(held) && form.shape.bounds().1 == reach
+        };
+        Some(Placement { anchor: size.cell(first)?, form: *self.forms.iter().find(fits)? })
+    }
+
+    fn held(&self) -> Option<Placement> {
         self.forms.get(self.held).map(|&form| Placement { anchor: self.cursor, form })
     }
 
     pub fn hold(&mut self, piece: Placement) {
-        self.cursor = piece.anchor;
+        (self.cursor, self.corner, self.is_hinted) = (piece.anchor, None, true);
         self.held = self.forms.iter().position(|&form| form == piece.form).unwrap_or(0);
     }
 
@@ -53,7 +88,7 @@ impl Hand {
                 self.cursor = model.size().step(self.cursor, by).unwrap_or(self.cursor);
                 None
             }
-            Key::Enter => return if self.lift(model) { Ok(true) } else { self.lay(model) },
+            Key::Enter => return self.enter(model),
             Key::Tab | Key::BackTab => {
                 ring(key == Key::Tab).find(|&at| kind(at) != kind(self.held))
             }
@@ -73,12 +108,22 @@ impl Hand {
                 None
             }
         };
-        self.held = next.unwrap_or(self.held);
+        (self.held, self.is_hinted) = (next.unwrap_or(self.held), false);
         Ok(false)
     }
 
     pub fn undo(&mut self) -> bool {
         self.earlier.pop().map(|laid| self.laid = laid).is_some()
+    }
+
+    fn enter(&mut self, model: &Model) -> Result<bool, &'static str> {
+        if self.corner.is_none() && self.lift(model) {
+            return Ok(true);
+        } else if Self::draws_rectangles(model) && self.corner.is_none() && !self.is_hinted {
+            self.corner = Some(self.cursor);
+            return Ok(false);
+        }
+        self.lay(model)
     }
 
     fn lift(&mut self, model: &Model) -> bool {
@@ -92,7 +137,9 @@ impl Hand {
     }
 
     fn lay(&mut self, model: &Model) -> Result<bool, &'static str> {
-        let piece = self.held().ok_or("There is no piece to lay.")?;
+        let piece = self.pending(model);
+        (self.corner, self.is_hinted) = (None, false);
+        let piece = piece.ok_or("There is no piece to lay.")?;
         let taken = model.covered(&self.pieces(model)).union(model.walls());
         if !model.lies_within(piece, &model.size().everywhere().minus(&taken)) {
             return Err("It does not fit there.");

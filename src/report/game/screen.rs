@@ -1,11 +1,14 @@
 //! What the player sees: the board, the legal moves beside it, a message and the keys.
 
 use super::Game;
+use super::laying::Hand;
 use super::moving::Play;
 use crate::board::{Cell, Offset};
 use crate::model::State;
+use crate::report::figure::middle;
 use crate::report::story::words;
 use crate::report::text::block::{Block, Ink, Line, Look};
+use crate::report::text::figure;
 use crate::report::text::sketch::{Sketch, Tile};
 
 /// The columns that the list of moves is left, on a board too wide for the screen.
@@ -27,7 +30,9 @@ impl<'a> Game<'a> {
             None => self.laying(look),
         };
         let width = look.width.saturating_sub(list.width().min(LIST_WIDTH) + Block::GAP);
-        let board = sketch.window(focus, room, width).draw(Look { width, ..look });
+        let board = self
+            .filling_in(Look { width, ..look }, room)
+            .unwrap_or_else(|| sketch.window(focus, room, width).draw(Look { width, ..look }));
         head.section(Block::beside(&[board, list]));
         head.section(foot);
         head.0.iter().take(height).map(ToString::to_string).collect()
@@ -35,7 +40,7 @@ impl<'a> Game<'a> {
 
     fn status(&mut self) -> (String, Ink) {
         let (model, is_solved) = (self.model, !self.is_animating() && self.is_solved());
-        let mut facts = match &self.play {
+        let mut facts: Vec<String> = match &self.play {
             Some(play) => {
                 let cost = (!words::costs_are_moves(model.logic))
                     .then(|| words::cost(model.logic, play.turn.cost));
@@ -49,7 +54,14 @@ impl<'a> Game<'a> {
                     .chain(spelled)
                     .collect()
             }
-            None => vec![format!("{} laid", words::counted(self.hand.laid.len(), "piece"))],
+            None => {
+                let filled =
+                    self.pencil.as_ref().map(|it| words::counted(it.count(), "place") + " filled");
+                let has_pieces = filled.is_none() || self.has_both();
+                let laid =
+                    has_pieces.then(|| words::counted(self.hand.laid.len(), "piece") + " laid");
+                filled.into_iter().chain(laid).collect()
+            }
         };
         if is_solved {
             let values = self.position.measure();
@@ -65,17 +77,28 @@ impl<'a> Game<'a> {
 
     fn keys(&self) -> String {
         let (logic, forms) = (self.model.logic, &self.model.mechanics.supplied);
+        let has_corners = Hand::draws_rectangles(&self.model);
         let own = match &self.play {
             Some(play) => vec![
                 (true, if play.arrows_move() { "arrows: move" } else { "arrows: choose" }),
                 (play.movers().len() > 1, "Tab: next piece"),
                 (true, "1-9, or j/k and Enter: a listed move"),
             ],
+            None if self.is_marking => vec![
+                (true, "arrows: point"),
+                (true, "Enter or digits: write"),
+                (logic.marks.iter().any(|mark| (mark.low..=mark.high).contains(&0)), "x: write 0"),
+                (true, ".: erase"),
+                (logic.marks.len() > 1, "Tab: next mark"),
+                (self.has_both(), "m: pieces"),
+                (!logic.moves.is_empty(), "g: begin"),
+            ],
             None => vec![
                 (true, "arrows: point"),
-                (true, "Enter: lay or lift"),
+                (true, if has_corners { "Enter: a corner, or lift" } else { "Enter: lay or lift" }),
+                (self.has_both(), "m: marks"),
                 (logic.kinds.len() > 1, "Tab or label: piece"),
-                (forms.concat().len() > logic.kinds.len(), "t: turn"),
+                (!has_corners && forms.concat().len() > logic.kinds.len(), "t: turn"),
                 (!logic.moves.is_empty(), "g: begin"),
             ],
         };
@@ -119,15 +142,43 @@ impl<'a> Game<'a> {
         (sketch, end.or(piece.map(|piece| piece.anchor)).unwrap_or(0), list)
     }
 
+    /// The figure as it stands, if there is one and the moves have not begun.
+    fn filling_in(&self, look: Look, room: usize) -> Option<Block> {
+        let (model, size) = (&self.model, self.model.size());
+        let printed = self.figure.as_ref().filter(|_| self.play.is_none())?;
+        if !self.is_marking && !model.logic.moves.is_empty() {
+            return None;
+        }
+        let state = State { pieces: self.hand.pieces(model).into(), ..State::default() };
+        let mut filled = printed.with_pieces(&self.opening.restarted(&state));
+        self.pencil.iter().for_each(|pencil| pencil.write_on(model, &mut filled));
+        let cursor = match &self.pencil {
+            Some(pencil) if self.is_marking => vec![pencil.cursor],
+            _ => self.pointed_at().into_iter().map(|cell| middle(size, cell)).collect(),
+        };
+        Some(figure::with_cursor(&filled, &cursor, room, look))
+    }
+
+    /// The cursor, and the cells of the piece that would be laid.
+    fn pointed_at(&self) -> Vec<Cell> {
+        let (size, mut cells) = (self.model.size(), vec![self.hand.cursor]);
+        if let Some(piece) = self.hand.pending(&self.model) {
+            let offsets = self.model.shape(piece).offsets().iter();
+            cells.extend(offsets.filter_map(|&by| size.step(piece.anchor, by)));
+        }
+        cells
+    }
+
     fn laying(&self, look: Look) -> (Sketch<'a>, Cell, Block) {
-        let (size, cursor) = (self.model.size(), self.hand.cursor);
         let state = State { pieces: self.hand.pieces(&self.model).into(), ..State::default() };
         let mut sketch = Sketch::of_stage(&self.opening.restarted(&state), &self.ground, &[]);
         let mut list = Block::default();
-        sketch.bracketed.push(cursor);
-        if let Some(held) = self.hand.held() {
+        sketch.bracketed = self.pointed_at();
+        if let Some(pencil) = self.pencil.as_ref().filter(|_| self.is_marking) {
+            let name = crate::diagnostic::printable(&self.model.logic.marks[pencil.mark].name);
+            list.0.push(look.line(&format!("Writing: {name}"), Ink::Plain));
+        } else if let Some(held) = self.hand.pending(&self.model) {
             let (shape, actor) = (self.model.shape(held), self.opening.newcomer(held));
-            sketch.bracketed.extend(shape.offsets().iter().filter_map(|&by| size.step(cursor, by)));
             let (low, high) = shape.bounds();
             let extent = high - low + Offset::new(1, 1);
             let mut piece = Sketch::blank(crate::board::Size {
@@ -143,6 +194,6 @@ impl<'a> Game<'a> {
             list =
                 piece.draw(look).under(look.line(&format!("In hand: {}", actor.name), Ink::Plain));
         }
-        (sketch, cursor, list)
+        (sketch, self.hand.cursor, list)
     }
 }

@@ -45,7 +45,7 @@ fn a_position_is_called_lost_exactly_when_it_is_and_hints_win_the_rest() {
     let (mut lost, mut won) = (0, 0);
     each_random_model(0..400, |model, seed, source| {
         let (mut game, mut random) =
-            (Game::new(model, None).unwrap(), fastrand::Rng::with_seed(seed));
+            (Game::new(model, None, None).unwrap(), fastrand::Rng::with_seed(seed));
         for _ in 0..random.usize(..12) {
             game.press(keys[random.usize(..keys.len())]);
         }

@@ -14,11 +14,31 @@ pub const UNIT: i32 = 40;
 pub const HALF: i32 = UNIT / 2;
 pub const STYLE: &str = include_str!("drawing.css");
 /// How many colours of piece the style has.
-const HUES: usize = 12;
+pub const HUES: usize = 12;
 /// On a board this large, the way of a lone piece is traced whatever its shape.
 const ROOMY: u32 = 400;
 
 pub type Point = (i32, i32);
+
+/// The room that a drawing takes, and how much of it lies before and above the grid.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub left: i32,
+    pub top: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl View {
+    pub fn round(size: Size, margin: i32) -> Self {
+        let (width, height) = extent(size);
+        Self { left: margin, top: margin, width: width + 2 * margin, height: height + 2 * margin }
+    }
+
+    pub fn view_box(self) -> String {
+        format!("-{} -{} {} {}", self.left, self.top, self.width, self.height)
+    }
+}
 
 pub fn centre(at: Offset) -> Point {
     (at.column * UNIT + HALF, at.row * UNIT + HALF)

@@ -1,6 +1,7 @@
 //! Solutions as pictures: a page that replays them, and a still strip. One drawing serves both.
 
 mod drawing;
+mod figure;
 mod page;
 mod scenery;
 mod strip;
@@ -8,10 +9,13 @@ mod strip;
 pub use page::page;
 pub use strip::strip;
 
-use maud::Markup;
+use drawing::View;
+use maud::{Markup, html};
 use scenery::Scenery;
 
+use super::figure::{Figure, Flag, differences, differing_cells, rivals};
 use super::story::{Ground, Stage, words};
+use crate::board::Bits;
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::search::{Answer, Solution, Verdict};
@@ -25,6 +29,7 @@ const MOST_WEIGHT: usize = 50_000;
 /// The solutions of one board that will be drawn.
 pub struct Album<'a> {
     model: Model<'a>,
+    figure: Option<&'a Figure>,
     solutions: Vec<Solution>,
     weight: usize,
 }
@@ -41,6 +46,7 @@ struct Subject<'a, 'b> {
     opening: Stage<'a>,
     ground: Ground<'a>,
     scenery: Scenery,
+    figure: Option<&'a Figure>,
     level: Option<String>,
     verdict: String,
     solutions: &'b [Solution],
@@ -49,13 +55,13 @@ struct Subject<'a, 'b> {
 }
 
 impl<'a> Album<'a> {
-    pub fn new(model: &Model<'a>) -> Result<Self, Diagnostic> {
+    pub fn new(model: &Model<'a>, figure: Option<&'a Figure>) -> Result<Self, Diagnostic> {
         let size = model.size();
         if size.area() > MOST_CELLS {
             let board = format!("a board of {} by {}", size.height, size.width);
             return Err(too_large(&board, &words::counted(MOST_CELLS, "cell")));
         }
-        Ok(Self { model: *model, solutions: Vec::new(), weight: 0 })
+        Ok(Self { model: *model, figure, solutions: Vec::new(), weight: 0 })
     }
 
     pub fn is_full(&self) -> bool {
@@ -69,7 +75,12 @@ impl<'a> Album<'a> {
         }
     }
 
-    pub fn exhibit(&self, level: Option<&str>, verdict: &Verdict) -> Result<Exhibit, Diagnostic> {
+    /// Without a verdict it is the unsolved puzzle.
+    pub fn exhibit(
+        &self,
+        level: Option<&str>,
+        verdict: Option<&Verdict>,
+    ) -> Result<Exhibit, Diagnostic> {
         let (model, solutions) = (&self.model, &self.solutions[..]);
         let length = solutions.iter().map(length).max().unwrap_or(0);
         if length > MOST_MOVES {
@@ -87,12 +98,51 @@ impl<'a> Album<'a> {
             opening,
             ground,
             level: level.map(|level| crate::diagnostic::printable(level).into()),
-            verdict: words::verdict(model.logic, verdict, solutions.first()),
+            figure: self.figure,
+            verdict: verdict
+                .map(|it| words::verdict(model.logic, it, solutions.first()))
+                .unwrap_or_default(),
             solutions,
-            has_more: matches!(verdict, Verdict::Solved(Answer::Count { count, .. }) if *count > solutions.len().into()),
+            has_more: matches!(verdict, Some(Verdict::Solved(Answer::Count { count, .. })) if *count > solutions.len().into()),
         };
         let title = words::heading(model.logic.title.as_deref(), None).unwrap_or("Puzzle".into());
         Ok(Exhibit { title, sections: page::sections(&subject), strip: strip::Strip::of(&subject) })
+    }
+}
+
+impl Subject<'_, '_> {
+    fn has_moves(&self) -> bool {
+        !self.opening.model.logic.moves.is_empty()
+    }
+
+    /// What holds each of the drawings.
+    fn view(&self) -> View {
+        self.figure.map_or_else(|| View::round(self.opening.model.size(), 0), figure::view)
+    }
+
+    /// The figure of a solution's start, or of the unsolved puzzle.
+    fn figure(&self, solution: Option<&Solution>) -> Option<Markup> {
+        let (model, printed) = (&self.opening.model, self.figure?);
+        let filled = match solution {
+            Some(solution) => printed.filled(&self.opening, &solution.start),
+            None => printed.with_pieces(&self.opening),
+        };
+        let differing = rivals(model, self.solutions).map(|starts| differences(model, starts));
+        Some(figure::draw(&filled.flagged(differing.unwrap_or_default(), Flag::Differs)))
+    }
+
+    /// One of several solutions as it ends, with the places where it differs from its rival.
+    fn still(&self, solution: &Solution) -> Markup {
+        let model = &self.opening.model;
+        let figure = (!self.has_moves()).then(|| self.figure(Some(solution))).flatten();
+        figure.unwrap_or_else(|| {
+            html! {
+                (strip::ending(self, solution))
+                @if let Some(starts) = rivals(model, self.solutions) {
+                    path.differs d=(drawing::squares(model.size(), differing_cells(model, starts).cells())) {}
+                }
+            }
+        })
     }
 }
 

@@ -95,6 +95,7 @@ class Replay {
 
   /** @param {number} time */
   draw(time) {
+    if (this.trails.length === 0) return;
     const done = Math.floor(time);
     const share = (1 - Math.cos(Math.PI * (time - done))) / 2;
     const [places, marks] = [[...this.firstPlaces], [...this.firstMarks]];

@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
-use super::drawing::{self, UNIT};
+use super::drawing::{self, UNIT, View};
 use super::{Exhibit, Subject};
 use crate::model::{FormId, Placement};
+use crate::report::figure::rivals;
 use crate::report::story::{Act, Passage, Stage, words};
 use crate::search::Solution;
 
@@ -61,9 +62,40 @@ pub fn page(exhibits: &[Exhibit], left_out: usize) -> String {
 
 /// A section for each solution, or one for the board alone.
 pub(super) fn sections(subject: &Subject) -> Markup {
+    if rivals(&subject.opening.model, subject.solutions).is_some() && !subject.has_moves() {
+        return pair(subject);
+    }
     html! {
         @for (index, solution) in subject.solutions.iter().enumerate() { (section(subject, Some((index + 1, solution)))) }
         @if subject.solutions.is_empty() { (section(subject, None)) }
+    }
+}
+
+fn verdict(subject: &Subject) -> Markup {
+    html! { p.verdict { @if let Some(level) = &subject.level { span.level { (level) } } (subject.verdict) } }
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "markup is made for the call")]
+fn board(view: View, inside: Markup) -> Markup {
+    html! {
+        svg.drawing viewBox=(view.view_box()) role="img" aria-label="The board"
+            style={ "max-width:" (view.width * 5 / 2) "px" } { (inside) }
+    }
+}
+
+/// The two solutions that show a puzzle without moves not to be unique, side by side.
+fn pair(subject: &Subject) -> Markup {
+    let model = &subject.opening.model;
+    html! {
+        section.pair data-name=(subject.level.as_deref().unwrap_or_default()) {
+            div.answer { (verdict(subject)) p.aside { "The places where they differ are marked in orange." } }
+            @for (solution, number) in subject.solutions.iter().zip(1..) {
+                figure {
+                    (board(subject.view(), subject.still(solution)))
+                    figcaption { (words::caption(model, number, solution)) }
+                }
+            }
+        }
     }
 }
 
@@ -77,21 +109,22 @@ fn section(subject: &Subject, solution: Option<(usize, &Solution)>) -> Markup {
         .filter(|_| is_one_of_several)
         .map(|(number, it)| words::caption(model, number, it));
     let name: Vec<&str> = subject.level.iter().chain(&caption).map(String::as_str).collect();
-    let (width, height) = (model.size().width as i32 * UNIT, model.size().height as i32 * UNIT);
     // Room for the rim of the board, and for the arcs of jumps.
     let margin = if script.has_jumps { UNIT / 2 } else { 2 };
-    let view = format!("-{margin} -{margin} {} {}", width + 2 * margin, height + 2 * margin);
+    let figure = subject.figure(solution.map(|solution| solution.1));
+    let is_replayed = figure.is_none() || subject.has_moves();
     html! {
         section data-name=(name.join(" · ")) data-moves=(Value::from(script.moves).to_string()) {
             div.answer {
-                p.verdict { @if let Some(level) = &subject.level { span.level { (level) } } (subject.verdict) }
+                (verdict(subject))
                 p.aside {
                     @if script.lines.len() > 1 { (words::what_a_move_is(model.logic).unwrap_or_default().replace('`', "")) " " }
                     @if subject.has_more && solution.is_some() { "This page has the first " (subject.solutions.len()) "." }
                 }
             }
             figure {
-                svg.drawing viewBox=(view) role="img" aria-label="The board" style={ "max-width:" (width * 5 / 2) "px" } {
+                @if let Some(figure) = figure { (board(subject.view(), figure)) }
+                @if is_replayed { (board(View::round(model.size(), margin), html! {
                     (subject.scenery.marked(&start))
                     path.lit {}
                     (drawing::clipped(model, html! {
@@ -105,7 +138,7 @@ fn section(subject: &Subject, solution: Option<(usize, &Solution)>) -> Markup {
                         }
                     }))
                     circle.pivot r="4" display="none" {}
-                }
+                })) }
                 figcaption aria-live="polite" {}
             }
             @if script.lines.len() > 1 {

@@ -63,13 +63,23 @@ impl Strip {
     pub(super) fn of(subject: &Subject) -> Self {
         let model = &subject.opening.model;
         let frames = frames(subject);
-        let (columns, rows) = (model.size().width as i32, model.size().height as i32);
+        let view = subject.view();
         // One board is drawn large, several small, and any within the page.
-        let cell = if frames.len() == 1 { 48 } else { (200 / columns).clamp(20, 40) };
+        let (cell, across) = match frames.len() {
+            1 => (48, 1),
+            _ if subject.figure.is_some() => (32, 2),
+            _ => ((200 * UNIT / view.width).clamp(20, 40), 1),
+        };
+        let room = f64::from((PAGE + GAP) / across - GAP - (across - 1));
         let scale =
-            f64::from(cell).min(f64::from(PAGE) / f64::from(columns.max(rows))) / f64::from(UNIT);
+            (f64::from(cell) / f64::from(UNIT)).min(room / f64::from(view.width.max(view.height)));
         let [wide, tall] =
-            [columns, rows].map(|side| (f64::from(side * UNIT) * scale).ceil() as i32);
+            [view.width, view.height].map(|side| (f64::from(side) * scale).ceil() as i32);
+        let shift = if view.left > 0 {
+            format!(" translate({} {})", view.left, view.top)
+        } else {
+            String::new()
+        };
         let pitch = wide.max(120) + GAP;
         let row_count = frames.len().div_ceil(((PAGE + GAP) / pitch).max(1) as usize);
         let across = frames.len().div_ceil(row_count);
@@ -95,7 +105,8 @@ impl Strip {
         let width = (across as i32 * pitch).max(380);
         let title = words::heading(model.logic.title.as_deref(), subject.level.as_deref());
         let titles = title.map(|title| wrapped(&title, width * 3 / 4, 2)).unwrap_or_default();
-        let head = [titles.clone(), wrapped(&subject.verdict, width - GAP, 4)].concat();
+        let mut head = [titles.clone(), wrapped(&subject.verdict, width - GAP, 4)].concat();
+        head.retain(|line| !line.is_empty());
         let captions: Vec<_> = frames
             .iter()
             .map(|frame| {
@@ -119,7 +130,7 @@ impl Strip {
             @for (index, (frame, caption)) in frames.iter().zip(&captions).enumerate() {
                 @let (x, y) = ((index % across) as i32 * pitch, top + (index / across) as i32 * step);
                 g transform={ "translate(" (x) " " (y) ")" } {
-                    g transform={ "scale(" (format!("{scale:.4}")) ")" } { (frame.layers) }
+                    g transform={ "scale(" (format!("{scale:.4}")) ")" (shift) } { (frame.layers) }
                     @for (line, number) in caption.iter().zip(1..) {
                         text.words y=(tall + number * LINE) font-size="12" { (line) }
                     }
@@ -130,11 +141,26 @@ impl Strip {
     }
 }
 
-/// One solution move by move; or several, or a path, each as it ends.
+/// The figure, if there is one, and the boards that it leaves out.
 fn frames(subject: &Subject) -> Vec<Frame> {
+    let is_all = !subject.has_moves();
+    if is_all && subject.solutions.len() > 1 {
+        return boards(subject);
+    }
+    let figure = subject.figure(subject.solutions.first());
+    let mut frames = Vec::from_iter(figure.map(|layers| Frame { caption: String::new(), layers }));
+    if frames.is_empty() || !is_all {
+        frames.extend(boards(subject));
+    }
+    frames
+}
+
+/// One solution move by move; or several, or a path, each as it ends.
+fn boards(subject: &Subject) -> Vec<Frame> {
     let opening = &subject.opening;
     let affordable = MOST_CELLS_IN_ALL / opening.model.size().area() as usize;
-    let room = affordable.clamp(1, MOST_FRAMES);
+    let room =
+        affordable.clamp(1 + usize::from(opening.model.logic.query.is_unique()), MOST_FRAMES);
     let solutions = subject.solutions.iter().take(room).enumerate();
     match subject.solutions {
         [] => {
@@ -151,7 +177,7 @@ fn frames(subject: &Subject) -> Vec<Frame> {
         _ => solutions
             .map(|(index, each)| Frame {
                 caption: words::caption(&opening.model, index + 1, each),
-                layers: ending(subject, each),
+                layers: subject.still(each),
             })
             .collect(),
     }
@@ -222,7 +248,7 @@ fn way(model: &Model, trail: &str) -> Markup {
 }
 
 /// The last state, with the way there.
-fn ending(subject: &Subject, solution: &Solution) -> Markup {
+pub(super) fn ending(subject: &Subject, solution: &Solution) -> Markup {
     let mut stage = subject.opening.restarted(&solution.start);
     let (model, mut trail) = (stage.model, String::new());
     for step in &solution.steps {

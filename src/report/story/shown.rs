@@ -1,15 +1,13 @@
 //! Values as the file means them: compiled terms know no directions, borders or lists.
 
-use std::collections::BTreeSet;
-
 use crate::board::{Bits, Direction, Offset};
-use crate::model::{Among, Model, Outline, Query, Value};
+use crate::model::{Among, Model, Outline, Query, Sort, Value};
 
 pub enum Shown<'a> {
     Plain(&'a Value),
     Direction(Direction),
-    /// The two corners of each, in the reading order of their midpoints.
-    Borders(Vec<[Offset; 2]>),
+    /// The two ends of each link or border, in the reading order of their midpoints.
+    Segments(Sort, Vec<[Offset; 2]>),
     List(Vec<Self>),
 }
 
@@ -48,13 +46,14 @@ impl<'a> Shown<'a> {
                 Self::List(items.collect::<Option<_>>()?)
             }
             Outline::Borders | Outline::Links => {
-                let mut borders = BTreeSet::new();
-                for side in Direction::ORTHOGONAL {
-                    let Value::Cells(cells) = values.next()? else { return None };
-                    let ends = cells.cells().map(|cell| corners(model.size().position(cell), side));
-                    borders.extend(ends.map(|[from, to]| (from + to, [from, to])));
-                }
-                Self::Borders(borders.into_iter().map(|border| border.1).collect())
+                let sort =
+                    if matches!(outline, Outline::Links) { Sort::Links } else { Sort::Borders };
+                let sides = values.take(4).filter_map(|value| match value {
+                    Value::Cells(cells) => Some(cells),
+                    _ => None,
+                });
+                let places = sort.places(model.size(), sides);
+                Self::Segments(sort, places.cells().map(|at| sort.ends(model.size(), at)).collect())
             }
         })
     }

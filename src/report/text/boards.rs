@@ -186,9 +186,9 @@ pub fn numbered(number: usize, part: usize) -> String {
     if part == 0 { number.to_string() } else { format!("{number}.{part}") }
 }
 
-/// What the marks mean that the board did not supply, such as `R robot`.
-pub fn key(stage: &Stage, ground: &Ground, solutions: &[Solution]) -> Vec<String> {
-    let (model, logic) = (&stage.model, stage.model.logic);
+/// What the labels mean that the board did not supply, such as `R robot`.
+pub fn invented_labels(stage: &Stage, solutions: &[Solution]) -> Vec<String> {
+    let model = &stage.model;
     let steps = solutions.iter().flat_map(|solution| &solution.steps);
     let made = steps.flat_map(|step| {
         let matches = step.played.consequences.iter().flat_map(|effect| &effect.matches);
@@ -197,7 +197,12 @@ pub fn key(stage: &Stage, ground: &Ground, solutions: &[Solution]) -> Vec<String
     let laid = solutions.iter().flat_map(|solution| &solution.start.pieces);
     let kinds: BTreeSet<_> = laid.chain(made).map(|&piece| model.kind(piece)).collect();
     let invented = kinds.iter().map(|&kind| stage.extra(kind)).filter(|it| !it.has_own_label);
-    let mut key: Vec<String> = invented.map(|it| format!("{} {}", it.label, it.name)).collect();
+    invented.map(|it| format!("{} {}", it.label, it.name)).collect()
+}
+
+/// Those, and the other signs.
+pub fn key(stage: &Stage, ground: &Ground, solutions: &[Solution]) -> Vec<String> {
+    let (logic, mut key) = (stage.model.logic, invented_labels(stage, solutions));
     let marks = logic.vars.iter().zip(&ground.var_marks).filter(|(_, mark)| !mark.is_empty());
     key.extend(marks.map(|(var, mark)| format!("{mark} {}", var.name)));
     let is_bare = |cell: Cell| ground.patches[cell as usize] == Patch::Bare;

@@ -3,24 +3,9 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::block::{Block, Ink, Line, Look};
+use super::canvas::{Weight, junction};
 use super::sketch::{Sketch, unmarked};
 use crate::board::{Direction, Offset};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Edge {
-    Open,
-    Outline,
-    Fence,
-}
-
-/// By edge, and by the arms that a corner has: up, down, left and right.
-const CORNERS: [[&str; 16]; 3] = [
-    [" "; 16],
-    [" ", "│", "│", "│", "─", "┘", "┐", "┤", "─", "└", "┌", "├", "─", "┴", "┬", "┼"],
-    [" ", "╹", "╻", "┃", "╸", "┛", "┓", "┫", "╺", "┗", "┏", "┣", "━", "┻", "┳", "╋"],
-];
-const UPRIGHT: usize = 3;
-const LEVEL: usize = 12;
 
 impl Sketch<'_> {
     /// Only with `margins`, a column each side of a cell, is there room for outlines and brackets.
@@ -32,9 +17,9 @@ impl Sketch<'_> {
             sides.is_some_and(|sides| sides[side as usize])
         };
         let edge = |at: Offset, side: Direction| match at + side.offset() {
-            next if is_fenced(at, side) || is_fenced(next, side.turned(2)) => Edge::Fence,
-            next if margins && self.outlined && owner(at) != owner(next) => Edge::Outline,
-            _ => Edge::Open,
+            next if is_fenced(at, side) || is_fenced(next, side.turned(2)) => Weight::Heavy,
+            next if margins && self.outlined && owner(at) != owner(next) => Weight::Light,
+            _ => Weight::None,
         };
         let (height, width) = (self.size.height as i32, self.size.width as i32);
         let mut lines = Vec::new();
@@ -44,21 +29,22 @@ impl Sketch<'_> {
                 let (below, right) = (edge(at, Direction::Left), edge(at, Direction::Up));
                 let above = edge(at + Offset::UP, Direction::Left);
                 let arms = [above, below, edge(at + Offset::LEFT, Direction::Up), right];
-                let boldest = arms.into_iter().max().unwrap_or(Edge::Open);
-                let corner =
-                    arms.iter().rfold(0, |bits, &arm| 2 * bits + usize::from(arm == boldest));
+                let boldest = arms.into_iter().max().unwrap_or(Weight::None);
                 let piece = tile(at).filter(|tile| tile.owner.is_some());
                 let inside = look.style(piece.map_or(Ink::Plain, |tile| unmarked(tile.ink)));
                 // The gap between two cells has the colour of a piece that covers both.
-                let gap = |edge: Edge, by: Offset| match edge {
-                    Edge::Open if owner(at + by) == owner(at) => inside,
+                let gap = |edge: Weight, by: Offset| match edge {
+                    Weight::None if owner(at + by) == owner(at) => inside,
                     _ => look.style(Ink::Plain),
                 };
-                border.push(CORNERS[boldest as usize][corner], gap(boldest, Offset::new(-1, -1)));
-                middle.push(CORNERS[below as usize][UPRIGHT], gap(below, Offset::LEFT));
+                border.push(junction(arms), gap(boldest, Offset::new(-1, -1)));
+                middle.push(
+                    junction([below, below, Weight::None, Weight::None]),
+                    gap(below, Offset::LEFT),
+                );
                 if at.column < width {
-                    let line =
-                        CORNERS[right as usize][LEVEL].repeat(cell + 2 * usize::from(margins));
+                    let line = junction([Weight::None, Weight::None, right, right])
+                        .repeat(cell + 2 * usize::from(margins));
                     border.push(&line, gap(right, Offset::UP));
                 }
                 if let Some(tile) = tile(at) {

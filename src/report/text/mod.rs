@@ -2,8 +2,10 @@
 
 pub(super) mod block;
 pub(super) mod boards;
+mod canvas;
 mod cards;
 mod effects;
+pub(super) mod figure;
 mod lines;
 pub(super) mod moves;
 pub(super) mod sketch;
@@ -15,10 +17,11 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use block::{Block, Ink, Look};
+use sketch::Sketch;
 use solutions::Solutions;
 
-use super::Outlet;
-use super::story::words;
+use super::story::{Stage, words};
+use super::{Figure, Outlet};
 
 use crate::model::{Among, Model, Query};
 use crate::search::{Answer, Outcome, Solution, Verdict};
@@ -41,13 +44,46 @@ pub struct Text<'a, W> {
     /// How many solutions have been written.
     written: usize,
     solutions: Option<Solutions<'a>>,
+    figure: Option<&'a Figure>,
+}
+
+/// The unsolved puzzle.
+pub fn blank(model: &Model, figure: Option<&Figure>, level: Option<&str>, look: Look) -> String {
+    let (mut block, opening) = (heading(model, level, look), Stage::opening(model));
+    let printed = figure.map(|figure| [(None, figure.with_pieces(&opening))]);
+    let mut drawings = Vec::from_iter(printed.map(|printed| figure::draw(&printed, look)));
+    if figure.is_none() || !model.logic.moves.is_empty() {
+        let ground = boards::drawable(&opening, look);
+        drawings.push(ground.map(|it| Sketch::of_stage(&opening, &it, &[]).draw(look)));
+    }
+    for drawing in drawings {
+        block.section(drawing.unwrap_or_else(|| look.paragraph(&too_large(model), Ink::Plain)));
+    }
+    let key = figure.map(|figure| figure::key(figure, look).join("   "));
+    block.extend(look.paragraph(&key.unwrap_or_default(), Ink::Faint));
+    block.to_string()
+}
+
+fn heading(model: &Model, level: Option<&str>, look: Look) -> Block {
+    let heading = words::heading(model.logic.title.as_deref(), level);
+    Block(heading.iter().map(|text| look.line(text, Ink::Faint)).collect())
+}
+
+fn too_large(model: &Model) -> String {
+    let size = model.size();
+    format!("The board, {} by {}, is too large to draw here.", size.height, size.width)
 }
 
 impl<'a, W: Outlet> Text<'a, W> {
-    pub fn begin(out: W, model: &Model<'a>, level: Option<&str>, look: Look) -> Self {
-        let heading = words::heading(model.logic.title.as_deref(), level);
-        let heading = Block(heading.iter().map(|text| look.line(text, Ink::Faint)).collect());
-        Self { out, model: *model, look, heading, held: Vec::new(), written: 0, solutions: None }
+    pub fn begin(
+        out: W,
+        model: &Model<'a>,
+        figure: Option<&'a Figure>,
+        level: Option<&str>,
+        look: Look,
+    ) -> Self {
+        let (heading, held) = (heading(model, level, look), Vec::new());
+        Self { out, model: *model, look, heading, held, written: 0, solutions: None, figure }
     }
 
     /// Takes a solution, and says whether more are wanted. With `--full`, a list too long to hold
@@ -80,8 +116,12 @@ impl<'a, W: Outlet> Text<'a, W> {
                 Ink::Strong,
             ),
         );
-        let has_cost =
-            matches!(outcome.verdict, Verdict::Solved(Answer::Count { cost: Some(_), .. }));
+        let has_cost = matches!(
+            outcome.verdict,
+            Verdict::Solved(
+                Answer::Count { cost: Some(_), .. } | Answer::Several { cost: Some(_) }
+            )
+        );
         let has_moves = has_cost || self.held.iter().any(|solution| !solution.steps.is_empty());
         for sentence in words::what_a_move_is(logic).iter().filter(|_| has_moves).chain(remarks) {
             head.extend(look.paragraph(sentence, Ink::Plain));
@@ -112,11 +152,8 @@ impl<'a, W: Outlet> Text<'a, W> {
     fn notes(&self, verdict: &Verdict) -> Vec<String> {
         let mut notes = Vec::new();
         let size = self.model.size();
-        if self.solutions.as_ref().is_some_and(|solutions| solutions.ground.is_none()) {
-            notes.push(format!(
-                "The board, {} by {}, is too large to draw here.",
-                size.height, size.width
-            ));
+        if self.solutions.as_ref().is_some_and(|solutions| solutions.is_too_large) {
+            notes.push(too_large(&self.model));
         }
         match (verdict, &self.model.logic.query) {
             (Verdict::Solved(_), Query::Every { .. }) if self.written == 0 => {
@@ -141,14 +178,18 @@ impl<'a, W: Outlet> Text<'a, W> {
         let (model, look, mut held) = (self.model, self.look, std::mem::take(&mut self.held));
         self.written += held.len();
         // Values are themselves the result, so more of them are listed than drawn.
-        if self.is_by_value() && !look.full {
+        if self.is_by_value()
+            && !look.full
+            && !(model.logic.query.is_unique() && model.logic.moves.is_empty())
+        {
             let values =
                 held.iter().map(|each| look.line(&words::values(&model, &each.values), Ink::Plain));
             solutions::section(&mut self.out, &Block(values.collect()).columns(4, look.width))?;
             held.truncate(FEW_SOLUTIONS);
         }
         let Some(first) = held.first() else { return Ok(()) };
-        let solutions = self.solutions.get_or_insert_with(|| Solutions::new(&model, first, look));
+        let solutions =
+            self.solutions.get_or_insert_with(|| Solutions::new(&model, self.figure, first, look));
         solutions.write(&mut self.out, &held)
     }
 }

@@ -39,10 +39,24 @@ fn answer(logic: &Logic, answer: &Answer, first: Option<&Solution>) -> String {
             let greatest = matches!(logic.query, Query::Best { greatest: true, .. });
             format!("Value {value}, the {} possible.", if greatest { "greatest" } else { "least" })
         }
-        Answer::Several { .. } => "More than one solution.".into(),
+        Answer::Several { cost: each } => match (&logic.query, each) {
+            (Query::Every { among: Among::By { .. }, .. }, _) => {
+                "Not unique: the solutions have at least 2 different values.".into()
+            }
+            (_, Some(each)) if !logic.moves.is_empty() => {
+                format!(
+                    "Not unique: there are at least 2 solutions of {}, {least}.",
+                    cost(logic, *each)
+                )
+            }
+            _ => "Not unique: there are at least 2 solutions.".into(),
+        },
         Answer::Count { count, cost: least_cost } => {
             let solutions = counted(count, "solution");
             match (&logic.query, least_cost) {
+                (Query::Every { among: Among::By { .. }, unique: true, .. }, _) => {
+                    "Unique: all the solutions have one value.".into()
+                }
                 (Query::Every { among: Among::By { .. }, .. }, _) => {
                     format!("Exactly {} among the solutions.", counted(count, "different value"))
                 }
@@ -52,6 +66,7 @@ fn answer(logic: &Logic, answer: &Answer, first: Option<&Solution>) -> String {
                 (_, Some(each)) if !logic.moves.is_empty() => {
                     format!("Exactly {solutions} of {}, {least}.", cost(logic, *each))
                 }
+                (query, _) if query.is_unique() => "Exactly 1 solution: it is unique.".into(),
                 _ => format!("Exactly {solutions}."),
             }
         }

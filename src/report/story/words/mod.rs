@@ -16,7 +16,7 @@ pub use rules::{has_bindings, refusal, sort_of, statements, verb, what_a_move_is
 use super::{Shown, Stage};
 use crate::board::{Bits, CellSet};
 use crate::diagnostic::printable;
-use crate::model::{Logic, Model, Placement, Value};
+use crate::model::{Logic, Model, Placement, Sort, Value};
 use crate::search::Solution;
 
 /// `1 move`, `12,000 moves`.
@@ -83,7 +83,8 @@ pub fn value(model: &Model, shown: &Shown) -> String {
         Shown::Plain(Value::Truth(holds)) => holds.to_string(),
         Shown::Plain(Value::Text(text)) => printable(text).into(),
         Shown::Direction(direction) => direction.to_string(),
-        Shown::Borders(borders) => counted(borders.len(), "border"),
+        Shown::Segments(Sort::Links, links) => counted(links.len(), "link"),
+        Shown::Segments(_, borders) => counted(borders.len(), "border"),
         Shown::List(list) => format!("[{}]", items(model, list)),
     }
 }
@@ -136,7 +137,12 @@ pub fn heading(title: Option<&str>, level: Option<&str>) -> Option<String> {
 pub fn caption(model: &Model, number: usize, solution: &Solution) -> String {
     let number = grouped(number);
     match (&solution.values[..], &solution.steps[..]) {
-        ([], []) => format!("Solution {number}"),
+        (values, [])
+            if values.is_empty()
+                || model.logic.query.is_unique() && !model.logic.marks.is_empty() =>
+        {
+            format!("Solution {number}")
+        }
         ([], _) => format!("Solution {number}: {}", length(model.logic, solution)),
         _ => values(model, &solution.values),
     }
