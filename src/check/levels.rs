@@ -81,6 +81,13 @@ impl<'a> Checker<'a> {
         }
         inherited.layers =
             self.layers(statements, inherited.grid.as_ref(), inherited.layers.take());
+        if let Some((query, span)) = inherited.query.as_ref().filter(|_| !inherited.query_is_given)
+        {
+            expectations
+                .iter()
+                .flatten()
+                .for_each(|it| self.refuse_count_of_unique(it, query, *span));
+        }
         let (grid, (query, query_span)) = (inherited.grid.clone()?, inherited.query.clone()?);
         Some(Level {
             name: String::new(),
@@ -91,6 +98,25 @@ impl<'a> Checker<'a> {
             query_span,
             expectations: every(expectations)?,
         })
+    }
+
+    fn refuse_count_of_unique(&mut self, expected: &(Expectation, Span), query: &Query, at: Span) {
+        if let ((Expectation::Count(count), span), Query::Every { unique: true, .. }) =
+            (expected, query)
+        {
+            let mistake = Diagnostic::error(
+                "count-of-unique",
+                "`expect count` does not go with `find unique`",
+            )
+            .label(*span, "needs the whole count")
+            .label(at, "stops at the second solution")
+            .help("write `expect unique` or `expect unsolvable`, or `find count`");
+            self.report(if *count == 1u8.into() {
+                mistake.fix(*span, "expect unique")
+            } else {
+                mistake
+            });
+        }
     }
 
     pub fn level(

@@ -1,14 +1,14 @@
 //! Checks `mark` statements, and the uses of marks and layers: `NAME[v]` and `NAME(S)`.
 
 use super::checker::Checker;
-use super::expr::{Operation, Type};
+use super::expr::{Node, Operation, Type};
 use super::rules::Mark;
 use super::sight::Sight;
 use super::symbols::Declaration;
 use super::term::{Term, optional};
-use super::types::{NUMBER, SETS, TEXT};
-use crate::diagnostic::Span;
-use crate::syntax::tree::{self, Word};
+use super::types::{NUMBER, SETS, TEXT, either};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::tree::{self, Chain, Form, Word};
 
 impl<'a> Checker<'a> {
     pub fn mark(&mut self, mark: &'a tree::Mark) -> Option<Mark> {
@@ -16,6 +16,17 @@ impl<'a> Checker<'a> {
             let range = self.untyped(range, Sight::Constant, &"the range of a `mark`")?;
             self.ends(&range, "a `mark`")
         });
+        if let Form::Chain(Chain { first, rest, .. }) = &mark.places.form
+            && let [(word, range)] = &rest[..]
+            && word.text == "in"
+        {
+            let (range, places) = (self.quoted(range.span), self.quoted(first.span));
+            return self.fail(
+                Diagnostic::error("unexpected", "the range of a `mark` comes before its places")
+                    .label(word.span, "not expected here")
+                    .help(format!("write `mark {} in {range} on {places}`", mark.name.text)),
+            );
+        }
         let places = self.operand(&mark.places, SETS, &"`on`")?;
         self.within_sight(&places, Sight::Constant, &"the places of a `mark`")?;
         let Word { text, span } = &mark.name;
@@ -32,10 +43,26 @@ impl<'a> Checker<'a> {
     ) -> Option<Term> {
         let is_layer = matches!(declaration, Declaration::Layer(_));
         let wanted: &[Type] = if is_layer { &[TEXT, NUMBER] } else { &[NUMBER] };
-        let owner = self.name(name);
-        let value = self.operand(value, wanted, &format_args!("`{}[...]`", name.text));
-        let ty = owner.as_ref()?.ty;
-        Some(Term::apply(Operation::Holding, vec![owner?, value?], ty, span))
+        let (owner, value, text) = (self.name(name), self.term(value), &name.text);
+        let (owner, value) = (owner?, value?);
+        let ty = owner.ty;
+        if value.ty == ty && !matches!(value.node, Node::Glyph(_)) {
+            let meant = format!("{text}({})", self.written(value.span));
+            return self.fail(
+                Diagnostic::error(
+                    "wrong-type",
+                    format!("`{text}[...]` needs {}, but this is {}", either(wanted), ty.name()),
+                )
+                .label(value.span, ty.name())
+                .help(format!(
+                    "round brackets give the number on a place: `{text}({})`",
+                    self.quoted(value.span)
+                ))
+                .fix(span, meant),
+            );
+        }
+        let value = self.expect(value, wanted, &format_args!("`{text}[...]`"))?;
+        Some(Term::apply(Operation::Holding, vec![owner, value], ty, span))
     }
 
     /// `NAME(S)`.

@@ -1,4 +1,4 @@
-//! Judges a start that is only partly laid.
+//! Judges a start that is only partly laid and marked.
 //!
 //! Each set is bounded by the cells that it has in every completion and those that it has in some,
 //! each number by an interval. Every operator is monotone in those bounds or answers "unknown", so
@@ -85,7 +85,7 @@ impl<S: Bits> Judge<'_, S> {
         match term {
             Cells::Fixed(id) => exactly(&evaluator.fixed()[*id]),
             Cells::Piece(variable) | Cells::Group(variable) => {
-                exactly(bound_piece(self.scope, *variable))
+                bound_piece(self.scope, *variable).map(S::clone)
             }
             Cells::Kinds(kinds) => [&self.partial.certain, &self.partial.possible].map(|sets| {
                 sets[kinds.clone()].iter().fold(S::default(), |all, one| all.union(one))
@@ -151,7 +151,7 @@ impl<S: Bits> Judge<'_, S> {
         let laid = self.partial.pieces.iter().filter(|(kind, _)| over.kinds.contains(kind));
         let values = laid.map(move |(_, piece)| {
             let sets = std::slice::from_ref(piece);
-            let bound = Bound { variable: over.variable, sets, outer: self.scope };
+            let bound = Bound::new(over.variable, sets, self.scope);
             judge(&Judge { scope: Some(&bound), ..*self }, &over.body)
         });
         (values, self.partial.has_all(&over.kinds))

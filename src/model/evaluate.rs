@@ -52,14 +52,26 @@ pub(super) struct Bound<'a, S> {
     pub variable: usize,
     /// Those of the variable and of the ones after it.
     pub sets: &'a [S],
+    /// What those may grow to, in a start that is not whole; empty if they cannot grow.
+    pub most: &'a [S],
     pub outer: Scope<'a, S>,
 }
 
 pub(super) type Scope<'a, S> = Option<&'a Bound<'a, S>>;
 
-pub(super) fn bound_piece<S>(scope: Scope<'_, S>, variable: usize) -> &S {
+impl<'a, S> Bound<'a, S> {
+    pub fn new(variable: usize, sets: &'a [S], outer: Scope<'a, S>) -> Self {
+        Self { variable, sets, most: &[], outer }
+    }
+}
+
+/// The cells that it has, and those that it may have.
+pub(super) fn bound_piece<S>(scope: Scope<'_, S>, variable: usize) -> [&S; 2] {
     std::iter::successors(scope, |bound| bound.outer)
-        .find_map(|bound| bound.sets.get(variable.checked_sub(bound.variable)?))
+        .find_map(|bound| {
+            let index = variable.checked_sub(bound.variable)?;
+            bound.sets.get(index).map(|set| [set, bound.most.get(index).unwrap_or(set)])
+        })
         .expect("a piece is only named inside its quantifier")
 }
 
@@ -231,7 +243,9 @@ impl<'a, S: Bits> View<'a, S> {
             Cells::Ahead => &self.scene.ahead,
             Cells::Moved => &self.scene.moved,
             Cells::Held(index) => &self.scene.held_sets[*index],
-            Cells::Piece(variable) | Cells::Group(variable) => bound_piece(self.scope, *variable),
+            Cells::Piece(variable) | Cells::Group(variable) => {
+                bound_piece(self.scope, *variable)[0]
+            }
             _ => return None,
         })
     }
@@ -333,7 +347,7 @@ impl<'a, S: Bits> View<'a, S> {
         let pieces = self.scene.pieces.iter().filter(|(kind, _)| over.kinds.contains(kind));
         pieces.map(move |(_, piece)| {
             let sets = std::slice::from_ref(piece);
-            let bound = Bound { variable: over.variable, sets, outer: self.scope };
+            let bound = Bound::new(over.variable, sets, self.scope);
             evaluate(&View { scope: Some(&bound), ..*self }, &over.body)
         })
     }

@@ -41,7 +41,10 @@ pub fn prospect(text: &str, cursor: usize) -> Option<Prospect> {
     {
         match token.class {
             Class::Word if token.span.end >= cursor => end = token.span.start,
-            Class::Word if SOFT_OPENERS.contains(&token.text) && is_name(text, start, &token) => {}
+            Class::Word
+                if SOFT_OPENERS.contains(&token.text)
+                    && last != "{"
+                    && is_name(text, start, &token) => {}
             Class::Word if token.text == "prune" && start.is_some() && leads_to_effect(last) => {}
             Class::Word if OPENERS.contains(&token.text) => {
                 (start, repeats) = (Some(token.span.start), 0);

@@ -26,10 +26,11 @@ impl Stumble<'_> {
         Span { start, end: start + length, ..self.within }
     }
 
-    /// Rows under `grid` or `shape`, with no `"""` around them.
+    /// Rows under `grid`, `shape` or the name of a layer, with no `"""` around them.
     pub fn bare_drawing(&self) -> Option<Diagnostic> {
         let owner = self.read.iter().rfind(|token| match self.read[0].text {
             "grid" => matches!(token.text, "grid" | "exact" | "fenced" | "wrapped"),
+            "layer" => self.read.get(1).is_some_and(|name| name.span == token.span),
             keyword => keyword == "piece" && token.text == "shape",
         })?;
         let mut lines =

@@ -87,6 +87,8 @@ impl<'a> Stumble<'a> {
             self.rest.first().filter(|next| next.starts_line() && self.expects(Rule::opener))?;
         let continues = match self.nearest_keyword() {
             Some(keyword) => !OPENERS.contains(&&*keyword),
+            // It may be the first row of a layer that lacks its quotes.
+            None if self.expects(Rule::block) => true,
             None => {
                 !next.gap.ends_with(['\n', '\r'])
                     || matches!(next.text, "&&" | "||" | "=" | ")" | "]")

@@ -170,6 +170,13 @@ fn completion_offers_what_fits() {
         ("var on = true after every robot step up set ", "on", "robot"),
         ("goal 0 < max line in rows: ", "line", "when"),
         ("goal uni", "union", "step"),
+        ("mar", "mark", "robot"),
+        ("mark shade ", "on", "robot"),
+        ("mark shade on ", "links", "step"),
+        ("mark shade on board goal ", "shade", "step"),
+        ("layer room level \"A\" { layer ", "room", "far"),
+        ("piece room shape ", "rectangle", "robot"),
+        ("find ", "unique", "robot"),
     ] {
         editor.edit(&format!("{MAZE}{typed}"));
         let items = editor.ask("completion", 5, typed.len());
@@ -188,6 +195,17 @@ fn a_name_leads_to_its_definition() {
     assert_eq!(editor.ask("definition", 5, 22)["range"], range(5, 9, 12));
     assert_eq!(editor.ask("definition", 6, 8)["range"], range(2, 6, 11));
     assert_eq!(editor.ask("definition", 4, 18), Value::Null);
+}
+
+#[test]
+fn marks_and_layers_are_known_where_they_stand() {
+    let mut editor = Editor::open(
+        "grid 2 by 2\nmark track on links(board)\nlayer room\ngoal track(links(room[1])) == 0",
+    );
+    assert_eq!(editor.ask("definition", 3, 6)["range"], range(1, 5, 10));
+    assert_eq!(editor.ask("definition", 3, 18)["range"], range(2, 6, 10));
+    assert!(editor.hover(3, 6).contains("a `mark`: links"));
+    assert!(editor.hover(3, 18).contains("a `layer`: cells"));
 }
 
 #[test]

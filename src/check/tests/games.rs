@@ -21,7 +21,7 @@ fn only_move(statements: &str) -> Move {
 #[test]
 fn no_new_word_is_reserved() {
     for word in
-        "after every repeat for toward union product min max fenced wrapped moved up_left fences"
+        "after every repeat for toward union product min max fenced wrapped moved up_left fences mark layer on unique rectangle loop links ends"
             .split(' ')
     {
         let kind = format!(
@@ -40,6 +40,10 @@ fn a_kind_named_every_moves_unless_only_an_effect_can_be_read() {
     assert!(only_move("piece every at (1, 1) move every step up").effects.is_empty());
     let effects = only_move("piece step at (1, 1) move every step step up").effects;
     assert!(matches!(effects[..], [Effect::Every { .. }]));
+    assert_eq!(
+        only_move("piece step at (1, 1) let mark = edge move every step jump mark").effects.len(),
+        1
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@ mod limits;
 mod meaning;
 mod messages;
 mod mutations;
+mod pencil;
 mod reference;
 
 use super::check;

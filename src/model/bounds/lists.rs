@@ -5,6 +5,10 @@ use crate::board::Bits;
 use crate::model::evaluate::{Bound, Datum, are_distinct, pieces_in_order};
 use crate::model::{Cells, Interval, Item, Items, Parts, Reduction, Term, Value, groups};
 
+fn is_within<S: Bits>(parts: &[S], wholes: &[S]) -> bool {
+    parts.iter().zip(wholes).all(|(part, whole)| part.is_subset(whole))
+}
+
 impl<S: Bits> Judge<'_, S> {
     /// Visits the items that are sure to be there, and says whether there can be no other.
     fn visit(&self, items: &Items, visitor: &mut dyn FnMut(&Judge<'_, S>, &Item)) -> bool {
@@ -20,7 +24,7 @@ impl<S: Bits> Judge<'_, S> {
                     let (sure, are_all) = self.parts(parts);
                     is_complete &= are_all;
                     for sets in sure.chunks(parts.width()) {
-                        let bound = Bound { variable: *variable, sets, outer: self.scope };
+                        let bound = Bound::new(*variable, sets, self.scope);
                         is_complete &= Judge { scope: Some(&bound), ..*self }.visit(inner, visitor);
                     }
                 }
@@ -31,28 +35,52 @@ impl<S: Bits> Judge<'_, S> {
 
     /// The parts that every completion has, and whether none has another.
     fn parts(&self, parts: &Parts) -> (Vec<S>, bool) {
+        if let Parts::Pieces(kinds) = parts {
+            return (pieces_in_order(&self.partial.pieces, kinds), self.partial.has_all(kinds));
+        }
+        let [certain, possible] = self.grouped(parts);
+        let mut sure = self.groups(parts, &possible);
+        sure.retain(|group| is_within(group, &certain));
+        (sure.concat(), certain == possible)
+    }
+
+    /// The bounds of what is split into groups: one set of cells, or four.
+    fn grouped(&self, parts: &Parts) -> [Vec<S>; 2] {
+        let sets = match parts {
+            Parts::Pieces(_) => &[],
+            Parts::Groups(cells, _) => std::slice::from_ref(cells),
+            Parts::SegmentGroups(_, sides) => &sides[..],
+        };
+        let bounds: (_, _) = sets.iter().map(|set| <(S, S)>::from(self.cells(set))).unzip();
+        bounds.into()
+    }
+
+    fn groups(&self, parts: &Parts, sets: &[S]) -> Vec<Vec<S>> {
         let size = self.evaluator.size();
         match parts {
-            Parts::Pieces(kinds) => {
-                (pieces_in_order(&self.partial.pieces, kinds), self.partial.has_all(kinds))
-            }
-            Parts::Groups(cells, steps) => {
+            Parts::Pieces(_) => Vec::new(),
+            Parts::Groups(_, steps) => {
                 let steps: Vec<_> = steps.iter().map(|(by, to)| (*by, self.most(to))).collect();
-                let [certain, possible] = self.cells(cells);
-                let mut sure = groups::of_cells(size, &possible, &steps);
-                sure.retain(|group| group.minus(&certain).is_empty());
-                (sure, certain == possible)
+                groups::of_cells(size, &sets[0], &steps).into_iter().map(|it| vec![it]).collect()
             }
-            Parts::SegmentGroups(sort, sides) => {
-                let sides = sides.each_ref().map(|side| self.cells(side));
-                let possible = sides.each_ref().map(|[_, possible]| possible.clone());
-                let mut sure = groups::of_segments(size, *sort, &possible);
-                sure.retain(|group| {
-                    group.iter().zip(&sides).all(|(own, [it, _])| own.is_subset(it))
-                });
-                (sure.concat(), sides.iter().all(|[certain, possible]| certain == possible))
+            Parts::SegmentGroups(sort, _) => {
+                let sides = std::array::from_fn(|side| sets[side].clone());
+                groups::of_segments(size, *sort, &sides).into_iter().map(Vec::from).collect()
             }
         }
+    }
+
+    /// Whether some group that is not closed yet has a true item, however it grows. Every completion
+    /// has a group between each group of the certain places and the possible ones that it lies in.
+    fn holds_of_open_group(&self, item: &Item) -> bool {
+        let Item::Each(parts, variable, inner) = item else { return false };
+        let [least, most] = self.grouped(parts).map(|sets| self.groups(parts, &sets));
+        least.iter().any(|sets| {
+            most.iter().find(|most| is_within(sets, most)).is_some_and(|most| {
+                let bound = Bound { most, ..Bound::new(*variable, sets, self.scope) };
+                sets != most && Judge { scope: Some(&bound), ..*self }.any_of(inner) == Some(true)
+            })
+        })
     }
 
     fn most(&self, cells: &Cells) -> S {
@@ -71,7 +99,9 @@ impl<S: Bits> Judge<'_, S> {
             let Item::One(Term::Truth(test)) = item else { unreachable!("types are checked") };
             values.push(judge.truth(test));
         });
-        any(values.into_iter()).filter(|&holds| holds || is_complete)
+        any(values.into_iter())
+            .filter(|&holds| holds || is_complete)
+            .or_else(|| items.iter().any(|item| self.holds_of_open_group(item)).then_some(true))
     }
 
     pub(super) fn union_of(&self, items: &Items) -> [S; 2] {

@@ -29,7 +29,7 @@ impl<S: Bits> View<'_, S> {
             Item::When(..) => ControlFlow::Continue(()),
             Item::Each(parts, variable, inner) => {
                 self.parts(parts).chunks(parts.width()).try_for_each(|sets| {
-                    let bound = Bound { variable: *variable, sets, outer: self.scope };
+                    let bound = Bound::new(*variable, sets, self.scope);
                     View { scope: Some(&bound), ..*self }.visit(inner, visitor)
                 })
             }

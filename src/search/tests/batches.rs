@@ -4,7 +4,7 @@ use super::{rules, search, seeds};
 use crate::board::read::{self, Style};
 use crate::diagnostic::{Origin, Span};
 use crate::model::Compiler;
-use crate::search::{Choice, Solver};
+use crate::search::{Answer, Choice, Solver, Verdict};
 
 /// Solves random boards of digits in turn and each alone, and counts the logics that the first took.
 fn logics_for(statements: &str, last_row: &str) -> usize {
@@ -62,4 +62,23 @@ fn fences_that_follow_the_glyphs_are_found_on_each_board() {
     let maze = "wall borders('1', up) | borders('2', left) piece p at (0, 0)
         move p slide orthogonal until blocked goal ray(p, horizontal) meets (2, 2)";
     assert_eq!(logics_for(maze, ""), 1);
+}
+
+#[test]
+fn boards_that_differ_in_a_layer_share_a_logic() {
+    let rules = rules(
+        r#"grid 1 by 3 layer hint mark m on board goal hint["x"] in m and m(board) == 2 find count
+        level "One" { layer hint [["x", ".", "."]] } level "Two" { layer hint [["x", "y", "x"]] }"#,
+    );
+    let (mut compiler, mut solver) =
+        (Compiler::new(&rules, &rules.own, &[]), Solver::new(Choice::Best));
+    let mut ids = Vec::new();
+    for (level, count) in [(&rules.own, 3u8), (&rules.levels[0], 2), (&rules.levels[1], 1)] {
+        let board = Compiler::new(&rules, level, &[]).own_board().unwrap();
+        let model = compiler.compile(&board).unwrap();
+        let verdict = search(&model, &mut solver, u64::MAX, false).unwrap().0.verdict;
+        assert_eq!(verdict, Verdict::Solved(Answer::Count { count: count.into(), cost: None }));
+        ids.push(model.logic.id);
+    }
+    assert_eq!(ids, [ids[0]; 3]);
 }

@@ -8,6 +8,7 @@
 
 mod geometry;
 mod lists;
+mod marks;
 
 use std::collections::BTreeSet;
 
@@ -35,6 +36,7 @@ struct World {
     facing: (&'static str, Place),
     /// The bound variables in scope, `s0` first.
     bound: Vec<Set>,
+    pencil: Option<marks::Pencil>,
 }
 
 impl World {
@@ -46,7 +48,8 @@ impl World {
         let (sort, directions) = (random.u32(..3), if random.bool() { 4 } else { 8 });
         let (facing, bound) = (DIRECTIONS[random.usize(..directions)], Vec::new());
         let (wraps, fences) = (sort == 1, Set::new());
-        let mut world = Self { random, digits, wraps, fences, directions, facing, bound };
+        let mut world =
+            Self { random, digits, wraps, fences, directions, facing, bound, pencil: None };
         let borders = Self::sides(&world.select(|_| true), &first_directions(4)).into_iter();
         world.fences = borders.filter(|_| sort == 2 && world.random.u32(..4) == 0).collect();
         world
@@ -86,6 +89,9 @@ impl World {
     }
 
     fn named_cells(&mut self) -> (String, Set) {
+        if self.takes_pencil() {
+            return self.pencilled_cells();
+        }
         let (height, width) = self.size();
         let (row, column) = (self.random.i64(0..height), self.random.i64(0..width));
         let (text, cells) = match self.random.u32(..15) {
@@ -165,6 +171,8 @@ impl World {
         if depth == 0 {
             let value = self.random.i64(-2..5);
             return (format!("({value})"), value);
+        } else if self.takes_pencil() {
+            return self.pencilled_number(depth - 1);
         }
         let (s, cells) = self.cells(depth - 1);
         let ((x, a), (y, b)) =

@@ -23,6 +23,7 @@ mod simplify;
 mod sweep;
 mod symmetries;
 mod tunings;
+mod uniqueness;
 mod walker;
 
 use std::collections::BTreeSet;
