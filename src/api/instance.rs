@@ -150,7 +150,7 @@ fn drawing(value: &Value, style: Style, at: Span) -> Result<Board, Diagnostic> {
             let row = text.as_bytes()[..label.span.start].split(|&byte| byte == b'\n').count();
             format!("line {row} of this drawing: {}", label.text)
         });
-        Diagnostic::error(mistake.code, &mistake.message).label(at, remark)
+        wrong(&mistake.message).label(at, remark)
     })
 }
 

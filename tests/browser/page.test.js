@@ -2,7 +2,7 @@
 // Replays pages of `puzzle run --html` in headless Chromium. Start it with `./run`.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -30,7 +30,8 @@ after(async () => {
 function onPage(name, call, steps, device) {
   test(name, async () => {
     const path = join(folder, "page.html");
-    execFileSync(PUZZLE, ["run", ...call, "--quiet", "--html", path]);
+    const { status } = spawnSync(PUZZLE, ["run", ...call, "--quiet", "--html", path]);
+    assert.ok(status === 0 || status === 1);
     const [page, url] = [await browser.newPage(device), pathToFileURL(path).href];
     /** @type {string[]} */
     const noise = [];
@@ -149,4 +150,19 @@ onPage("effects play in turn under their move, and over the rim of a wrapped boa
   await liesOn(page, [0, 3, 0, 3]);
   await page.fill("#scrubber", "2");
   await liesOn(page, [2, 4, 2, 4]);
+});
+
+const LOOSE = join(folder, "loose.puzzle");
+writeFileSync(LOOSE, "grid 1 by 2 mark fence on borders(board) goal loop(fence) find unique");
+
+onPage("two solutions of a pencil puzzle stand side by side", [LOOSE], async (page) => {
+  const [first, second] = await Promise.all([0, 1].map((index) => page.locator(".sheet").nth(index).boundingBox()));
+  assert.ok(first && second && first.y === second.y && first.x + first.width < second.x);
+  assert.ok((await page.locator(".differs").count()) > 0);
+});
+
+onPage("the solutions of a pencil puzzle are turned like pages", [LOOSE, "--find", "all"], async (page) => {
+  await page.keyboard.press("ArrowRight");
+  assert.equal(await page.locator("section:visible").getAttribute("data-name"), "Solution 2");
+  assert.equal(await page.locator("section:visible .line").count(), 1);
 });

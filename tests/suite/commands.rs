@@ -150,11 +150,8 @@ fn watch_solves_again_on_each_save() {
 
 #[test]
 fn a_count_of_one_shows_its_solution() {
-    let text = puzzle(&["run", "sudoku"]).stdout;
-    assert!(
-        text.contains("Exactly 1 solution.") && text.contains("\n5 3 4 6 7 8 9 1 2\n"),
-        "{text}"
-    );
+    let sudoku = puzzle(&["run", "sudoku", "--find=count"]);
+    sudoku.shows(&["Exactly 1 solution.", "┃(5)(3) 4 ┃ 6 (7) 8 ┃ 9  1  2 ┃"]);
     let corridor = "grid 1 by 3 piece p at (0, 0) move p step right goal p == (0, 2) find count";
     assert!(solve(corridor, &[]).stdout.contains("Solution 1: 2 moves"));
     assert!(!puzzle(&["run", "queens"]).stdout.contains("Solution 1"));

@@ -12,6 +12,7 @@ mod editor;
 mod effects;
 mod error_codes;
 mod formatting;
+mod instances;
 #[cfg(unix)]
 mod interrupts;
 mod language;

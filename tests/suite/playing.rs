@@ -229,3 +229,36 @@ fn an_arrow_turns_a_piece_that_faces_another_way() {
         move walk: [p _] -> [_ p] toward facing goal p == (0, 1)";
     Player::of(source, &[]).press(RIGHT, "1 move, facing = right").press(RIGHT, "Solved! 2 moves");
 }
+
+#[test]
+fn numbers_are_typed_in_but_not_over_givens() {
+    let source = "grid [\"1..\"] mark d in 1..12 on board
+        goal all c in cells('1'): d(c) == value(c)  goal d((0, 1)) == 12 and d((0, 2)) == 2";
+    let mut player = Player::of(source, &[]);
+    player.press("5", "That is given.").press(RIGHT, "[·]").press("12", "[12]");
+    player.press(RIGHT, "[ ·]").press("0", "`d` is from 1 to 12.");
+    player.press("\r", "Every place is filled, but").press("h", "This position is lost");
+    player.press("u", "1 place filled").press("h", "`d` is 2 here").press("\r", "Solved!");
+    player.press(".", "1 place filled").press("r", "0 places filled");
+}
+
+#[test]
+fn a_loop_is_drawn_border_by_border() {
+    let mut player = Player::of("grid 1 by 1 mark fence on borders(board) goal loop(fence)", &[]);
+    player.press("x", "[×]").press("h", "This position is lost").press("\r", "[━]");
+    player.press(DOWN, "1 place").press("\r", "`fence` has no place here.");
+    player.press(LEFT, "[ ]").press("\r", "[┃]");
+    player.follow_hints(["3 places filled", "Solved!"].map(String::from));
+}
+
+#[test]
+fn a_rectangle_is_laid_by_its_corners_and_marks_come_before_moves() {
+    let source = "grid [\"4.\", \"..\"] piece room shape rectangle anywhere times any
+        goal free == none and all r in pieces(room): count(r) == value(r)";
+    Player::of(source, &[]).press(&format!("{DOWN}\r{UP}{RIGHT}\r"), "Solved! 1 piece laid");
+    let source = "grid 1 by 2 mark ice on board piece p at (0, 0)
+        move p step right when to in ice  goal p == (0, 1)";
+    let mut player = Player::of(source, &[]);
+    player.press("g", "No move is left").press("r", "0 places filled");
+    player.press(&format!("{RIGHT}\rg"), "0 moves").press(RIGHT, "Solved!");
+}

@@ -3,6 +3,8 @@
 //! Places are named by their midpoints, in half cells from the top left corner of the grid.
 
 mod printed;
+#[cfg(test)]
+mod tests;
 mod ties;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -12,16 +12,17 @@ use crate::diagnostic::printable;
 use crate::model::{Compiler, Host, Mark, Model, Sort, place_at};
 use crate::report::story::words::brief;
 
-/// No larger board is filled in by hand.
-const MOST_CELLS: u32 = 40_000;
 const SYMBOLS: [&str; 6] = ["●", "▲", "◆", "★", "■", "▼"];
 
 impl Figure {
+    /// No larger board is filled in by hand.
+    pub const MOST_CELLS: u32 = 40_000;
+
     /// Nothing if the puzzle has nothing of a pencil puzzle, and is better drawn as pieces.
     pub fn of(host: Host, model: &Model) -> Option<Self> {
         let (logic, size) = (model.logic, model.size());
         let is_marked = !logic.marks.is_empty() || !logic.layers.is_empty();
-        if size.area() > MOST_CELLS || !is_marked && !logic.moves.is_empty() {
+        if size.area() > Self::MOST_CELLS || !is_marked && !logic.moves.is_empty() {
             return None;
         }
         let ties = Ties::of(host.rules);

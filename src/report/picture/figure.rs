@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::drawing::{HALF, HUES, Point, UNIT, View, centre, extent, lettering, squares};
 use crate::board::{Cell, Offset};
 use crate::model::Sort;
-use crate::report::figure::{COLUMNS, Figure, Flag, Pen, ROWS, Square, Surface};
+use crate::report::figure::{COLUMNS, Figure, Pen, ROWS, Square, Surface};
 
 /// The room for one total, and round the whole.
 const TOTAL: i32 = 26;
@@ -57,7 +57,7 @@ pub fn draw(figure: &Figure) -> Markup {
             (area("shade", &|it| it.is_shaded))
             (area("solid", &|it| it.surface == Surface::Wall))
             @if !is_dotted { (along("grid", &|at| figure.edge(at).is_inner)) }
-            @for (&at, _) in figure.flags.iter().filter(|it| *it.1 != Flag::Empty) { (highlight(figure, at)) }
+            @for &at in figure.flags.keys() { (highlight(figure, at)) }
             @for regions in figure.partitions.iter().filter(|_| has_cages) { (path("cage", &cages(figure, regions))) }
             (along(if is_dotted { "grid" } else { "bold" }, &is_bold))
             (along("barrier", &|at| figure.fences.contains(&at)))
@@ -65,11 +65,6 @@ pub fn draw(figure: &Figure) -> Markup {
             @if is_dotted { (path("points", &points(figure))) }
             (lines(figure))
             @for (square, cell) in cells() { (texts(figure, square, cell)) }
-            @for (&at, _) in figure.flags.iter().filter(|it| *it.1 == Flag::Open) {
-                @let is_taken = at.row & at.column & 1 == 1 && has_middle(figure, at);
-                @let (x, y) = point(at);
-                (lettering("query", if is_taken { (x + 13, y + 9) } else { (x, y) }, "?"))
-            }
             (totals(figure))
         }
     }
@@ -81,11 +76,6 @@ fn path(class: &str, steps: &str) -> Markup {
 
 fn point(midpoint: Offset) -> Point {
     (midpoint.column * HALF, midpoint.row * HALF)
-}
-
-fn has_middle(figure: &Figure, midpoint: Offset) -> bool {
-    let square = figure.square(Offset::new(midpoint.row / 2, midpoint.column / 2));
-    square.is_some_and(|square| !square.clue.is_empty() && !square.has_note())
 }
 
 /// A link or a border, moved `aside`.

@@ -57,9 +57,10 @@ struct Subject<'a, 'b> {
 impl<'a> Album<'a> {
     pub fn new(model: &Model<'a>, figure: Option<&'a Figure>) -> Result<Self, Diagnostic> {
         let size = model.size();
-        if size.area() > MOST_CELLS {
+        let most = if model.logic.marks.is_empty() { MOST_CELLS } else { Figure::MOST_CELLS };
+        if size.area() > most {
             let board = format!("a board of {} by {}", size.height, size.width);
-            return Err(too_large(&board, &words::counted(MOST_CELLS, "cell")));
+            return Err(too_large(&board, &words::counted(most, "cell")));
         }
         Ok(Self { model: *model, figure, solutions: Vec::new(), weight: 0 })
     }

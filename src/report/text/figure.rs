@@ -336,7 +336,7 @@ impl<'a> Layout<'a> {
         }
         let links =
             Offset::ORTHOGONAL.map(|by| self.figure.strokes_at(at + by, Sort::Links).next());
-        if let Some(&(line, _)) = links.iter().flatten().next() {
+        if let Some(&(line, _)) = links.iter().flatten().next().filter(|_| !square.is_shaded) {
             for (link, columns) in [(links[2], span.start..x), (links[3], x + 1..span.end)] {
                 if let Some((line, number)) = link {
                     canvas.fill(y, columns, stroke(number, true), line_ink(line));

@@ -26,7 +26,9 @@ const PATIENCE: usize = 10_000;
 /// Every statement's moves, each under its text in `source`.
 pub fn all_moves(model: &Model, source: &str, look: Look) -> String {
     if model.logic.moves.is_empty() {
-        return "This puzzle has no moves: a solution is a way to lay its pieces.\n".into();
+        let task =
+            if model.logic.marks.is_empty() { "lay its pieces" } else { "fill in its marks" };
+        return format!("This puzzle has no moves: a solution is a way to {task}.\n");
     }
     let (stage, mut told) = (Stage::opening(model), IndexSet::new());
     let mut all = board(&stage, look);

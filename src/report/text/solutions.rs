@@ -38,9 +38,10 @@ impl<'a> Solutions<'a> {
         look: Look,
     ) -> Self {
         let first = Stage::new(model, &first.start);
-        let needs_ground = figure.is_none() || !model.logic.moves.is_empty();
+        let has_marks = !model.logic.marks.is_empty();
+        let needs_ground = figure.is_none() && !has_marks || !model.logic.moves.is_empty();
         let ground = needs_ground.then(|| boards::drawable(&first, look)).flatten();
-        let is_too_large = needs_ground && ground.is_none();
+        let is_too_large = needs_ground && ground.is_none() || has_marks && figure.is_none();
         Self { ground, figure, is_too_large, first, look, written: 0, is_abridged: false }
     }
 

@@ -63,6 +63,14 @@ pub fn tree(
     look: Look,
 ) -> Result<(String, Option<Limit>), Diagnostic> {
     fit_to_explore(model, "a tree")?;
+    if let Some(mark) = model.logic.marks.first() {
+        return Err(Diagnostic::error(
+            "bad-call",
+            "`--tree` draws pieces and moves, and not marks",
+        )
+        .label(mark.span, "this puzzle has a mark")
+        .help("`puzzle analyze` shows which places are forced"));
+    }
     let rules = model.logic.prunes.iter().map(|rule| (printable(&rule.name).into_owned(), 0));
     let mut tree = Tree {
         model: *model,
