@@ -44,6 +44,7 @@ mod guidance;
 mod kernel;
 mod model;
 mod report;
+mod sat;
 mod search;
 mod syntax;
 mod task;

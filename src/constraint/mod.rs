@@ -27,7 +27,8 @@ use num_bigint::BigUint;
 
 use self::all_different::AllDifferent;
 use self::portfolio::Portfolio;
-use self::solutions::{Solutions, stated_cost};
+use self::solutions::Solutions;
+pub use self::solutions::stated_cost;
 use self::symmetry::Group;
 use crate::model::{Among, Automorphism, Query};
 use crate::search::job::{Engine, Finding, Halt, Job, counted};

@@ -34,6 +34,8 @@ impl Solver {
         if choice == Choice::Best {
             engines.push(Box::<crate::constraint::Constraint>::default());
 
+            engines.push(Box::new(crate::sat::Sat));
+
             engines.push(Box::<crate::kernel::path::Path>::default());
 
             engines.push(Box::<crate::kernel::waypoints::Waypoints>::default());
