@@ -50,7 +50,8 @@ mod syntax;
 mod task;
 
 pub use api::{
-    Board, Collection, Effect, Error, Mark, Message, Move, Outcome, Piece, Place, Puzzle, Solution, Value,
+    Board, Collection, Effect, Error, Mark, Message, Move, Outcome, Piece, Place, Puzzle, Solution,
+    Value,
 };
 #[doc(hidden)]
 pub use cli::Limited;

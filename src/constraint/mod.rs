@@ -1,7 +1,8 @@
 //! The engine for puzzles without moves, whose solutions are the starts that meet the rules.
 //!
 //! The rules are written as a bounded cover, which is tightened and then searched by whichever
-//! method suits it. A board whose cells each take one of a few kinds has a shorter way.
+//! method suits it. A board whose cells each take one of a few kinds has a shorter way. Where
+//! only backtracking would be left, a query for a few solutions goes to clause learning.
 
 mod all_different;
 mod assignment;
@@ -31,6 +32,7 @@ use self::solutions::Solutions;
 pub use self::solutions::stated_cost;
 use self::symmetry::Group;
 use crate::model::{Among, Automorphism, Query};
+use crate::sat::{CLAUSE_LEARNING, Sat};
 use crate::search::job::{Engine, Finding, Halt, Job, counted};
 use crate::task::Features;
 
@@ -50,6 +52,7 @@ impl Engine for Constraint {
         Features::EVALUATED
             | Features::LISTS
             | Features::SUPPLIES
+            | Features::MARKS
             | Features::FENCES
             | Features::WRAPS
             | Features::NUMBER_VARS
@@ -66,16 +69,29 @@ impl Engine for Constraint {
         if !model.logic.moves.is_empty() {
             return Err(Halt::Declined("the puzzle has moves".into()));
         }
-        if model.logic.supplies.is_empty() {
+        if model.logic.supplies.is_empty() && model.logic.marks.is_empty() {
             return Err(Halt::Declined("no piece is laid `anywhere`".into()));
         }
         if let Some(finding) = self.all_different.solve(job) {
             return finding;
+        } else if !model.logic.marks.is_empty() {
+            return Err(Halt::Declined("its marks are not just numbers that must differ".into()));
         }
         let Some((problem, residual)) = translate::translate(&model, job.budget)? else {
             return Ok(None);
         };
         let Some(problem) = problem.tightened() else { return Ok(None) };
+        let query = &model.logic.query;
+        let is_best = matches!(query, Query::Best { .. });
+        let wants_few = query.is_unique() || !matches!(query, Query::Every { .. });
+        let is_opaque =
+            !residual.is_empty() || (problem.score().is_none() && !query.terms().is_empty());
+        if wants_few
+            && is_opaque
+            && let Some(finding) = learn(job)
+        {
+            return finding;
+        }
         let portfolio =
             Portfolio { model: &model, budget: job.budget, problem: &problem, residual: &residual };
         let group = Group::new(&model);
@@ -97,8 +113,26 @@ impl Engine for Constraint {
             ));
         }
         let mut solutions = Solutions::new(&model);
-        let searched = portfolio.offer(job, &group, &mut solutions);
+        let mut searched =
+            portfolio.offer(job, &group, &mut solutions, wants_few && !is_opaque && !is_best);
+        if let Err(Halt::Declined(_)) = searched {
+            if let Some(finding) = learn(job) {
+                return finding;
+            }
+            searched = portfolio.offer(job, &group, &mut solutions, false);
+        }
         solutions.finish(job, searched)
+    }
+}
+
+/// The finding of clause learning, unless it declines.
+fn learn(job: &mut Job) -> Option<Finding> {
+    match Sat.solve(job) {
+        Err(Halt::Declined(reason)) => {
+            job.passed_over(CLAUSE_LEARNING, reason);
+            None
+        }
+        finding => Some(finding),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Answers a query from solutions that are offered one by one.
 
 use super::residual::ResidualEvaluator;
-use crate::model::{Among, Model, Placement, Query};
+use crate::model::{Among, Marks, Model, Placement, Query};
 use crate::search::job::{Finding, Halt, Job, counted};
 use crate::search::plain::{Chooser, Classes};
 use crate::search::replay::Route;
@@ -39,9 +39,10 @@ impl Solutions {
         job: &mut Job,
         evaluator: &mut dyn ResidualEvaluator,
         pieces: &[Placement],
+        marks: &Marks,
     ) -> Result<bool, Halt> {
         let Some(values) = evaluator.judge(pieces) else { return Ok(true) };
-        let route = || Route::new(pieces.to_vec(), Vec::new());
+        let route = || Route { start: pieces.to_vec(), marks: marks.clone(), hops: Vec::new() };
         let (count, classes) = match self {
             Self::Choosing(chooser) => return chooser.offer(job, values, 0, &route),
             Self::Counting(count, classes) => (count, classes),

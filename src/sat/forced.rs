@@ -17,7 +17,7 @@ pub struct Forced {
     /// they have different numbers.
     pub open_cells: CellSet,
     pub open_marks: Vec<CellSet>,
-    /// How many solutions there are, if no more than were asked for; else one more than that.
+    /// How many solutions there are, up to as many as were asked for.
     pub count: u64,
 }
 
@@ -60,7 +60,7 @@ impl Forced {
         steady.iter().for_each(|it| encoder.formula.clause([it.0]));
         each_solution(&mut encoder, &mut |_| {
             forced.count += 1;
-            Ok(forced.count <= most_counted)
+            Ok(forced.count < most_counted)
         })?;
         Ok(Some(forced))
     }

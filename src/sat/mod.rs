@@ -13,6 +13,7 @@ use self::encode::Encoder;
 pub use self::forced::Forced;
 use self::propagators::Sort;
 use crate::search::job::{Engine, Finding, Halt, Job};
+use crate::search::{Known, Limit};
 use crate::task::Features;
 
 pub const CLAUSE_LEARNING: &str = "clause learning";
@@ -52,7 +53,11 @@ impl Engine for Sat {
         let mut encoder = Encoder::new(&model, job.budget)?;
         let finding = queries::answer(job, &mut encoder);
         report(job, &encoder);
-        finding
+        match finding {
+            // A rule that is encoded late may prove too large when it is too late to decline.
+            Err(Halt::Declined(_)) if job.known != Known::default() => Err(Limit::Memory.into()),
+            other => other,
+        }
     }
 }
 

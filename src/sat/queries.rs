@@ -34,12 +34,7 @@ pub fn answer<'a>(job: &mut Job<'a, '_>, encoder: &mut Encoder<'a>) -> Finding {
         }
         Query::Every { .. } => return count(job, encoder),
     };
-    let finding = chooser.finish(job, searched);
-    // A rule that is encoded late may prove too large, when it is too late to decline.
-    match finding {
-        Err(Halt::Declined(_)) if job.emitted.is_some() => Err(crate::search::Limit::Memory.into()),
-        other => other,
-    }
+    chooser.finish(job, searched)
 }
 
 type Offer<'o> = dyn FnMut(&mut Job, Route) -> Result<Vec<Value>, Halt> + 'o;

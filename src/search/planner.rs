@@ -98,12 +98,14 @@ impl Solver {
                 }
                 Ok(None) => Verdict::Unsolvable,
                 Ok(Some(answer)) if bears_out(&job, &answer) => Verdict::Solved(answer),
-                Ok(Some(_)) => return Err(fault(&job, "it does not bear out the answer")),
+                Ok(Some(_)) => {
+                    return Err(fault(job.stats.engine, "it does not bear out the answer"));
+                }
                 Err(Halt::Stopped(limit)) => {
                     let cost_at_least = budget.progress().cost_at_least;
                     Verdict::Stopped(limit, Known { cost_at_least, ..job.known })
                 }
-                Err(Halt::Faulty(reason)) => return Err(fault(&job, reason)),
+                Err(Halt::Faulty(reason)) => return Err(fault(job.stats.engine, reason)),
                 Err(Halt::Enough) => unreachable!("no solution is emitted without a sink"),
             };
             job.stats.states = budget.progress().states;
@@ -125,8 +127,8 @@ fn bears_out(job: &Job, answer: &Answer) -> bool {
     }
 }
 
-fn fault(job: &Job, reason: &str) -> Diagnostic {
-    let message = format!("the {} engine gave a wrong solution: {reason}", job.stats.engine);
+pub(super) fn fault(engine: &str, reason: &str) -> Diagnostic {
+    let message = format!("the {engine} engine gave a wrong solution: {reason}");
     Diagnostic::error("engine-fault", message)
         .help("this is a bug in `puzzle`, not in your file; `--engine plain` avoids it")
 }

@@ -106,7 +106,7 @@ impl<const C: usize, const U: usize> Candidates<C, U> {
     #[inline(always)]
     fn start_with<S: Simd>(&mut self, simd: S, model: &Model, units: &Units, merges: bool) {
         let mut cells = load(simd, &self.blank);
-        if !units.confined.is_empty() || !model.pieces.is_empty() {
+        if !units.confined.is_empty() || !model.pieces.is_empty() || !units.cell_limits.is_empty() {
             for &kind in &units.confined {
                 limit(
                     simd,
@@ -120,6 +120,9 @@ impl<const C: usize, const U: usize> Candidates<C, U> {
             lanes.as_flattened_mut()[model.size().area() as usize..].fill(1);
             for &piece in model.pieces {
                 lanes.as_flattened_mut()[piece.anchor as usize] = 1 << model.kind(piece);
+            }
+            for &(cell, kept) in &units.cell_limits {
+                lanes.as_flattened_mut()[cell as usize] &= kept;
             }
             cells = load(simd, &lanes);
         }

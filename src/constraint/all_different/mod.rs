@@ -7,12 +7,13 @@ mod parallel;
 mod units;
 
 use self::candidates::{Halted, Search};
-use self::units::{Units, has_single_cells};
+use self::units::{Units, has_single_cells, lone_mark};
 use super::solutions::{Solutions, stated_cost};
 use crate::board::Bits;
-use crate::model::{Among, Model, Placement, Query};
+use crate::model::{Among, Marks, Model, Placement, Query};
 use crate::search::Answer;
 use crate::search::job::{Finding, Halt, Job, counted};
+use crate::search::replay::Route;
 
 const METHOD: &str = "all-different in vector lanes";
 /// With more solutions than this to look at, the general methods take over: they prune by the
@@ -40,13 +41,30 @@ fn must_fill_evenly(model: &Model, units: &Units) -> bool {
         && (units.fills || each().all(|(supply, laid)| supply.least == laid))
 }
 
+/// Whether filling the board by the units is a way to the model's solutions.
+fn can_fill(model: &Model, units: &Units) -> bool {
+    let Some(mark) = lone_mark(model) else {
+        let is_plain =
+            model.walls().is_empty() && model.mechanics.forms.len() == model.logic.kinds.len();
+        return is_plain && must_fill_evenly(model, units);
+    };
+    let has_terms = matches!(
+        model.logic.query,
+        Query::Best { .. } | Query::Every { among: Among::By { .. } | Among::UpToSymmetry, .. }
+    );
+    !has_terms
+        && units.residual.is_empty()
+        && model.fixed[mark.on[0]].count() == model.size().area()
+}
+
 impl AllDifferent {
     /// `None` if the board is not one for this method.
     pub fn solve(&mut self, job: &mut Job) -> Option<Finding> {
         let model = job.model;
         if self.logic != Some(model.logic.id) {
             let (area, mut is_steady) = (model.size().area() as usize, true);
-            let suits = has_single_cells(&model) && area <= 256;
+            let has_kinds = model.logic.marks.is_empty() && has_single_cells(&model);
+            let suits = (has_kinds || lone_mark(&model).is_some()) && area <= 256;
             let units = suits.then(|| Units::of(&model, &mut is_steady)).flatten();
             self.kept = units.and_then(|units| {
                 candidates::search(&units, area, job.budget.tuning.level)
@@ -55,17 +73,16 @@ impl AllDifferent {
             self.logic = is_steady.then_some(model.logic.id);
         }
         let (units, search) = self.kept.as_mut()?;
-        let is_plain =
-            model.walls().is_empty() && model.mechanics.forms.len() == model.logic.kinds.len();
-        (is_plain && must_fill_evenly(&model, units)).then_some(())?;
+        can_fill(&model, units).then_some(())?;
         let is_pure = units.residual.is_empty();
         let wants_one = is_pure && matches!(model.logic.query, Query::Any | Query::Shortest);
-        let only_counts = is_pure
-            && !job.wants_routes()
+        let is_each_counted = is_pure
             && matches!(
                 model.logic.query,
                 Query::Every { among: Among::All | Among::Shortest, .. }
             );
+        let only_counts = is_each_counted && !job.shows_routes();
+        let wants_two = is_each_counted && model.logic.query.is_unique();
         let only_asks = wants_one && !job.wants_routes() && matches!(model.logic.query, Query::Any);
         search.start(&model, units, only_counts);
         let (mut count, mut found) = (0u128, Vec::new());
@@ -75,9 +92,9 @@ impl AllDifferent {
                 Halted::Solution(times) => {
                     count += u128::from(times);
                     if !only_counts && !only_asks {
-                        found.push(pieces(&model, &**search));
+                        found.push(route(&model, &**search));
                     }
-                    if wants_one {
+                    if wants_one || (wants_two && count > 1) {
                         break;
                     }
                     if found.len() > FEW_SOLUTIONS {
@@ -99,7 +116,7 @@ impl AllDifferent {
                         job.passed_over(METHOD, "it found no solution soon");
                         return None;
                     }
-                    if count > 0 && only_counts && job.budget.parallel {
+                    if count > 0 && only_counts && !wants_two && job.budget.parallel {
                         job.using(METHOD);
                         let total = parallel::count(&mut **search, job.budget, count);
                         return Some(
@@ -122,16 +139,22 @@ impl AllDifferent {
     }
 }
 
-fn pieces(model: &Model, search: &dyn Search) -> Vec<Placement> {
+fn route(model: &Model, search: &dyn Search) -> Route {
+    if let Some(mark) = lone_mark(model) {
+        let marks = Marks::new(model, |_, cell| mark.low + search.kind_at(cell as usize) as i64);
+        return Route { marks, ..Route::default() };
+    }
     let form = |anchor| model.mechanics.supplied[search.kind_at(anchor as usize)][0];
-    (0..model.size().area()).map(|anchor| Placement { anchor, form: form(anchor) }).collect()
+    let pieces = (0..model.size().area()).map(|anchor| Placement { anchor, form: form(anchor) });
+    Route::new(pieces.collect(), Vec::new())
 }
 
 /// Answers the query from every filled board that the units allow.
-fn answer(job: &mut Job, units: &Units, found: &[Vec<Placement>]) -> Finding {
+fn answer(job: &mut Job, units: &Units, found: &[Route]) -> Finding {
     let model = job.model;
     let (mut solutions, mut evaluator) = (Solutions::new(&model), units.residual.evaluator(&model));
-    let mut offers = found.iter().map(|pieces| solutions.offer(job, &mut *evaluator, pieces));
+    let mut offers =
+        found.iter().map(|it| solutions.offer(job, &mut *evaluator, &it.start, &it.marks));
     let last = offers.find(|going_on| !matches!(going_on, Ok(true)));
     solutions.finish(job, last.transpose().map(|_| ()))
 }

@@ -7,21 +7,27 @@ use crate::constraint::problem::Problem;
 use crate::constraint::solutions::Solutions;
 use crate::constraint::symmetry::Group;
 use crate::constraint::tree::Enumeration;
-use crate::model::Query;
+use crate::model::{Marks, Query};
 use crate::search::job::{Halt, Job};
 
 /// A fixed-order search of more work might be slow to list its first solution.
 const LONGEST_LISTING: f64 = 1e10;
 
+/// Backtracking gives way to clause learning after so many brief searches' work, unless there are
+/// more options than learning copes with.
+const BRIEF_SEARCHES: f64 = 5.0;
+const MOST_LEARNT_OPTIONS: usize = 1 << 14;
+
 impl Portfolio<'_> {
     /// Offers solutions until the query is answered. Where each must come exactly once, the turns
     /// are only a rehearsal. Otherwise several methods may offer the same, and one solution may
-    /// stand for its images.
+    /// stand for its images. If `may_yield`, it declines where clause learning should do better.
     pub fn offer(
         &self,
         job: &mut Job,
         group: &Group,
         solutions: &mut Solutions,
+        may_yield: bool,
     ) -> Result<(), Halt> {
         let Self { model, budget, problem, .. } = *self;
         let wants_one = matches!(model.logic.query, Query::Any | Query::Shortest);
@@ -46,12 +52,24 @@ impl Portfolio<'_> {
             let best = (wants_one || problem.score().is_some()).then_some(|_| Best::new(problem));
             turns =
                 self.take_turns(fixed.as_ref().map(|fixed| fixed.work), best, &mut backtrack)?;
+            let may_yield = may_yield && problem.options.len() <= MOST_LEARNT_OPTIONS;
+            if may_yield && matches!(turns, Turns::Undecided) && fixed.is_none() {
+                if is_rehearsal || !backtrack((BRIEF_SEARCHES * budget.tuning.brief_work) as u64)? {
+                    return Err(Halt::Declined("backtracking does not end soon".into()));
+                }
+                turns = Turns::Backtracked;
+            }
         }
         let (mut evaluator, mut weights, mut last) =
             (self.residual.evaluator(model), Vec::new(), Ok(true));
         let mut offer = |job: &mut Job, rest: Option<&Problem>, options: &[u32]| {
             if rest.is_none_or(|rest| rest.admits(options, &mut weights)) {
-                last = solutions.offer(job, &mut *evaluator, &problem.pieces(options));
+                last = solutions.offer(
+                    job,
+                    &mut *evaluator,
+                    &problem.pieces(options),
+                    &Marks::default(),
+                );
             }
             matches!(last, Ok(true))
         };
@@ -96,7 +114,7 @@ impl Portfolio<'_> {
             }
             let (pieces, before) =
                 (self.problem.pieces(&search.state.chosen()), job.known.best_value);
-            if !solutions.offer(job, &mut *search.evaluator, &pieces)? {
+            if !solutions.offer(job, &mut *search.evaluator, &pieces, &Marks::default())? {
                 return Ok(true);
             }
             if let (Query::Best { greatest, .. }, Some(best)) =

@@ -122,7 +122,7 @@ impl Analysis<'_> {
 
     fn layouts(
         &self,
-        Layouts { count, first, differing, is_exact }: &Layouts,
+        Layouts { count, first, differing, is_exact, is_counted, .. }: &Layouts,
         look: Look,
     ) -> Block {
         let Some(first) = first else {
@@ -133,7 +133,8 @@ impl Analysis<'_> {
         };
         let (solutions, cells) = (counted(count, "solution"), counted(differing.count(), "cell"));
         let headline = match is_exact {
-            _ if differing.is_empty() => "Exactly 1 solution: it is unique.".into(),
+            _ if *count == 1u8.into() => "Exactly 1 solution: it is unique.".into(),
+            _ if !is_counted => format!("At least {solutions}. They differ in {cells}."),
             true => format!("Exactly {solutions}. They differ in {cells}."),
             false => format!(
                 "Exactly {solutions}. The first {} differ in {cells}.",

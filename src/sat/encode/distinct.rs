@@ -59,7 +59,8 @@ fn sets_of_values(count: i64, limit: i64, total: i64, chosen: u32, sets: &mut Ve
 }
 
 impl<'a> Encoder<'a> {
-    fn hull(&self, numbers: &[(Bit, Linear)]) -> (i64, i64) {
+    /// The least and the greatest that any of some numbers could be.
+    pub(super) fn hull(&self, numbers: &[(Bit, Linear)]) -> (i64, i64) {
         let ranges = numbers.iter().map(|it| self.formula.range(&it.1));
         ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
     }

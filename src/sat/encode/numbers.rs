@@ -202,8 +202,7 @@ impl<'a> Encoder<'a> {
         };
         numbers =
             numbers.into_iter().map(|(is_there, number)| (is_there, turned(number))).collect();
-        let ranges = numbers.iter().map(|it| self.formula.range(&it.1));
-        let (low, high) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let (low, high) = self.hull(&numbers);
         let mut best = Linear::from(low);
         if high - low <= FEW_VALUES {
             for value in low + 1..=high {

@@ -7,6 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::{Encoded, Encoder, too_large};
 use crate::model::Text;
 use crate::sat::formula::{Bit, Linear};
+use crate::search::job::Halt;
 
 const MOST_CASES: usize = 1 << 14;
 
@@ -25,7 +26,7 @@ impl<'a> Encoder<'a> {
     pub(super) fn text(&mut self, term: &'a Text) -> Encoded<Cases> {
         match term {
             Text::Constant(text) => Ok(vec![(text.to_string(), Bit::TRUE)]),
-            Text::Spelled => unreachable!("the engine does not support it"),
+            Text::Spelled => Err(Halt::Declined("a rule reads `spelled`".into())),
             Text::Glyphs(cells) => {
                 let mut cases = vec![(String::new(), Bit::TRUE)];
                 for (cell, is_in) in self.members(cells)? {

@@ -7,7 +7,7 @@ use batsat::{Callbacks, SolverInterface, lbool};
 use super::{Bit, Formula};
 use crate::search::{Budget, Limit};
 
-/// The rounds of propagation between two questions to the budget.
+/// The rounds of propagation, each of which counts as a state, between two questions to the budget.
 const PERIOD: u64 = 64;
 
 pub(super) struct Interrupt<'a> {
@@ -22,11 +22,17 @@ impl<'a> Interrupt<'a> {
     }
 }
 
+impl Drop for Interrupt<'_> {
+    fn drop(&mut self) {
+        self.budget.record(self.rounds.get() % PERIOD);
+    }
+}
+
 impl Callbacks for Interrupt<'_> {
     fn stop(&self) -> bool {
         self.rounds.update(|rounds| rounds + 1);
         if self.rounds.get().is_multiple_of(PERIOD) && self.limit.get().is_none() {
-            self.limit.set(self.budget.spend(0).err());
+            self.limit.set(self.budget.spend(PERIOD).err());
         }
         self.limit.get().is_some()
     }
@@ -48,11 +54,9 @@ impl Formula<'_> {
         let assumptions = self.lits(assumptions);
         self.define();
         self.propagators.prepare(self.bits.len());
-        let before = self.solver.num_decisions();
+
         let found = self.solver.solve_limited_th(&mut self.propagators, &assumptions);
-        let interrupt = self.solver.cb();
-        interrupt.budget.record(self.solver.num_decisions() - before);
-        interrupt.limit.get().map_or(Ok(found == lbool::TRUE), Err)
+        self.solver.cb().limit.get().map_or(Ok(found == lbool::TRUE), Err)
     }
 
     /// Whether a bit holds in the last solution. It must have had a literal by then.

@@ -10,6 +10,7 @@ mod expressions;
 mod games;
 mod generic;
 mod layers;
+mod learning;
 mod library;
 mod metamorphic;
 mod mixed;
