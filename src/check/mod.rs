@@ -83,7 +83,9 @@ fn check_all(text: &str, query: Option<&str>, levels: Option<&str>) -> Checked {
     match &rules {
         Some(rules) => {
             checker.warn_unbounded_path(rules);
-            placed_values::warnings(rules).into_iter().for_each(|warning| checker.report(warning));
+            for warning in placed_values::warnings(rules) {
+                checker.report(warning);
+            }
         }
         None => checker.diagnostics.retain(Diagnostic::is_error),
     }

@@ -72,7 +72,7 @@ impl<'a> Gathering<'a> {
             Node::Apply(Op::Drawn, shown) => self.name(&shown[0], outer),
             Node::Apply(Op::Value, _) => alphabet.any_number = true,
             Node::Apply(Op::Regions, cells) => {
-                alphabet.any_word |= !matches!(cells[0].node, Node::Layer(_))
+                alphabet.any_word |= !matches!(cells[0].node, Node::Layer(_));
             }
             Node::Apply(Op::Glyph | Op::Spelled, _) => self.reads_text = true,
             Node::Apply(Op::Everywhere | Op::Board | Op::Edge | Op::Row | Op::Column, _) => {

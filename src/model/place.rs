@@ -25,10 +25,10 @@ fn lattice(size: Size) -> Size {
 
 /// The place on one side of a cell.
 #[inline]
-pub fn place_at(size: Size, cell: Cell, side: Side) -> Place {
+pub fn place_at(grid: Size, cell: Cell, side: Side) -> Place {
     let Some(side) = side else { return cell };
-    let at = size.position(cell);
-    lattice(size).stride(at + at + Offset::new(1, 1) + side.offset()) as Place
+    let at = grid.position(cell);
+    lattice(grid).stride(at + at + Offset::new(1, 1) + side.offset()) as Place
 }
 
 impl Sort {

@@ -38,7 +38,8 @@ impl Lowering<'_> {
     /// The places that hold a number, or with `None` any but 0.
     pub(super) fn marked(&mut self, mark: MarkId, number: Option<i64>) -> Lowered {
         let Mark { sort, low, high, .. } = self.marks[mark];
-        let sets = sort.sides().iter().zip(self.marks[mark].on.clone()).map(|(&side, places)| {
+        let sets = sort.sides().iter().zip(0..).map(|(&side, index)| {
+            let places = self.marks[mark].on[index];
             let marked = |number| Cells::Marked(Plane { mark, side }, number);
             match number {
                 Some(number) if !(low..=high).contains(&number) => self.none(),

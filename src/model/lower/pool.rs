@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use hashbrown::{HashMap, HashTable};
 
 use super::Folder;
-use crate::board::{CellSet, Size};
+use crate::board::{Bits, CellSet, Size};
 use crate::model::{Cells, FixedId, Model, Reads, Term, TermRef};
 
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Pool<'a> {
     /// How many of the sets that table has been offered.
     indexed: usize,
     recipes: HashMap<Cells, FixedId>,
+    /// The empty set, which is asked for most often.
+    none: Option<FixedId>,
 }
 
 impl<'a> Pool<'a> {
@@ -73,6 +75,14 @@ impl<'a> Pool<'a> {
     }
 
     fn intern(&mut self, set: CellSet) -> FixedId {
+        if !set.is_empty() {
+            return self.find_or_add(set);
+        }
+        let id = self.none.unwrap_or_else(|| self.find_or_add(set));
+        *self.none.insert(id)
+    }
+
+    fn find_or_add(&mut self, set: CellSet) -> FixedId {
         let hash = |set: &CellSet| foldhash::fast::FixedState::default().hash_one(set);
         for id in (self.indexed..self.sets.len()).filter(|&id| !self.varies[id]) {
             self.steady.insert_unique(hash(&self.sets[id]), id, |&id| hash(&self.sets[id]));
@@ -137,6 +147,12 @@ impl Folder<'_> {
     pub(super) fn peek(&mut self, id: FixedId) -> &CellSet {
         self.one_board_only |= self.pool.varies[id];
         &self.pool.sets[id]
+    }
+
+    /// The set, if it is the same on every board that could share this logic.
+    pub(super) fn known(&self, cells: &Cells) -> Option<&CellSet> {
+        let Cells::Fixed(id) = *cells else { return None };
+        (self.one_board_only || !self.pool.varies[id]).then(|| &self.pool.sets[id])
     }
 
     /// A constant in the form in which equal values are equal terms.

@@ -1,7 +1,8 @@
 //! Sets of links and of borders, as four sets of cells, and the fences.
 
+use super::directions::Choice;
 use super::{Folder, Lowered, Lowering, Result};
-use crate::board::{Direction, Topology};
+use crate::board::{Bits, CellSet, Direction, Topology};
 use crate::check::expr::{Expr, Operation, Scalar, Type};
 use crate::diagnostic::Span;
 use crate::model::{Cells, FixedId, GlyphTest, Item, Items, Number, SegmentSet, Sort, Truth};
@@ -79,8 +80,8 @@ impl<'a> Lowering<'a> {
         let (ground, fences) = (self.ground()?, self.fences()?);
         let links = Direction::ORTHOGONAL.map(|side| {
             let has_neighbour = self.offset_by(&ground, -side.offset());
-            let fenced = fences.map(|fences| Cells::Fixed(fences[side as usize]));
-            self.filter(vec![ground.clone(), has_neighbour], fenced.into_iter().collect())
+            let barred = fences.map(|fences| Cells::Fixed(fences[side as usize]));
+            self.filter(vec![ground.clone(), has_neighbour], barred.into_iter().collect())
         });
         Ok(self.links.insert(links).clone())
     }
@@ -92,6 +93,9 @@ impl<'a> Lowering<'a> {
             Some(directions) => self.directions(directions)?,
             None => super::directions::always(Direction::ORTHOGONAL),
         };
+        if let Some(sides) = self.known_segments(&cells, &facing, among) {
+            return Ok(sides.map(|side| self.set(side)));
+        }
         let mut sides = SegmentSet::<Vec<Cells>>::default();
         for (side, test) in facing.into_iter().filter(|(side, _)| side.is_orthogonal()) {
             let own = self.copy_cells(&cells);
@@ -104,6 +108,26 @@ impl<'a> Lowering<'a> {
             sides[side as usize].push(own);
         }
         Ok(sides.map(|parts| self.union(parts)))
+    }
+
+    /// The same with no terms on the way, if all is known. Rules ask this of every cell.
+    fn known_segments(
+        &self,
+        cells: &Cells,
+        facing: &Choice,
+        among: Option<&SegmentSet>,
+    ) -> Option<SegmentSet<CellSet>> {
+        let (size, cells) = (self.board.size(), self.known(cells).filter(|it| it.count() <= 64)?);
+        let mut sides = SegmentSet::<CellSet>::default();
+        for (side, test) in facing.iter().filter(|(side, _)| side.is_orthogonal()) {
+            (*test == Truth::Constant(true)).then_some(())?;
+            let among = among.map_or(Some(cells), |among| self.known(&among[*side as usize]))?;
+            for cell in cells.cells().filter(|&cell| among.contains(cell)) {
+                sides[*side as usize].insert(cell);
+                sides[side.turned(2) as usize].extend(size.step(cell, side.offset()));
+            }
+        }
+        Some(sides)
     }
 
     pub(super) fn sides(&mut self, segments: Lowered) -> SegmentSet {

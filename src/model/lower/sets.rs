@@ -99,6 +99,9 @@ impl Folder<'_> {
 
     /// The cells that are in all of `required`, which is not empty, and none of `excluded`.
     pub(super) fn filter(&mut self, mut required: Vec<Cells>, mut excluded: Vec<Cells>) -> Cells {
+        if required.iter().any(|part| self.is_none(part)) {
+            return self.none();
+        }
         let (mut inside, mut outside) = (Vec::new(), Vec::new());
         while let Some(part) = required.pop() {
             match part {
