@@ -19,6 +19,7 @@ use crate::search::state_table::StateTable;
 use crate::search::successors::{Successors, gather};
 use crate::search::tree::{Exploration, Node, Tree};
 use crate::search::{Budget, Choice, Limit};
+use crate::task::Features;
 
 /// What can be reached in a puzzle with moves.
 #[derive(Debug, Default)]
@@ -50,7 +51,9 @@ impl Reach {
 
     pub fn of(model: &Model, choice: Choice, budget: &Budget) -> Result<Self, Halt> {
         budget.expect_breadth(model.breadth());
-        let purpose = if choice == Choice::Best { Purpose::Survey } else { Purpose::PlainSurvey };
+        let uncompiled = Features::MARKS | Features::LOOPS | Features::RECTANGLES;
+        let compiles = choice == Choice::Best && !Features::of(model.logic).intersects(uncompiled);
+        let purpose = if compiles { Purpose::Survey } else { Purpose::PlainSurvey };
         Problem::with(model, (purpose, false), &mut Kept::default(), budget, |problem| {
             let mut matcher = None;
             if let Ok(task) = problem.task
@@ -233,9 +236,7 @@ fn note_cut_starts(model: &Model, budget: &Budget, fired: &[AtomicBool]) -> Resu
         meter.pause()?;
         match laying {
             Laying::Cut(Some(rule)) => fired[rule].store(true, Relaxed),
-            Laying::Complete
-                if let Err(Refusal::Pruned(rule)) = position.start(starts.pieces()) =>
-            {
+            Laying::Complete if let Err(Refusal::Pruned(rule)) = starts.take_up(&mut position) => {
                 fired[rule].store(true, Relaxed);
             }
             _ => {}

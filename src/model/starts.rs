@@ -5,7 +5,7 @@
 
 use super::markings::Markings;
 use super::shares::Shares;
-use super::{Evaluator, FormId, Marks, Model, Partial, Placement, Reads};
+use super::{Evaluator, FormId, Marks, Model, Partial, Placement, Position, Reads, Refusal};
 use crate::board::{Bits, Cell, CellSet};
 
 /// One step of the enumeration.
@@ -75,9 +75,14 @@ impl<'a> Starts<'a> {
         &self.pieces
     }
 
-    /// Those of the last start that was complete.
-    pub fn marks(&self) -> &Marks {
-        &self.marks
+    /// Puts a position at the start that has just been completed, marks and all.
+    pub fn take_up(&self, position: &mut Position) -> Result<(), Refusal> {
+        position.start_with(&self.pieces, self.marks.clone())
+    }
+
+    /// Whether the last step was among the marks.
+    pub fn is_marking(&self) -> bool {
+        self.markings.is_some()
     }
 
     /// Leaves out what would follow the pieces laid so far, if there are `most` of them.

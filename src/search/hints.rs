@@ -76,7 +76,7 @@ impl Hints {
             *effort = effort.checked_sub(1).filter(|&left| left >= kept)?;
             match laying {
                 Laying::Cut(Some(rule)) => self.note(Refusal::Pruned(rule)),
-                Laying::Complete => match position.start(starts.pieces()) {
+                Laying::Complete => match starts.take_up(position) {
                     Ok(()) => drop(states.insert(position.state())),
                     Err(refusal) => self.note(refusal),
                 },

@@ -61,6 +61,10 @@ features! {
 }
 
 impl Features {
+    pub fn of(logic: &Logic) -> Self {
+        Inventory::of(logic).all
+    }
+
     /// Those of one part of a term, apart from its operands.
     pub fn of_part(part: TermRef) -> Self {
         of_term(part)

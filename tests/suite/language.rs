@@ -103,3 +103,13 @@ fn what_expands_too_far_is_refused() {
         assert!(run.stderr.contains("[too-large]"), "{run:#?}");
     }
 }
+
+#[test]
+fn states_that_differ_only_in_their_marks_are_told_apart() {
+    let rules = "grid 1 by 2 mark m in 1..2 on board piece p at (0, 0) move p step right";
+    let folder = Folder::new().with("a.puzzle", format!("{rules} goal m(p) == 3"));
+    for command in ["analyze", "run"] {
+        let run = folder.run(&[command, "a.puzzle"]);
+        assert!(run.stdout.contains("8 states can be reached"), "{run:#?}");
+    }
+}

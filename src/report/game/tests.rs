@@ -19,7 +19,7 @@ fn can_be_won(game: &Game) -> Option<bool> {
     while let Some(laying) = starts.next().filter(|_| game.play.is_none()) {
         steps.next()?;
         let has_those_laid = game.hand.laid.iter().all(|piece| starts.pieces().contains(piece));
-        if laying == Laying::Complete && has_those_laid && position.start(starts.pieces()).is_ok() {
+        if laying == Laying::Complete && has_those_laid && starts.take_up(&mut position).is_ok() {
             open.push(position.state());
         }
     }

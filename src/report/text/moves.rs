@@ -173,7 +173,7 @@ fn destinations(opening: &Stage, rules: &Range<usize>, look: Look) -> Option<Blo
     let ground = drawable(opening, look)?;
     let (mut starts, mut position) = (Starts::new(model, false), Position::new(model));
     (0..PATIENCE).find(|_| {
-        starts.next() == Some(Laying::Complete) && position.start(starts.pieces()).is_ok()
+        starts.next() == Some(Laying::Complete) && starts.take_up(&mut position).is_ok()
     })?;
     let stage = opening.restarted(&position.state());
     let (mut sketch, mark) =

@@ -151,13 +151,13 @@ pub fn for_each_start<'a>(
     let mut position = Position::new(model);
     let mut starts = Starts::new(model, model.logic.moves.is_empty());
     while let Some(laying) = starts.next() {
-        if matches!(laying, Laying::Laid | Laying::Cut(_)) {
+        if matches!(laying, Laying::Laid | Laying::Cut(_)) || starts.is_marking() {
             meter.tick()?;
         } else {
             meter.pause()?;
         }
         if laying == Laying::Complete
-            && position.start_with(starts.pieces(), starts.marks().clone()).is_ok()
+            && starts.take_up(&mut position).is_ok()
             && !visit(&mut position)?
         {
             break;

@@ -330,8 +330,7 @@ fn abandoning_partial_starts_loses_no_solution() {
             let (mut starts, mut position, mut goals) =
                 (Starts::new(model, false), Position::new(model), 0u32);
             while let Some(laying) = starts.next() {
-                let is_start =
-                    laying == Laying::Complete && position.start(starts.pieces()).is_ok();
+                let is_start = laying == Laying::Complete && starts.take_up(&mut position).is_ok();
                 assert!(!is_start || !model.covered(starts.pieces()).meets(model.walls()));
                 goals += u32::from(is_start && position.is_goal());
             }

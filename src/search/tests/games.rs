@@ -120,7 +120,7 @@ pub fn reachable(model: &Model, most: usize) -> IndexSet<State> {
     let (mut position, mut starts) = (Position::new(model), Starts::new(model, false));
     let mut states = IndexSet::new();
     while let Some(laying) = starts.next() {
-        if laying == Laying::Complete && position.start(starts.pieces()).is_ok() {
+        if laying == Laying::Complete && starts.take_up(&mut position).is_ok() {
             states.insert(position.state());
         }
     }

@@ -257,8 +257,7 @@ fn abandoning_partial_marks_loses_no_solution() {
             let (mut starts, mut position) = (Starts::new(model, false), Position::new(model));
             let mut goals = 0u32;
             while let Some(laying) = starts.next() {
-                let is_start = laying == Laying::Complete
-                    && position.start_with(starts.pieces(), starts.marks().clone()).is_ok();
+                let is_start = laying == Laying::Complete && starts.take_up(&mut position).is_ok();
                 goals += u32::from(is_start && position.is_goal());
             }
             goals
