@@ -416,9 +416,9 @@ impl<'a, S: Bits> View<'a, S> {
             Truth::Prefix(start, whole) => self.text(whole).starts_with(&*self.text(start)),
             Truth::If(test, a, b) => self.truth(if self.truth(test) { a } else { b }),
             Truth::Loop(sort, sides) => {
-                let (size, sets) =
+                let (grid, sets) =
                     (self.evaluator.size(), sides.each_ref().map(|it| self.cells(it)));
-                groups::is_loop(size, *sort, &sort.places(size, &sets))
+                groups::is_loop(grid, *sort, &sort.places(grid, &sets))
             }
             Truth::AnyOf(items) => self.any_of(items),
             Truth::Distinct(items) => are_distinct(self.data(items)),
