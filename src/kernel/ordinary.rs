@@ -103,7 +103,7 @@ fn commonest(model: &Model, floor: &CellSet, firsts: &[CellSet]) -> Option<CellS
                 sets.push(id);
             } else if let TermRef::Text(Text::Glyphs(cells)) = part {
                 // The order of several cells is geometry too.
-                is_blind &= matches!(cells, Cells::From | Cells::To | Cells::Kinds(_));
+                is_blind &= is_one_cell(cells);
             }
         });
     }
@@ -124,4 +124,11 @@ fn commonest(model: &Model, floor: &CellSet, firsts: &[CellSet]) -> Option<CellS
     }
     let like = |cell| cells.intersection(&model.board.showing(model.board.glyph(cell)));
     samples(&cells, 4).map(like).max_by_key(Bits::count)
+}
+
+/// Whether a set has at most one cell.
+fn is_one_cell(cells: &Cells) -> bool {
+    matches!(cells, Cells::From | Cells::To | Cells::Entered | Cells::Kinds(_))
+        || matches!(cells, Cells::Intersection(parts) if parts.iter().any(is_one_cell))
+        || matches!(cells, Cells::Minus(kept, _) if is_one_cell(kept))
 }

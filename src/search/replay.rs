@@ -157,7 +157,8 @@ pub(super) fn replay_as(
     for mut hop in route.hops {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
-        hop.candidates(&mut position, has_effects, &mut |candidate| {
+        // Effects that were simplified away move no piece.
+        hop.candidates(&mut position, has_effects && lifting.is_none(), &mut |candidate| {
             if lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
                 candidates.push(candidate);
             }

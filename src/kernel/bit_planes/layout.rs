@@ -59,8 +59,8 @@ impl Layout {
             && Tiling::new(schemas.edges.keys().map(|edge| edge.by)).is_some()
     }
 
-    pub fn new(schemas: Schemas) -> Option<Self> {
-        let tiling = Tiling::new(schemas.edges.keys().map(|edge| edge.by))?;
+    pub fn new(schemas: Schemas) -> Self {
+        let tiling = Tiling::new(schemas.edges.keys().map(|edge| edge.by)).expect("they suit");
         let mut masks: IndexSet<Mask> =
             schemas.edges.values().copied().filter(|&mask| mask != ALWAYS).collect();
         let is_small = schemas.planes.len() <= dense::MAX_PLANES && masks.len() <= dense::MAX_MASKS;
@@ -70,7 +70,7 @@ impl Layout {
         let terrain: Vec<Mask> = schemas.exists.iter().chain(&masks).copied().collect();
         let [terrain, goals] =
             [&terrain, &schemas.watched].map(|wanted| Stencil::new(&schemas.masks, wanted));
-        Some(Self { schemas, tiling, masks, terrain, goals, buckets: Default::default() })
+        Self { schemas, tiling, masks, terrain, goals, buckets: Default::default() }
     }
 
     #[inline(always)]

@@ -34,8 +34,7 @@ type Purpose = (u64, Option<u64>, u32, Vec<Plane>);
 
 #[derive(Default)]
 pub struct BitPlanes {
-    /// The method is `None` if the rules have no schemas.
-    kept: Option<(Purpose, Option<Method>)>,
+    kept: Option<(Purpose, Method)>,
     flood: Flood,
     fronts: Fronts,
 }
@@ -43,11 +42,13 @@ pub struct BitPlanes {
 enum Method {
     Tiles(Box<Layout>),
     Arrays(Box<(Runs, Dijkstra)>),
+    /// The schemas are kept for what they assumed.
+    Neither(Box<Schemas>),
 }
 
 impl Method {
     /// Every visit to a tile takes all the planes, and each cost has levels of its own.
-    fn new(model: &Model, schemas: Schemas, tuning: &Tuning) -> Option<Self> {
+    fn new(model: &Model, schemas: Schemas, tuning: &Tuning) -> Self {
         let mut costs: Vec<u64> = schemas.edges.keys().map(|edge| edge.cost).collect();
         costs.sort_unstable();
         costs.dedup();
@@ -58,19 +59,24 @@ impl Method {
         } else {
             match Runs::new(schemas) {
                 Ok(runs) if runs.room(model.size()) <= tuning.dense_states => {
-                    return Some(Self::Arrays((runs, Dijkstra::default()).into()));
+                    return Self::Arrays((runs, Dijkstra::default()).into());
                 }
                 Ok(runs) => runs.schemas,
                 Err(schemas) => *schemas,
             }
         };
-        Some(Self::Tiles(Layout::suits(&schemas, model).then(|| Layout::new(schemas))??.into()))
+        if Layout::suits(&schemas, model) {
+            Self::Tiles(Layout::new(schemas).into())
+        } else {
+            Self::Neither(schemas.into())
+        }
     }
 
     fn schemas(&mut self) -> &mut Schemas {
         match self {
             Self::Tiles(layout) => &mut layout.schemas,
             Self::Arrays(arrays) => &mut arrays.0.schemas,
+            Self::Neither(schemas) => schemas,
         }
     }
 }
@@ -112,8 +118,7 @@ impl Engine for BitPlanes {
         let is_bounded = valuations(&model) <= MOST_PLANES;
         if (valuations(&model) > tuning.tiled_valuations || model.logic.wraps)
             && model.size().area() <= tuning.front_cells
-            && let Some(finding) =
-                self.fronts.solve(job, (&planes, &starts), rare, if is_bounded { 8 } else { 128 })
+            && let Some(finding) = self.fronts.solve(job, (&planes, &starts), rare, is_bounded)
         {
             return finding;
         }
@@ -121,18 +126,20 @@ impl Engine for BitPlanes {
         loop {
             let purpose = (model.mechanics.id, flat_cost, rare, planes.iter().cloned().collect());
             self.kept.take_if(|(kept, method)| {
-                let suits = |method: &mut Method| method.schemas().assumptions.hold(&model);
-                *kept != purpose || !method.as_mut().is_some_and(suits)
+                *kept != purpose || !method.schemas().assumptions.hold(&model)
             });
             let (_, method) = self.kept.get_or_insert_with(|| {
-                let schemas = Schemas::new(flat_cost, rare).closed(&model, &planes, most);
-                (purpose, schemas.and_then(|schemas| Method::new(&model, schemas, tuning)))
+                let mut schemas = Schemas::new(flat_cost, rare);
+                match schemas.close(&model, &planes, most) {
+                    Some(()) => (purpose, Method::new(&model, schemas, tuning)),
+                    None => (purpose, Method::Neither(schemas.into())),
+                }
             });
-            let Some(method) = method else {
+            if let Method::Neither(_) = method {
                 return Err(Halt::Declined(
                     "the rules are not a small pattern round the piece".into(),
                 ));
-            };
+            }
             let (schemas, mut more) = (method.schemas(), Planes::default());
             schemas.masks.forget_board();
             let Some(portals) = Portals::new(&model, schemas, &mut more, 64 * rare) else {
@@ -144,6 +151,7 @@ impl Engine for BitPlanes {
                         search::solve(job, layout, &portals, &mut self.flood, &starts)
                     }
                     Method::Arrays(arrays) => arrays.1.solve(job, &arrays.0, &portals, &starts),
+                    Method::Neither(_) => unreachable!("the task was declined"),
                 };
             }
             planes = more;

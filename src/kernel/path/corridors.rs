@@ -39,7 +39,7 @@ impl<'a> Corridors<'a> {
     /// `None`, with the reason noted, if there are too many junctions.
     pub fn new(job: &mut Job, problem: &'a PathProblem<'a>, graph: &'a Graph) -> Option<Self> {
         let (demands, area) = (&problem.demands, graph.area);
-        let kept = demands.starts.union(&demands.ends);
+        let kept = demands.starts.union(&demands.ends).union(&demands.required);
         let mut degrees: Vec<u32> =
             (0..area).map(|cell| graph.neighbours[cell].len() as u32).collect();
         let is_leaf =
@@ -166,6 +166,7 @@ struct Search<'a, const N: usize> {
     links: &'a [Vec<Link>],
     junctions: Vec<Junction<N>>,
     ends: Words<N>,
+    required: Words<N>,
     /// By head and useful junctions: the most that can still be gained, or the number of paths.
     known: Vec<Table<Words<N>, [u64; 2]>>,
     path: Vec<u32>,
@@ -192,8 +193,7 @@ impl<'a, const N: usize> Search<'a, N> {
             weight: weight(at).max(0),
             corridors: Vec::new(),
         };
-        let (mut junctions, mut ends): (Vec<Junction<N>>, _) =
-            ((0..links.len() as u32).map(bare).collect(), Words::default());
+        let mut junctions: Vec<Junction<N>> = (0..links.len() as u32).map(bare).collect();
         for (from, own) in (0..).zip(links) {
             for link in own {
                 junctions[from as usize].onward.insert(link.to);
@@ -211,17 +211,16 @@ impl<'a, const N: usize> Search<'a, N> {
                 }
             });
         }
-        corridors
-            .problem
-            .demands
-            .ends
-            .cells()
-            .for_each(|cell| ends.insert(corridors.numbers[cell as usize]));
+        let demands = &corridors.problem.demands;
+        let [ends, required] = [&demands.ends, &demands.required].map(|cells| {
+            Words::from_set(&cells.cells().map(|cell| corridors.numbers[cell as usize]).collect())
+        });
         let (known, meter) = (vec![Table::default(); links.len()], budget.meter(1 << 12));
         Self {
             links,
             junctions,
             ends,
+            required,
             known,
             path: Vec::new(),
             kept: Vec::new(),
@@ -232,7 +231,8 @@ impl<'a, const N: usize> Search<'a, N> {
         }
     }
 
-    /// Those of the free junctions that the head leads to, less the dead ends among them.
+    /// Those of the free junctions that the head leads to, less the dead ends among them; or none, if
+    /// those lack what a path needs.
     #[inline(always)]
     fn useful(&self, head: u32, free: Words<N>) -> Words<N> {
         let (mut reached, mut front) =
@@ -260,7 +260,8 @@ impl<'a, const N: usize> Search<'a, N> {
                 weak |= near & reached;
             }
         }
-        if reached.meets(&self.ends) { reached } else { Words::default() }
+        let is_enough = reached.meets(&self.ends) && !(free - reached).meets(&self.required);
+        if is_enough { reached } else { Words::default() }
     }
 
     /// No path from the head through the free junctions gains more.
@@ -280,6 +281,10 @@ impl<'a, const N: usize> Search<'a, N> {
         (best(head, free, 1) + each.sum::<i64>()) / 2
     }
 
+    fn is_end(&self, head: u32, free: Words<N>) -> bool {
+        self.ends.contains(head) && !free.meets(&self.required)
+    }
+
     fn remember(&mut self, head: u32, free: Words<N>, value: u128) -> Result<(), Limit> {
         let table = &mut self.known[head as usize];
         if table.len() >= REMEMBERED {
@@ -295,11 +300,12 @@ impl<'a, const N: usize> Search<'a, N> {
         self.steps += 1;
         self.meter.tick()?;
         self.path.push(head);
-        if score > self.best && self.ends.contains(head) {
+        let mut free = free - Words::single(head);
+        if score > self.best && self.is_end(head, free) {
             self.best = score;
             self.kept.clone_from(&self.path);
         }
-        let mut free = free.minus(&Words::single(head));
+
         let has_choice = has_two(self.junctions[head as usize].onward & free);
         free = if has_choice { self.useful(head, free) } else { free };
         let is_futile = has_choice && {
@@ -327,15 +333,16 @@ impl<'a, const N: usize> Search<'a, N> {
     fn count(&mut self, head: u32, free: Words<N>) -> Result<u128, Limit> {
         self.steps += 1;
         self.meter.tick()?;
-        let free = self.useful(head, free.minus(&Words::single(head)));
+        let free = free - Words::single(head);
+        let (here, free) = (u128::from(self.is_end(head, free)), self.useful(head, free));
         if let Some([low, high]) = self.known[head as usize].get(free) {
-            return Ok(u128::from(high) << 64 | u128::from(low));
+            return Ok(here.saturating_add(u128::from(high) << 64 | u128::from(low)));
         }
-        let mut count = u128::from(self.ends.contains(head));
+        let mut count = 0u128;
         for link in self.links[head as usize].iter().filter(|link| free.contains(link.to)) {
             count = count.saturating_add(self.count(link.to, free)?);
         }
-        self.remember(head, free, count).map(|()| count)
+        self.remember(head, free, count).map(|()| count.saturating_add(here))
     }
 }
 

@@ -33,7 +33,7 @@ pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
     {
         return Ok(problem.answer(count, cost));
     }
-    if is_plain && problem.demands.is_free() && !lists {
+    if is_plain && problem.demands.is_unmetered() && !lists {
         let score = Score::of(&problem.model, &problem.demands.usable);
         let is_wide = || {
             !Frontier::new(problem, &graph, &Meters::default())

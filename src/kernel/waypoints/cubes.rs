@@ -64,6 +64,16 @@ impl Judge<'_> {
         })
     }
 
+    /// The words in which a pointwise set has the fewest cells, and how many those are. Each bit that
+    /// differs from theirs adds one.
+    pub fn count(&mut self, word: &Word, cells: &Cells, var: usize) -> (Cube, u32) {
+        let field = &word.sets[var];
+        let [without, with] = self.extremes(cells, var, &field.bounds);
+        let care = field.bits_in(&without.xor(&with));
+        let value = field.bits_in(&without) & care;
+        (Cube { care, value }, without.count() - value.count_ones())
+    }
+
     /// The words in which a condition has the `wanted` value.
     pub fn cubes(&mut self, word: &Word, term: &Truth, wanted: bool) -> Option<Cubes> {
         let certain = |holds: bool| if holds { smallvec![(Cube::ALL, ())] } else { Cubes::new() };
@@ -85,12 +95,8 @@ impl Judge<'_> {
                 Some(all)
             }
             Truth::Within(Number::Count(cells), low, high) if let Some(var) = pointwise(cells) => {
-                let field = &word.sets[var];
-                let [without, with] = self.extremes(cells, var, &field.bounds);
-                let care = field.bits_in(&without.xor(&with));
-                let fewest = Cube { care, value: field.bits_in(&without) & care };
-                let most = Cube { care, value: fewest.value ^ care };
-                let (sure, bits) = (without.count() - fewest.value.count_ones(), care.count_ones());
+                let (fewest @ Cube { care, .. }, sure) = self.count(word, cells, var);
+                let (most, bits) = (Cube { care, value: fewest.value ^ care }, care.count_ones());
                 let passes = |count: u32| (*low..=*high).contains(&(sure + count).into()) == wanted;
                 let others = |Cube { value, .. }| {
                     let each = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| care & bit != 0);

@@ -64,7 +64,7 @@ impl Search {
             }
             self.admit(budget)?;
             taken += self.open.len() as u64;
-            dispatch!(budget.tuning.level, simd => self.expand(simd, (legs, &changes), remembers, budget))?;
+            dispatch!(budget.tuning.level, simd => self.expand(simd, (terrain, legs, &changes), remembers, budget))?;
         }
         job.acted("search by values of the vars", taken, "values taken");
         Ok((self.best < NO_WAY).then_some(self.best))
@@ -74,7 +74,9 @@ impl Search {
     /// whether a cost is lower can be predicted, so there is no branch on them.
     fn admit(&mut self, budget: &Budget) -> Result<(), Limit> {
         let Self { indices, words, fallen, open, costs, parents, next, .. } = self;
-        for chunk in next.chunks_mut(1 << 10) {
+        // A word has several offers, as a rule.
+        indices.make_room(next.len() / 4, budget)?;
+        for chunk in next.chunks_mut(128) {
             let mut count = words.len();
             indices.make_room(chunk.len(), budget)?;
             budget.grow(words, chunk.len())?;
@@ -115,7 +117,7 @@ impl Search {
     fn expand<S: Simd>(
         &mut self,
         simd: S,
-        (legs, changes): (&Legs, &[Change]),
+        (terrain, legs, changes): (&Terrain, &Legs, &[Change]),
         remembers: bool,
         budget: &Budget,
     ) -> Result<(), Halt> {
@@ -147,9 +149,10 @@ impl Search {
                     least.store_slice(&mut costs[8 * at..][..8]);
                     hopeful |= least.simd_lt(self.best).to_bitmask() << (8 * at);
                 }
-                if block == 0 && costs[GOAL] < self.best {
+                if block == 0 && costs[GOAL] < self.best && terrain.meets_quotas(word) {
                     (self.best, self.last) = (costs[GOAL], self.parent(legs, index, fallen, GOAL));
                 }
+                hopeful &= !(u64::from(block == 0) << GOAL);
                 while hopeful != 0 {
                     let lane = hopeful.trailing_zeros() as usize % LANES;
                     let (to, cost) = (block * LANES + lane, costs[lane]);

@@ -1,5 +1,7 @@
 //! The moves from each cell, as arcs with cubes. Of the plain cells, only examples are grounded.
 
+use std::ops::RangeInclusive;
+
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
@@ -10,10 +12,10 @@ use super::declined;
 use super::word::{Change, Cube, Word};
 use crate::board::{Bits, Cell, CellSet};
 use crate::kernel::ordinary::{Ordinary, samples};
-use crate::model::{Action, Evaluator, Model, Placement, Reads, Scene, Term, VarSlot, Vars};
+use crate::model::{Action, Evaluator, Model, Number, Placement, Reads, Scene, Term, Truth};
+use crate::model::{VarSlot, Vars};
 use crate::search::job::Halt;
 use crate::search::{Budget, Meter};
-
 use crate::task::ground::{Grounder, Operator, Residual, Residue, Site, Steps, show_pieces};
 
 pub const RESTLESS: &str = "the vars change at many places";
@@ -48,6 +50,8 @@ pub struct Terrain {
     pub waypoints: IndexSet<(Cell, Change), FixedState>,
     /// Where the goal holds, if it does not look at the piece.
     pub anywhere: Cubes,
+    /// The goal also wants so many bits to differ from each of these cubes.
+    pub quotas: Vec<(Cube, RangeInclusive<i64>)>,
     grounded: HashMap<Cell, SmallVec<[Arc; 4]>>,
     ways: Vec<Way>,
     /// For each cell that is not grounded, a bit for each way that is open.
@@ -98,6 +102,12 @@ impl Terrain {
                 .terrain(&floor, &Ordinary::default(), first)?
                 .expect("no cell is ordinary")),
         }
+    }
+
+    #[inline(always)]
+    pub fn meets_quotas(&self, word: u64) -> bool {
+        let differing = |cube: &Cube| i64::from(((word ^ cube.value) & cube.care).count_ones());
+        self.quotas.iter().all(|(cube, wanted)| wanted.contains(&differing(cube)))
     }
 
     pub fn area(&self) -> usize {
@@ -174,6 +184,7 @@ impl Survey<'_> {
             word,
             waypoints: [(Cell::MAX, Change::NONE), start].into_iter().collect(),
             anywhere: Cubes::new(),
+            quotas: Vec::new(),
             grounded: HashMap::with_capacity(listed.count() as usize + sampled.len()),
             ways: Vec::new(),
             exits: ordinary.exits(size.area()),
@@ -186,24 +197,7 @@ impl Survey<'_> {
                 self.outcomes(&terrain.word, *from, operator).ok_or(declined(TOO_MANY_CASES))?;
             terrain.add(*from, operator.added.first().map_or(*from, |it| it.anchor), outcomes)?;
         }
-        let looks = model.logic.goal.reads().intersects(Reads::KINDS | Reads::PIECES);
-        for cell in
-            sampled.iter().copied().chain(listed.cells()).take(if looks { usize::MAX } else { 1 })
-        {
-            self.meter.pause()?;
-            show_pieces(&model, &mut self.judge.scene, &[Placement { anchor: cell, form: 0 }]);
-            let cubes = self
-                .judge
-                .cubes(&terrain.word, &model.logic.goal, true)
-                .ok_or(declined(TOO_MANY_CASES))?;
-            let arcs =
-                cubes.iter().map(|&(cube, ())| Arc { to: WAYPOINT | GOAL as u32, cost: 0, cube });
-            if looks {
-                terrain.grounded.entry(cell).or_default().extend(arcs);
-            } else {
-                terrain.anywhere = cubes;
-            }
-        }
+        self.goals(&mut terrain, sampled.iter().copied().chain(listed.cells()))?;
         let own = |cell: Cell| terrain.grounded.get(&cell).into_iter().flatten();
         if sampled.iter().flat_map(|&cell| own(cell)).any(|arc| arc.to >= WAYPOINT) {
             return Ok(None);
@@ -216,6 +210,42 @@ impl Survey<'_> {
         });
         terrain.ways = ways.collect();
         Ok(Some(terrain))
+    }
+
+    /// Adds the arcs to the goal from some cells.
+    fn goals(
+        &mut self,
+        terrain: &mut Terrain,
+        cells: impl Iterator<Item = Cell>,
+    ) -> Result<(), Halt> {
+        let (model, mut rest) = (self.grounder.model, Vec::new());
+        let looks = |term: &Truth| term.reads().intersects(Reads::KINDS | Reads::PIECES);
+        for part in model.logic.goal.conjuncts() {
+            if let Truth::Within(Number::Count(cells), low, high) = part
+                && let Some(var) = pointwise(cells).filter(|_| !looks(part))
+            {
+                let (fewest, sure) = self.judge.count(&terrain.word, cells, var);
+                terrain.quotas.push((fewest, low - i64::from(sure)..=high - i64::from(sure)));
+            } else {
+                rest.push(part.clone());
+            }
+        }
+        let goal = Truth::all(rest);
+        let looks = looks(&goal);
+        for anchor in cells.take(if looks { usize::MAX } else { 1 }) {
+            self.meter.pause()?;
+            show_pieces(&model, &mut self.judge.scene, &[Placement { anchor, form: 0 }]);
+            let cubes =
+                self.judge.cubes(&terrain.word, &goal, true).ok_or(declined(TOO_MANY_CASES))?;
+            let arcs =
+                cubes.iter().map(|&(cube, ())| Arc { to: WAYPOINT | GOAL as u32, cost: 0, cube });
+            if looks {
+                terrain.grounded.entry(anchor).or_default().extend(arcs);
+            } else {
+                terrain.anywhere = cubes;
+            }
+        }
+        Ok(())
     }
 
     /// Adds the operators of the piece on a cell.

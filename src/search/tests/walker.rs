@@ -47,14 +47,16 @@ const KEYS: Family = Family {
 const CLOCKS: Family = Family {
     glyphs: "><^vx12",
     statements: &[
-        "var t in 0..23 = 0 var lit = false let r = row_of(p) let c = column_of(p)",
+        "var t in 0..23 = 0 ; var t in 0..9999 = 0",
+        "var lit = false let r = row_of(p) let c = column_of(p)",
         "move p step orthogonal ; move p step orthogonal ; move p step down, right, (1, 2) ; \
          move p step orthogonal when not to meets 'x' or t % 3 == 0 ; \
          move p step orthogonal when code(glyph(to)) <= code(glyph(from)) + 20 * (t % 4) ; \
          move p step orthogonal when not (glyph(from) == \">\" and ahead meets walls) set lit = lit or to meets '2'",
         "move stay ; move stay ;  ; move stay when not p meets '1' set lit = not lit ; \
-         move p jump (height - 1, 0) when from == (0, 1) ; move p step diagonal cost 2",
-        "after set t = (t + 1) % 24 ; after set t = (t + 1) % 24 ; after set t = t + 1 ; \
+         move p jump (height - 1, 0) when from == (0, 1) ; move p step diagonal cost 2 ; \
+         move stay cost 3 move p jump 'T' when from == (1, 1) cost 9 ; move stay cost 1 + value(p)",
+        "after set t = (t + 1) % 24 ; after set t = (t + 1) % 24 ; after set t = t + 1 then prune t > 20 ; \
          after set t = (t + 1) % 24 then prune lit and t % 5 == 4",
         "prune (r, (c - t) % width) meets '>' or ((r + t) % height, c) meets '^' ; \
          prune not p in edge and (((r - 1 - t) % (height - 2) + 1, c) meets 'v' or (r, c + t % 3) meets '<') ; \
@@ -94,6 +96,7 @@ const HIKES: Family = Family {
         "prune revisit",
         " ;  ; prune p meets '2' ; prune to meets 'v' and from meets edge",
         "goal p meets 'T' ; goal p meets 'T' ; goal p meets 'T' | '9' ; goal p meets row(height - 1)",
+        " ;  ; goal '1' in trail ; goal '1' | '9' in trail",
         "find most count(trail) - 1 ; find most count(trail) ; find most value(trail) ; find count ; \
          find least count(trail) - 3 * count(trail & '1') ; find most 2 * value(trail) - count(trail)",
     ],

@@ -67,7 +67,7 @@ pub struct Schemas {
     sites: Vec<Site>,
     /// For each plane, where no prune rule that ignores the move forbids arriving.
     arrivals: HashMap<Plane, Mask>,
-    flat_cost: Option<u64>,
+    pub flat_cost: Option<u64>,
     rare: u32,
 }
 
@@ -84,15 +84,16 @@ impl Schemas {
         Self { flat_cost, rare, ..Self::default() }
     }
 
-    /// With the `known` planes first, and all that they lead to open, if those are at most `most`.
-    pub fn closed(mut self, model: &Model, known: &Planes, most: usize) -> Option<Self> {
+    /// Opens the `known` planes, which come first, and all that they lead to, if those are at most
+    /// `most`.
+    pub fn close(&mut self, model: &Model, known: &Planes, most: usize) -> Option<()> {
         self.planes.clone_from(known);
         let mut plane = 0;
         while plane < self.planes.len() {
             self.open(model, plane).filter(|()| self.planes.len() <= most)?;
             plane += 1;
         }
-        Some(self)
+        Some(())
     }
 
     /// Works out a plane's states and edges. If it has none of that form, the schemas are spoilt.

@@ -1,6 +1,8 @@
 //! Breadth-first search with each plane's whole front as one sheet. A plane is worked out when it is
 //! first reached, so a clock may have any number of values.
 //!
+//! A level is a cost, so an edge of a small cost leads some levels on.
+//!
 //! A level takes the same time however few states it has, so the search gives up if they are few.
 
 use std::ops::Range;
@@ -19,6 +21,8 @@ use crate::task::schema::{self, Node, Planes, Schemas, Spot};
 const METHOD: &str = "whole fronts";
 /// The words that the fronts may take.
 const MOST_WORDS: usize = 1 << 22;
+/// No move leads as many levels on.
+const RING: usize = 16;
 
 #[derive(Default)]
 pub struct Fronts {
@@ -33,10 +37,12 @@ pub struct Fronts {
     /// Each with its plane, level after level; and where each level begins.
     fronts: Vec<(usize, Sheet)>,
     levels: Vec<usize>,
+    /// Those of the levels to come.
+    pending: [Vec<(usize, Sheet)>; RING],
     /// By plane.
     progress: Vec<Progress>,
-    /// Where a portal led from to a state of some level.
-    ported: HashMap<(usize, Node), Node>,
+    /// Where a portal led from to a state, each with its level.
+    ported: HashMap<(usize, Node), (usize, Node)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,8 +50,8 @@ struct Progress {
     /// All that has been reached, or 0. At first that is a front, which must stay as it is.
     reached: Sheet,
     owns_reached: bool,
-    /// Its front of the next level, or 0.
-    next: Sheet,
+    /// Its front of the latest level that has one, or 0; and that level.
+    next: (Sheet, usize),
 }
 
 enum Stop {
@@ -61,30 +67,38 @@ impl From<Limit> for Stop {
 }
 
 impl Fronts {
-    /// What every move costs, if the query is one for this search.
-    fn unit(model: &Model) -> Option<u64> {
+    /// What a level costs, if the query is one for this search, and whether every move is one level.
+    fn unit(model: &Model, has_rival: bool) -> Option<(u64, bool)> {
         let (rules, unit) = (&model.logic.moves, model.logic.moves[0].cost_range.0);
         rules.iter().all(|rule| rule.gait() == Gait::Step).then_some(())?;
+        let mut costs = rules.iter().map(|rule| rule.cost_range);
         match model.logic.query {
-            Query::Any => Some(0),
-            Query::Shortest => rules.iter().all(|it| it.cost_range == (unit, unit)).then_some(unit),
-            Query::Best { .. } | Query::Every { .. } => None,
+            Query::Any => Some((0, true)),
+            Query::Shortest if costs.clone().all(|range| range == (unit, unit)) => {
+                Some((unit, true))
+            }
+            Query::Shortest if !has_rival => {
+                costs.all(|it| it.0 > 0 && it.1 < RING as u64).then_some((1, false))
+            }
+            Query::Shortest | Query::Best { .. } | Query::Every { .. } => None,
         }
     }
 
-    /// `None` if it does not suit. A vector operation is worth a `share` of a state otherwise.
+    /// `None` if it does not suit. It gives up sooner if it `has_rival` that needs no hash table.
     pub fn solve(
         &mut self,
         job: &mut Job,
         starts: (&Planes, &[Node]),
         rare: u32,
-        share: u64,
+        has_rival: bool,
     ) -> Option<Finding> {
         let model = job.model;
-        let Some(unit) = Self::unit(&model) else {
+        let Some((unit, is_flat)) = Self::unit(&model, has_rival) else {
             job.passed_over(METHOD, "it is not about the fewest single steps");
             return None;
         };
+        // So many vector operations take as long as one state does otherwise.
+        let share = if has_rival { 8 } else { 128 };
         let is_same =
             |it: &(_, _, Planes)| (it.0, it.1, &it.2) == (model.mechanics.id, rare, starts.0);
         let mut is_fresh =
@@ -92,7 +106,11 @@ impl Fronts {
         let found = loop {
             if is_fresh {
                 let purpose = Some((model.mechanics.id, rare, starts.0.clone()));
-                *self = Self { purpose, schemas: Schemas::new(Some(1), rare), ..Self::default() };
+                *self = Self {
+                    purpose,
+                    schemas: Schemas::new(is_flat.then_some(1), rare),
+                    ..Self::default()
+                };
             }
             let found = if self.is_hopeless {
                 Err(Stop::NoSchemas)
@@ -147,39 +165,43 @@ impl Fronts {
         self.levels.clear();
         self.progress.clear();
         self.ported.clear();
+        self.pending.iter_mut().for_each(Vec::clear);
         for start in starts {
             let plane = self.schemas.planes.insert_full(planes[start.plane].clone()).0;
-            self.add(simd, job, Node { plane, ..*start })?;
+            self.add(simd, job, (0, Node { plane, ..*start }))?;
         }
         let (vectors, mut meter) = (self.sheets.words as u64 / 8, budget.meter(1 << 18));
         let mut credit = (budget.tuning.thin_levels * vectors) as i64;
         let (mut first, mut watched, mut position) = (0, Vec::new(), None);
         loop {
+            let level = self.levels.len();
             self.levels.push(first);
+            self.fronts.append(&mut self.pending[level % RING]);
             let states = self.settle(simd, job, first, &mut watched)?;
             meter.add(states)?;
-            let (last, level) = (self.fronts.len(), self.levels.len());
+            let last = self.fronts.len();
             for from in watched.drain(..) {
                 let position = position.get_or_insert_with(|| Position::new(model));
                 position.load(&self.schemas.state(model, from));
                 if position.is_goal() {
                     return Ok(Some(from));
                 }
-                for (_, after) in position.try_successors(|_, _| {}, || budget.spend(0))? {
+                for (played, after) in position.try_successors(|_, _| {}, || budget.spend(0))? {
                     let to =
                         schema::node(model, &mut self.schemas.planes, after.pieces[0], after.vars);
-                    self.ported.entry((level, to)).or_insert(from);
+                    let to = (level + self.schemas.flat_cost.unwrap_or(played.cost) as usize, to);
+                    self.ported.entry(to).or_insert((level, from));
                     self.add(simd, job, to)?;
                 }
             }
-            if first == last {
+            if first == last && self.pending.iter().all(Vec::is_empty) {
                 return Ok(None);
             } else if credit < 0 || last * self.sheets.words > MOST_WORDS {
                 return Err(Stop::Thin);
             }
             credit += (states * share) as i64;
             for index in first..last {
-                credit -= (self.expand(simd, job, self.fronts[index])? * vectors) as i64;
+                credit -= (self.expand(simd, job, level, self.fronts[index])? * vectors) as i64;
                 meter.pause()?;
             }
             if level.is_multiple_of(64) {
@@ -190,25 +212,45 @@ impl Fronts {
         }
     }
 
-    /// The plane's front of the next level.
+    /// The front of a plane at a level to come.
     #[inline(always)]
-    fn next<S: Simd>(&mut self, simd: S, job: &Job, plane: usize) -> Result<Sheet, Stop> {
+    fn next<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        level: usize,
+        plane: usize,
+    ) -> Result<Sheet, Stop> {
         if self.progress.len() <= plane {
             self.progress.resize(self.schemas.planes.len(), Progress::default());
         }
-        if self.progress[plane].next == 0 {
-            self.schemas.open(&job.model, plane).ok_or(Stop::NoSchemas)?;
-            let sheet = self.sheets.take(job.budget)?;
-            self.sheets.fill(simd, sheet, 0);
-            self.progress[plane].next = sheet;
-            self.fronts.push((plane, sheet));
+        let (latest, pending) = (&mut self.progress[plane].next, &mut self.pending[level % RING]);
+        if latest.0 != 0 && latest.1 == level {
+            return Ok(latest.0);
+        } else if latest.1 > level
+            && let Some(front) = pending.iter().find(|it| it.0 == plane)
+        {
+            return Ok(front.1);
         }
-        Ok(self.progress[plane].next)
+        self.schemas.open(&job.model, plane).ok_or(Stop::NoSchemas)?;
+        let sheet = self.sheets.take(job.budget)?;
+        self.sheets.fill(simd, sheet, 0);
+        pending.push((plane, sheet));
+        if latest.1 <= level {
+            *latest = (sheet, level);
+        }
+        Ok(sheet)
     }
 
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, job: &Job, node: Node) -> Result<(), Stop> {
-        let (sheet, cell) = (self.next(simd, job, node.plane)?, job.model.size().stride(node.at));
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        (level, node): (usize, Node),
+    ) -> Result<(), Stop> {
+        let (sheet, cell) =
+            (self.next(simd, job, level, node.plane)?, job.model.size().stride(node.at));
         self.sheets.get_mut(sheet)[cell as usize / 64] |= 1 << (cell % 64);
         Ok(())
     }
@@ -219,12 +261,14 @@ impl Fronts {
         &mut self,
         simd: S,
         job: &Job,
+        level: usize,
         (plane, front): (usize, Sheet),
     ) -> Result<u64, Stop> {
         let edges = self.schemas.leaving(plane);
         for index in edges.clone() {
             let (&edge, &mask) = self.schemas.edges.get_index(index).expect("it is an edge");
-            let next = self.next(simd, job, edge.to)?;
+            // A case of cost 0 is listed, though the checker has shown that it never arises.
+            let next = self.next(simd, job, level + edge.cost.max(1) as usize, edge.to)?;
             let setting = (&job.model, &self.schemas.masks, job.budget);
             let gate = self.sheets.decide(simd, mask, setting)?;
             if self.shifts.get(index).is_none_or(Option::is_none) {
@@ -253,7 +297,7 @@ impl Fronts {
             let (plane, front) = self.fronts[index];
             let exists = sheets.decide(simd, schemas.exists[plane], setting)?;
             let watch = sheets.decide(simd, schemas.watched[plane], setting)?;
-            let Progress { reached, owns_reached, .. } = self.progress[plane];
+            let Progress { reached, owns_reached, next } = self.progress[plane];
             if reached != 0 {
                 sheets.combine(simd, (front, [reached; 2]), |new, old, _| new & !old);
             }
@@ -275,7 +319,7 @@ impl Fronts {
                 let kept = u64::from(owns_reached).wrapping_neg();
                 sheets.combine(simd, (all, [front, old]), |own, new, old| own & kept | new | old);
             }
-            self.progress[plane] = Progress { reached: all, owns_reached: reached != 0, next: 0 };
+            self.progress[plane] = Progress { reached: all, owns_reached: reached != 0, next };
             if seen.reduce_max() != 0 {
                 let node = |cell| Node { plane, at: job.model.size().position(cell) };
                 sheets.for_each_shared(front, watch, |cell| watched.push(node(cell)));
@@ -289,20 +333,26 @@ impl Fronts {
 
     /// The nodes from one of the last level back to a start.
     fn way_back(&self, model: &Model, goal: Node) -> Vec<Node> {
-        let (size, mut way) = (model.size(), vec![goal]);
-        for (level, bounds) in self.levels.windows(2).enumerate().rev() {
+        let (size, mut way, mut level) = (model.size(), vec![goal], self.levels.len() - 1);
+        while level > 0 {
             let to = way[way.len() - 1];
             let cell = size.stride(to.at) as u32;
-            let stepped = self.fronts[bounds[0]..bounds[1]].iter().find_map(|&(plane, front)| {
+            let from = |earlier: usize, &(plane, front): &(usize, Sheet)| {
                 self.schemas.edges[self.schemas.leaving(plane)].iter().find_map(|(edge, &mask)| {
                     let from = model.geometry().beyond(cell, -edge.by)?;
-                    (edge.to == to.plane
+                    ((edge.to, edge.cost) == (to.plane, (level - earlier) as u64)
                         && self.sheets.has(front, from)
                         && self.sheets.has(self.sheets.decided(mask), cell))
-                    .then(|| Node { plane, at: size.position(from) })
+                    .then(|| (earlier, Node { plane, at: size.position(from) }))
                 })
+            };
+            let stepped = (level.saturating_sub(RING)..level).rev().find_map(|earlier| {
+                let fronts = &self.fronts[self.levels[earlier]..self.levels[earlier + 1]];
+                fronts.iter().find_map(|front| from(earlier, front))
             });
-            way.push(stepped.unwrap_or_else(|| self.ported[&(level + 1, to)]));
+            let (earlier, node) = stepped.unwrap_or_else(|| self.ported[&(level, to)]);
+            way.push(node);
+            level = earlier;
         }
         way
     }

@@ -15,6 +15,9 @@ use crate::task::schema::{Formula, Layer, LineMap, Mask, Masks, Spot, line_map};
 /// Where its words begin in the arena. Its bits beyond the last cell may be anything.
 pub type Sheet = usize;
 
+/// A layer that is not among the last so many is loaded again.
+const RECENT: usize = 64;
+
 /// Words in runs of whole vectors, each of which lies in one cache line.
 #[derive(Default)]
 struct Arena {
@@ -73,7 +76,7 @@ pub struct Sheets {
     /// By mask: how to decide it, and its sheet on this board, or 0.
     gates: Vec<Vec<Gate>>,
     decided: Vec<Sheet>,
-    layers: HashMap<Layer, Sheet>,
+    layers: Vec<(Layer, Sheet)>,
     operands: Vec<Sheet>,
 }
 
@@ -148,18 +151,27 @@ impl Sheets {
     ) {
         let (arena, boxes) =
             (&mut self.arena.words[self.arena.origin..], &self.boxes.words[self.boxes.origin..]);
-        for Shift { words, bits, by } in &self.shifts[shifts] {
+        for &Shift { ref words, bits, by } in &self.shifts[shifts] {
+            // A shift by no bits reads each word twice.
+            let (down, up) = (
+                u64x8::splat(simd, by.1.into()),
+                u64x8::splat(simd, u64::from(by.1.wrapping_neg() % 64)),
+            );
             let (source, length) = ((from + words.start).wrapping_add_signed(by.0), words.len());
             let read = [(source, length + 1), (gate.unwrap_or(from) + words.start, length)];
             let (own, [source, open]) = apart(arena, into + words.start..into + words.end, read);
-            let sources = source.as_chunks::<8>().0.iter().zip(source[1..].as_chunks::<8>().0);
+            let sources = source
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .zip(source[usize::from(by.1 > 0)..].as_chunks::<8>().0);
             let masks =
-                boxes[*bits..][..length].as_chunks::<8>().0.iter().zip(open.as_chunks::<8>().0);
+                boxes[bits..][..length].as_chunks::<8>().0.iter().zip(open.as_chunks::<8>().0);
             for (own, ((low, high), (within, open))) in
                 own.as_chunks_mut::<8>().0.iter_mut().zip(sources.zip(masks))
             {
-                let low = u64x8::load_array_ref(simd, low) >> by.1;
-                let high = u64x8::load_array_ref(simd, high) << 1 << (63 - by.1);
+                let low = u64x8::load_array_ref(simd, low) >> down;
+                let high = u64x8::load_array_ref(simd, high) << up;
                 let mut added = (low | high) & u64x8::load_array_ref(simd, within);
                 if gate.is_some() {
                     added &= u64x8::load_array_ref(simd, open);
@@ -246,8 +258,11 @@ impl Sheets {
             (std::mem::take(&mut self.gates[mask]), std::mem::take(&mut self.operands));
         operands.clear();
         for gate in &gates {
-            let Gate::Layer(layer) = gate else { break };
-            operands.push(self.load(*layer, setting)?);
+            let Gate::Layer(layer) = *gate else { break };
+            operands.push(match self.layers.iter().rev().take(RECENT).find(|it| it.0 == layer) {
+                Some(known) => known.1,
+                None => self.load(layer, setting)?,
+            });
         }
         // The sheets after the result are given back, so that the next mask finds them in the cache.
         let (result, used) = (self.take(budget)?, self.arena.used);
@@ -327,9 +342,6 @@ impl Sheets {
         layer: Layer,
         (model, masks, budget): (&Model, &Masks, &Budget),
     ) -> Result<Sheet, Limit> {
-        if let Some(&sheet) = self.layers.get(&layer) {
-            return Ok(sheet);
-        }
         let (sheet, (cells, inverted)) = (self.take(budget)?, masks.cells(layer, model));
         let (words, area) = (self.get_mut(sheet), model.size().area() as usize);
         words.fill(0);
@@ -341,7 +353,7 @@ impl Sheets {
             words.iter_mut().for_each(|word| *word = !*word);
             words[words.len() - 1] &= !0 >> (area.wrapping_neg() % 64);
         }
-        self.layers.insert(layer, sheet);
+        self.layers.push((layer, sheet));
         Ok(sheet)
     }
 
