@@ -10,6 +10,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const HUGE_PAGE: usize = 2 << 20;
 const SMALL_PAGE: usize = 4 << 10;
@@ -33,9 +34,39 @@ fn mapped_length(size: usize, align: usize) -> Option<usize> {
     (size >= HUGE_PAGE / 2 && align <= SMALL_PAGE).then(|| size.next_multiple_of(HUGE_PAGE))
 }
 
+/// Some mappings that have been freed, by address and length, since the search of the next board
+/// wants the same lengths again. Any fresh memory first has as much of them given back, so they never
+/// raise the peak of all the mappings.
+fn spares() -> MutexGuard<'static, [(usize, usize); 32]> {
+    static SPARES: Mutex<[(usize, usize); 32]> = Mutex::new([(0, 0); 32]);
+    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A longer mapping is given back at once.
+const LONGEST_SPARE: usize = 4 * HUGE_PAGE;
+
+#[cold]
+fn reuse_or_map(length: usize) -> *mut u8 {
+    let spare = spares().iter_mut().find(|spare| spare.1 == length).map(std::mem::take);
+    spare.map_or_else(|| map(length), |spare| ptr::with_exposed_provenance_mut(spare.0))
+}
+
+#[cold]
+fn release_spares(mut bytes: usize) {
+    for spare in spares().iter_mut().filter(|spare| spare.1 > 0) {
+        if bytes > 0 {
+            let (address, length) = std::mem::take(spare);
+            // SAFETY: a spare is a whole mapping that nothing else refers to.
+            unsafe { libc::munmap(ptr::with_exposed_provenance_mut(address), length) };
+            bytes = bytes.saturating_sub(length);
+        }
+    }
+}
+
 /// Zeroed memory, or null. If the system has no huge pages, the advice fails and does no harm.
 #[cold]
 fn map(length: usize) -> *mut u8 {
+    release_spares(length);
     let (access, kind) =
         (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
     // SAFETY: a new anonymous mapping overlaps nothing, and the advice leaves its contents alone.
@@ -55,7 +86,7 @@ unsafe impl GlobalAlloc for HugePages {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         mapped_length(layout.size(), layout.align())
-            .map_or_else(|| unsafe { System.alloc(layout) }, map)
+            .map_or_else(|| unsafe { System.alloc(layout) }, reuse_or_map)
     }
 
     #[inline]
@@ -67,7 +98,12 @@ unsafe impl GlobalAlloc for HugePages {
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match mapped_length(layout.size(), layout.align()) {
-            Some(length) => _ = unsafe { libc::munmap(block.cast(), length) },
+            Some(length) => {
+                match spares().iter_mut().find(|spare| spare.1 == 0 && length <= LONGEST_SPARE) {
+                    Some(room) => *room = (block.expose_provenance(), length),
+                    None => _ = unsafe { libc::munmap(block.cast(), length) },
+                }
+            }
             None => unsafe { System.dealloc(block, layout) },
         }
     }
@@ -76,6 +112,7 @@ unsafe impl GlobalAlloc for HugePages {
         match [layout.size(), size].map(|size| mapped_length(size, layout.align())) {
             [None, None] => unsafe { System.realloc(block, layout, size) },
             [Some(old), Some(new)] => {
+                release_spares(new.saturating_sub(old));
                 let moved = unsafe { libc::mremap(block.cast(), old, new, libc::MREMAP_MAYMOVE) };
                 if moved == libc::MAP_FAILED { ptr::null_mut() } else { moved.cast() }
             }

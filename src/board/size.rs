@@ -61,7 +61,7 @@ impl fmt::Display for Offset {
 }
 
 /// A grid's height and width, each from 1 to [`Size::MAX_SIDE`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Size {
     pub height: u32,
     pub width: u32,

@@ -12,19 +12,19 @@ use crate::guidance::distances::{Distances, PieceDistances};
 use crate::guidance::symmetry::Group;
 use crate::guidance::{Count, GroundTask};
 use crate::model::{Among, Model, Placement, Query};
+use crate::search::Limit;
 use crate::search::best_first::{BestFirst, Order};
 use crate::search::bidirectional::{Bidirectional, Terms};
 use crate::search::breadth_first::BreadthFirst;
 use crate::search::job::{Finding, Halt, Job};
-use crate::search::space::{AnySpace, Estimator, Guided};
-use crate::search::{Budget, Limit};
+use crate::search::space::{AnySpace, Estimator, Guided, as_starts};
 use crate::task::ground::{Ground, Operator};
 
 /// A search begins again with the pieces' distances if they would spare it all but this share.
 const SHARE_WORTH_A_RESTART: u64 = 8;
 
 pub fn solve(job: &mut Job, problem: Problem) -> Finding {
-    let (query, budget) = (&job.model.logic.query, job.budget);
+    let query = &job.model.logic.query;
     let (is_any, task) = (matches!(query, Query::Any), problem.task.ok());
     if is_any && uses_something_up(&job.model) {
         return dive(job, problem);
@@ -33,8 +33,17 @@ pub fn solve(job: &mut Job, problem: Problem) -> Finding {
     let group = if counts { None } else { problem.symmetries(job, |_| true) };
     let (group, task) = (group.as_ref(), task.filter(|_| is_any || minds_cost(query)));
     let ends = task.filter(|_| !counts).and_then(|task| both_ends(job, task));
-    if ends.is_some() || !problem.has_costs || !task.is_some_and(is_informed) {
-        let mut history = History { task, budget, estimate: None, states: Vec::new() };
+    let seeks_nearest = is_any || minds_cost(query);
+    let is_informed = || {
+        task.is_some_and(is_informed)
+            || seeks_nearest && problem.review.is_some_and(|it| it.0.distances(true).is_some())
+    };
+    if ends.is_some() || !problem.has_costs || !is_informed() {
+        let mut history = History {
+            problem: seeks_nearest.then_some(problem),
+            estimate: None,
+            states: Vec::new(),
+        };
         let is_two_sided = ends.is_some();
         match search(job, problem, group, ends.as_ref(), &mut |bound| {
             history.note(bound, is_two_sided)
@@ -43,9 +52,16 @@ pub fn solve(job: &mut Job, problem: Problem) -> Finding {
             finding => return finding,
         }
     }
-    let distances = task.map(|task| distances(task, false)).transpose()?;
     job.using("distances of the pieces");
-    guided::best_first(job, problem, distances.map(Estimator::of).unwrap_or_default(), group)
+    guided::best_first(job, problem, estimator(problem)?, group)
+}
+
+/// The distances of the pieces, as far as they are known.
+fn estimator(problem: Problem) -> Result<Estimator, Limit> {
+    let own =
+        problem.review.and_then(|review| review.0.distances(problem.has_costs)).map(Estimator::of);
+    let distances = problem.task.ok().map(|task| distances(task, false)).transpose()?;
+    Ok(distances.map(Estimator::of).or(own).unwrap_or_default())
 }
 
 /// Where moves use something up, solutions tend to be long and all of one length.
@@ -151,8 +167,8 @@ fn search(
 
 /// How a blind search has grown, to judge whether a guided one would do much better.
 struct History<'a> {
-    task: Option<GroundTask<'a>>,
-    budget: &'a Budget<'a>,
+    /// `None` if the query has no use for a bound.
+    problem: Option<Problem<'a>>,
     /// The least of the starts, once it is needed.
     estimate: Option<u64>,
     /// Each bound, with the states that it took to prove.
@@ -162,15 +178,18 @@ struct History<'a> {
 impl History<'_> {
     /// Declines to go on if so. A bound of `h` at the start spares about the last `h` levels.
     fn note(&mut self, bound: u64, is_two_sided: bool) -> Result<(), Halt> {
-        let states = self.budget.progress().states;
         let is_new = self.states.last().is_none_or(|last| last.0 < bound);
-        let Some(task) = self.task.filter(|_| is_new) else { return Ok(()) };
+        let Some(problem) = self.problem.filter(|_| is_new) else { return Ok(()) };
+        let (states, tuning) = (problem.budget.progress().states, problem.budget.tuning);
         self.states.push((bound, states));
-        if states < self.budget.tuning.blind_states {
+        // On bit boards the distances take far less time to work out.
+        if states < tuning.blind_states >> if problem.review.is_some() { 4 } else { 0 } {
             return Ok(());
         } else if self.estimate.is_none() {
-            let (distances, width) = (distances(task, false)?, task.compiled.layout.width);
-            self.estimate = task.starts.chunks_exact(width).map(|start| distances.of(start)).min();
+            let (starts, mut estimates) =
+                (as_starts(&mut *problem.space(None, None), problem.starts), Vec::new());
+            estimator(problem)?.estimate(problem.starts, &starts, &mut estimates);
+            self.estimate = estimates.into_iter().min();
         }
         let left = bound.saturating_sub(self.estimate.unwrap_or(0));
         let left = if is_two_sided { 4 * left } else { left };

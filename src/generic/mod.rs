@@ -19,7 +19,7 @@ use self::grounded::Purpose;
 use self::problem::{Generator, Kept, Problem};
 use crate::guidance::bitboard::{Growth, Lines};
 use crate::guidance::pdbs::Cache;
-use crate::model::{Among, Query};
+use crate::model::{Among, Gait, Model, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
 use crate::task::Features;
 
@@ -62,7 +62,8 @@ impl Engine for Generic {
             return Err(Halt::Declined("there are no moves".into()));
         }
         let has_lines = self.lines.find(&model) && !model.logic.query.counts_ways();
-        let wishes = (Purpose::Answer, has_lines || Growth::of(&model).is_some());
+        let wishes =
+            (Purpose::Answer, has_lines || Growth::of(&model).is_some() || slides_far(&model));
         Problem::with(&model, wishes, &mut self.kept, budget, |problem| {
             problem.describe(job);
             let finding = match problem.generator {
@@ -77,6 +78,15 @@ impl Engine for Generic {
             finding
         })
     }
+}
+
+/// Whether a few pieces slide until they are blocked, on a board that gives each many operators.
+fn slides_far(model: &Model) -> bool {
+    let Model { logic, mechanics, pieces, .. } = model;
+    logic.moves.iter().any(|rule| rule.gait() == Gait::SlideUntilBlocked)
+        && mechanics.forms.iter().all(|form| form.shape.area() == 1)
+        && (logic.size.area() > 64 && pieces.len() <= 8)
+        && !logic.query.counts_ways()
 }
 
 fn search(job: &mut Job, problem: Problem, databases: &mut Option<Arc<Cache>>) -> Finding {

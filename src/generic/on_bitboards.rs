@@ -4,9 +4,7 @@ use super::problem::Problem;
 use super::queries::{self, minds_cost};
 use super::{blind, counting, guided};
 use crate::exec::bitboard::Bitboards;
-use crate::exec::program::Machine;
-use crate::guidance::Count;
-use crate::guidance::bitboard::{Estimating, Growth, Lines, Permutations, Review, ceiling};
+use crate::guidance::bitboard::{Growth, Lines, Permutations, Review, ceiling};
 use crate::model::{Among, Query};
 use crate::search::best_first::{BestFirst, Order};
 use crate::search::bidirectional::{Bidirectional, Terms};
@@ -18,13 +16,14 @@ pub fn solve(job: &mut Job, problem: Problem, bitboards: Bitboards, lines: &mut 
     let canonical = lines.routine(bitboards).filter(|_| !query.counts_ways());
     let problem =
         Problem { review: Some((&review, canonical)), ceiling: ceiling(bitboards), ..problem };
-    let finding = search(job, problem, bitboards);
+    let finding = search(job, problem, bitboards, &review);
+    job.acted_if_any("lower bounds", review.estimated.get(), "states estimated");
     job.acted_if_any("dead ends", review.cut.get(), "states cut");
     job.acted_if_any("interchangeable lines", review.sorted.get(), "states put in order");
     finding
 }
 
-fn search(job: &mut Job, problem: Problem, bitboards: Bitboards) -> Finding {
+fn search(job: &mut Job, problem: Problem, bitboards: Bitboards, review: &Review) -> Finding {
     let query = &job.model.logic.query;
     if let Query::Every { among: Among::All, .. } = query {
         return counting::every_way(job, problem);
@@ -40,11 +39,8 @@ fn search(job: &mut Job, problem: Problem, bitboards: Bitboards) -> Finding {
     else {
         return blind::solve(job, problem);
     };
-    let estimated = Count::default();
-    let bound = Estimating::new(&routine, &estimated, Machine::new(job.budget.tuning.level));
-    let finding = guided::best_first(job, problem, Estimator::of(bound), None);
-    job.acted("landmarks of a growing set", estimated.get(), "states estimated");
-    finding
+    job.using("landmarks of a growing set");
+    guided::best_first(job, problem, Estimator::of(review.estimating(&routine)), None)
 }
 
 fn from_both_ends(job: &mut Job, problem: Problem, permutations: &Permutations) -> Finding {

@@ -12,6 +12,7 @@ use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
@@ -85,7 +86,14 @@ impl Symmetries {
         for mut candidate in found {
             let mut keeps = |aspect: usize| {
                 let mut name = |map| {
-                    Turning { model, map, names: &mut names, keeps_glyphs: None }.aspect(aspect)
+                    Turning {
+                        model,
+                        map,
+                        names: &mut names,
+                        keeps_glyphs: None,
+                        fixed: Default::default(),
+                    }
+                    .aspect(aspect)
                 };
                 *known[aspect].get_or_insert_with(|| name(&all[0])) == name(&candidate)
             };
@@ -132,6 +140,7 @@ struct Turning<'a> {
     map: &'a Automorphism,
     names: &'a mut Names,
     keeps_glyphs: Option<bool>,
+    fixed: HashMap<super::FixedId, Name>,
 }
 
 impl Turning<'_> {
@@ -226,7 +235,8 @@ impl Turning<'_> {
     }
 
     fn fixed(&mut self, id: super::FixedId) -> Name {
-        self.name(Thing::Set(self.map.cells(&self.model.fixed[id])))
+        let turned = || self.names.insert_full(Thing::Set(self.map.cells(&self.model.fixed[id]))).0;
+        *self.fixed.entry(id).or_insert_with(turned)
     }
 
     fn offset(&mut self, offset: Offset) -> Name {

@@ -7,6 +7,8 @@ use super::{Budget, Limit};
 pub enum StateTable<V> {
     One(Table<[u64; 1], V>),
     Two(Table<[u64; 2], V>),
+    Three(Table<[u64; 3], V>),
+    Four(Table<[u64; 4], V>),
     Wide(Wide<V>),
 }
 
@@ -23,6 +25,8 @@ impl<V: Copy + Default> StateTable<V> {
         match width {
             1 => Self::One(Table::default()),
             2 => Self::Two(Table::default()),
+            3 => Self::Three(Table::default()),
+            4 => Self::Four(Table::default()),
             _ => {
                 Self::Wide(Wide { width, indices: Table::default(), words: vec![], values: vec![] })
             }
@@ -33,6 +37,8 @@ impl<V: Copy + Default> StateTable<V> {
         match self {
             Self::One(table) => table.len(),
             Self::Two(table) => table.len(),
+            Self::Three(table) => table.len(),
+            Self::Four(table) => table.len(),
             Self::Wide(wide) => wide.values.len(),
         }
     }
@@ -50,6 +56,8 @@ impl<V: Copy + Default> StateTable<V> {
         match self {
             Self::One(table) => renew(table, room, budget),
             Self::Two(table) => renew(table, room, budget),
+            Self::Three(table) => renew(table, room, budget),
+            Self::Four(table) => renew(table, room, budget),
             Self::Wide(wide) => {
                 wide.words.clear();
                 wide.values.clear();
@@ -69,6 +77,8 @@ impl<V: Copy + Default> StateTable<V> {
         match self {
             Self::One(table) => update(table, keys.as_chunks().0, budget, visit),
             Self::Two(table) => update(table, keys.as_chunks().0, budget, visit),
+            Self::Three(table) => update(table, keys.as_chunks().0, budget, visit),
+            Self::Four(table) => update(table, keys.as_chunks().0, budget, visit),
             Self::Wide(wide) => wide.update(keys, budget, visit),
         }
     }
@@ -76,8 +86,10 @@ impl<V: Copy + Default> StateTable<V> {
     #[inline]
     pub fn get(&self, key: &[u64]) -> Option<V> {
         match self {
-            Self::One(table) => table.get([key[0]]),
-            Self::Two(table) => table.get([key[0], key[1]]),
+            Self::One(table) => table.get(whole(key)),
+            Self::Two(table) => table.get(whole(key)),
+            Self::Three(table) => table.get(whole(key)),
+            Self::Four(table) => table.get(whole(key)),
             Self::Wide(wide) => wide.find(key).ok().map(|index| wide.values[index]),
         }
     }
@@ -85,8 +97,10 @@ impl<V: Copy + Default> StateTable<V> {
     #[inline]
     pub fn prefetch(&self, key: &[u64]) {
         match self {
-            Self::One(table) => table.prefetch([key[0]]),
-            Self::Two(table) => table.prefetch([key[0], key[1]]),
+            Self::One(table) => table.prefetch(whole(key)),
+            Self::Two(table) => table.prefetch(whole(key)),
+            Self::Three(table) => table.prefetch(whole(key)),
+            Self::Four(table) => table.prefetch(whole(key)),
             Self::Wide(wide) => wide.indices.prefetch(hash(key)),
         }
     }
@@ -100,16 +114,23 @@ impl<V: Copy + Default> StateTable<V> {
             lists.extend(table.iter());
             (lists.0.into_flattened(), lists.1)
         }
-        budget.reserve(self.len() * (16 + size_of::<V>()))?;
+        budget.reserve(self.len() * (32 + size_of::<V>()))?;
         Ok(match self {
             Self::One(table) => listed(table),
             Self::Two(table) => listed(table),
+            Self::Three(table) => listed(table),
+            Self::Four(table) => listed(table),
             Self::Wide(wide) => {
                 budget.reserve(size_of_val(&wide.words[..]))?;
                 (wide.words.clone(), wide.values.clone())
             }
         })
     }
+}
+
+#[inline(always)]
+fn whole<const WIDTH: usize>(key: &[u64]) -> [u64; WIDTH] {
+    *key.first_chunk().expect("it has the table's width")
 }
 
 #[inline(always)]
@@ -173,9 +194,9 @@ mod tests {
 
     #[test]
     fn states_with_the_same_hash_stay_apart() {
-        let keys = [1, 2, 3].map(|word| [word, 0, hash(&[word, 0]).rotate_left(32)]);
+        let keys = [1, 2, 3].map(|word| [word, 0, 0, 0, hash(&[word, 0, 0, 0]).rotate_left(32)]);
         assert_eq!(keys.map(|key| hash(&key)), [0; 3]);
-        let (mut table, mut news) = (StateTable::new(3), Vec::new());
+        let (mut table, mut news) = (StateTable::new(5), Vec::new());
         let added = [keys[0], keys[1], keys[1]].concat();
         let note = |index, value: &mut usize, is_new| {
             *value = index;

@@ -2,7 +2,8 @@
 
 use super::{Budget, Limit};
 
-/// Those of one parent lie together, and the parents are in order. A column is empty if the space
+/// Those of one parent lie together and the parents are in order, but on bit boards only where ways
+/// are counted or surveyed. A column is empty if the space
 /// has no use for it.
 #[derive(Clone, Default)]
 pub struct Successors {

@@ -135,14 +135,49 @@ impl Compiler<'_> {
         self.sets.spread(first, gates)
     }
 
+    /// Where a slide of one cell at a time is blocked, if the pieces are few: where the board would
+    /// stop it, unless a piece lies on the way there.
+    fn rest(&mut self, rule: &MoveRule, step: &Stencil, from: Set) -> Option<Set> {
+        let (by, occupied) = (step.step?, self.occupied());
+        let is_plain =
+            step.from.len() == 1 && step.needs == [by] && by.row.abs() + by.column.abs() == 1;
+        let is_few = self.sets.is_sparse(from) && self.sets.is_sparse(occupied);
+        (rule.gait() == Gait::SlideUntilBlocked && is_plain && is_few && !self.model.logic.wraps)
+            .then_some(())?;
+        let (from, open, stride) =
+            (self.sets.only_point(from), self.passable(step, NONE), self.key.frame.size.stride(by));
+        let (mut end, column) =
+            (self.stop(open, stride, from.index), self.sets.position(from.index)[1]);
+        for other in self.sets.points(occupied) {
+            let (own, builder) = (self.sets.position(other.index)[1], &mut self.sets.builder);
+            let (first, second, nearer) = if stride > 0 {
+                (from.index, other.index, Binary::Least)
+            } else {
+                (other.index, from.index, Binary::Greatest)
+            };
+            let is_ahead = builder.binary(Binary::Less, first, second);
+            let is_in_line =
+                if by.row == 0 { TRUE } else { builder.binary(Binary::Equal, own, column) };
+            let blocks = builder.fold(Binary::And, [is_ahead, is_in_line, other.is_there]);
+            let before = builder.immediate(Binary::Subtract, other.index, stride as u64);
+            let nearer = builder.binary(nearer, end, before);
+            end = builder.select(blocks, nearer, end);
+        }
+        let goes = self.sets.builder.binary(Binary::Unequal, end, from.index);
+        Some(self.sets.of_point(Point { index: end, is_there: goes }))
+    }
+
     /// The anchors at which a slide or a wander of one piece may end.
     fn ends(&mut self, rule: &MoveRule, steps: &[Stencil], from: Set) -> Option<Set> {
-        let (open, gates) = self.ways(steps, from, rule.gait() == Gait::Wander);
-        let mut ends = self.passed(from, &gates);
-        if rule.gait() == Gait::SlideUntilBlocked {
-            ends = self.sets.without(ends, open[0]);
-            ends = self.sets.bounded(ends, 1);
-        }
+        let ends = self.rest(rule, &steps[0], from).unwrap_or_else(|| {
+            let (open, gates) = self.ways(steps, from, rule.gait() == Gait::Wander);
+            let passed = self.passed(from, &gates);
+            if rule.gait() != Gait::SlideUntilBlocked {
+                return passed;
+            }
+            let end = self.sets.without(passed, open[0]);
+            self.sets.bounded(end, 1)
+        });
         let (own, to) = (self.cover(from, &steps[0].from), self.offsets_name(&steps[0].from));
         let relative = Names([Name::Cells(own), to, Name::Unknown, Name::Unknown]);
         self.filter(ends, rule.when.conjuncts(), relative, &|this, end| {
@@ -174,10 +209,13 @@ impl Compiler<'_> {
 
     /// Makes the action that the program is given, with its `set`. Returns its cost.
     pub fn act(&mut self, rule: &MoveRule, choice: &Choice) -> Option<Node> {
-        let [chosen, start] = [0, 1].map(|operand| {
-            let index = self.sets.builder.input(Input::Operand(operand));
-            self.sets.of_point(Point { index, is_there: TRUE })
-        });
+        let (tag, builder) = (self.sets.builder.input(Input::Operand(0)), &mut self.sets.builder);
+        let indices = [
+            builder.immediate(Binary::ShiftRight, tag, TAG_BITS.into()),
+            builder.immediate(Binary::And, tag, (1 << TAG_BITS) - 1),
+        ];
+        let [chosen, start] =
+            indices.map(|index| self.sets.of_point(Point { index, is_there: TRUE }));
         let names = match choice {
             Choice::Stay => [NONE; 4],
             Choice::Pick => [NONE, chosen, chosen, NONE],
@@ -203,9 +241,8 @@ impl Compiler<'_> {
     fn make(&mut self, stencil: &Stencil, origin: Set) {
         match stencil.step {
             Some(by) => {
-                let end = self.displace(origin, by);
-                let end = self.sets.only_point(end);
-                let end = self.sets.of_point(Point { is_there: TRUE, ..end });
+                let end = self.displace_within(origin, by);
+                let end = self.sets.certain(end);
                 self.send(&stencil.takes[0].0, origin, end);
             }
             None => self.rewrite(&[(stencil.clone(), origin)]),

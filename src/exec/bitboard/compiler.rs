@@ -42,6 +42,9 @@ pub struct Compiler<'a> {
     pub sets: Sets,
     /// Whether every fixed set is a constant.
     pub is_for_one_board: bool,
+    /// Whether every move is followed to its end, to tell why it is none.
+    pub is_survey: bool,
+    stops: Map<(Set, isize), Range<usize>>,
     pub world: World,
     pub names: Names,
     pub held: Vec<Held>,
@@ -56,7 +59,9 @@ pub struct Compiler<'a> {
 }
 
 /// All that has to be worked out for each board.
+#[derive(Default)]
 pub struct Loader {
+    stops: Vec<(Vec<Scalar>, isize, Range<usize>)>,
     windows: Vec<(FixedId, Offset, Vec<Scalar>)>,
     tables: Vec<(Vec<Scalar>, Range<usize>)>,
     values: Option<Range<usize>>,
@@ -78,6 +83,8 @@ impl<'a> Compiler<'a> {
             key,
             sets,
             is_for_one_board: false,
+            is_survey: false,
+            stops: Map::default(),
             world,
             names,
             held,
@@ -137,6 +144,16 @@ impl<'a> Compiler<'a> {
         builder.entry(table.clone(), index)
     }
 
+    /// The first cell that is not `open` on the way from one by a stride. That set is the board's.
+    pub fn stop(&mut self, open: Set, stride: isize, index: Node) -> Node {
+        let builder = &mut self.sets.builder;
+        let table = self
+            .stops
+            .entry((open, stride))
+            .or_insert_with(|| builder.blank_table(self.key.frame.area()));
+        builder.entry(table.clone(), index)
+    }
+
     /// The shifts within the frame that together make an offset. On a wrapped board there are up to
     /// four, and each cell stays on the grid under just one.
     pub fn shifts(&self, by: Offset) -> SmallVec<[Offset; 4]> {
@@ -161,6 +178,11 @@ impl<'a> Compiler<'a> {
             self.shifts(by).into_iter().map(|by| self.sets.shift(set, by)).collect();
         let moved = self.sets.union(each);
         self.sets.bounded(moved, self.sets.most(set))
+    }
+
+    /// The same, if no cell that matters leaves the frame or comes from outside it.
+    pub fn displace_within(&mut self, set: Set, by: Offset) -> Set {
+        if self.model.logic.wraps { self.displace(set, by) } else { self.sets.slip(set, by) }
     }
 
     /// The origins at which a fence stops a step from the cell at an offset.
@@ -192,13 +214,24 @@ impl<'a> Compiler<'a> {
             (id, by, scalars(&self.sets, &words))
         });
         let windows = windows.collect();
+        let stops = self.stops.iter().map(|(&(open, stride), table)| {
+            let words = self.sets.words(open);
+            (scalars(&self.sets, &words), stride, table.clone())
+        });
+        let stops = stops.collect();
         let tables = self
             .sets
             .tables
             .iter()
             .map(|(words, table)| (scalars(&self.sets, words), table.clone()));
-        let loader = Loader { windows, tables: tables.collect(), values: self.values };
-        let tabled = loader.tables.iter().flat_map(|table| table.0.iter().copied());
+        let loader = Loader { windows, stops, tables: tables.collect(), values: self.values };
+        let tabled = loader
+            .tables
+            .iter()
+            .map(|table| &table.0)
+            .chain(loader.stops.iter().map(|stop| &stop.0))
+            .flatten()
+            .copied();
         let constants = self.sets.builder.constants(needed.into_iter().chain(tabled));
         (loader, constants)
     }
@@ -222,6 +255,15 @@ impl Loader {
                     .iter_mut()
                     .zip(0..)
                     .for_each(|(entry, bit)| *entry = (word >> bit & 1).wrapping_neg());
+            }
+        }
+        for (open, stride, table) in &self.stops {
+            for step in 0..table.len() {
+                let cell = if *stride > 0 { table.len() - 1 - step } else { step };
+                let goes_on = constants.value(open[cell / 64]) >> (cell % 64) & 1 == 1;
+                let entries = &mut constants.tables[table.clone()];
+                entries[cell] =
+                    if goes_on { entries[cell.wrapping_add_signed(*stride)] } else { cell as u64 };
             }
         }
         for (entry, index) in

@@ -73,7 +73,7 @@ impl Compiler<'_> {
             let (steps, origins): (Vec<_>, Vec<_>) =
                 own.filter_map(|lot| Some((lot.0.step?, lot.1))).unzip();
             self.relocate(&forms, &origins, |this, index, anchors| {
-                this.displace(anchors, steps[index])
+                this.displace_within(anchors, steps[index])
             });
         }
         // What is taken from one layer, or given to one of its forms, at one offset goes together.
@@ -96,11 +96,11 @@ impl Compiler<'_> {
             }
         }
         for ((form, at), origins) in takes {
-            let anchors = self.displace(origins, at);
+            let anchors = self.displace_within(origins, at);
             self.remove(&[form], anchors);
         }
         for ((form, at), origins) in gives {
-            let anchors = self.displace(origins, at);
+            let anchors = self.displace_within(origins, at);
             self.add(form, anchors);
         }
         self.settle_singles();

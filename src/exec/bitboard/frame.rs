@@ -2,7 +2,7 @@
 
 use crate::board::{Cell, CellSet, Offset, Size};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
     pub grid: Size,
     pub corner: Offset,

@@ -13,6 +13,7 @@ use crate::exec::layout::Field;
 use crate::exec::program::{Builder, FALSE, Input, Node};
 use crate::model::{FormId, Model, Placement, State, VarSlot};
 
+#[derive(Default)]
 pub struct KeyLayout {
     pub frame: Frame,
     pub layers: Vec<Layer>,
@@ -77,13 +78,13 @@ impl KeyLayout {
     }
 
     /// The numbers of the state that a program is given.
-    pub fn load(&self, builder: &mut Builder) -> Vec<Node> {
+    pub fn load(&self, builder: &mut Builder, input: fn(u32) -> Input) -> Vec<Node> {
         let mut number = |fields: &[Field]| {
             let parts = fields.iter().scan(0, |bit, field| {
                 Some((std::mem::replace(bit, *bit + field.mask.count_ones()), field))
             });
             parts.fold(FALSE, |number, (bit, field)| {
-                let word = builder.input(Input::Before(field.word as u32));
+                let word = builder.input(input(field.word as u32));
                 builder.deposit(
                     word,
                     field.mask << field.shift,

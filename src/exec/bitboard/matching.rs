@@ -39,10 +39,11 @@ impl Compiler<'_> {
         })
     }
 
-    /// The origins from which none of some offsets leads into a set.
+    /// Of some origins from which all of some offsets stay within the frame, those from which none
+    /// leads into a set.
     pub fn clear_of(&mut self, set: Set, offsets: &[Offset], origins: Set) -> Set {
         offsets.iter().fold(origins, |origins, &by| {
-            let meets = self.displace(set, -by);
+            let meets = self.displace_within(set, -by);
             self.sets.without(origins, meets)
         })
     }
@@ -146,7 +147,8 @@ impl Compiler<'_> {
             Some(origins)
         } else {
             self.gather(origins, |this, origin| {
-                this.names = Names::of(names_at(this, origin));
+                let only = this.sets.certain(origin);
+                this.names = Names::of(names_at(this, only));
                 let holds =
                     this.fold(Binary::And, &rest, |this, condition| this.truth(condition))?;
                 Some(this.sets.gated(holds, origin))

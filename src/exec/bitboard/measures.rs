@@ -2,7 +2,7 @@
 
 use super::sets::{ALL, NONE, Point, Set, Sets};
 use crate::board::Offset;
-use crate::exec::program::{Binary, FALSE, Node};
+use crate::exec::program::{Binary, FALSE, Node, TRUE};
 
 impl Sets {
     /// The set where a condition holds, and otherwise none.
@@ -95,6 +95,15 @@ impl Sets {
         Some(points.into_iter().map(|point| self.of_point(point)).collect())
     }
 
+    /// A set of at most one cell, where it only matters if it has that.
+    pub fn certain(&mut self, cell: Set) -> Set {
+        if !self.is_sparse(cell) {
+            return cell;
+        }
+        let point = self.only_point(cell);
+        self.of_point(Point { is_there: TRUE, ..point })
+    }
+
     /// A set that is known to have no more cells than this.
     pub fn bounded(&mut self, set: Set, most: u32) -> Set {
         if self.most(set) <= most || self.is_sparse(set) && most > 1 {
@@ -153,7 +162,13 @@ impl Sets {
     }
 
     /// A set, and all that steps lead to from it. Each offset may only lead into its own set.
-    pub fn spread(&mut self, mut reached: Set, gates: &[(Offset, Set)]) -> Set {
+    pub fn spread(&mut self, from: Set, gates: &[(Offset, Set)]) -> Set {
+        let key = (from, gates.to_vec());
+        let reached = self.spreads.get(&key).copied().unwrap_or_else(|| self.grow(from, gates));
+        *self.spreads.entry(key).or_insert(reached)
+    }
+
+    fn grow(&mut self, mut reached: Set, gates: &[(Offset, Set)]) -> Set {
         let grown = |sets: &mut Self, reached: Set, gates: &[(Offset, Set)]| {
             gates.iter().fold(reached, |reached, &(by, gate)| {
                 let moved = sets.shift(reached, by);

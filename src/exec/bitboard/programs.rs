@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use indexmap::IndexMap;
 
+use super::actions::Choice;
 use super::compiler::{Compiler, Loader, Unfit};
 use super::frame::Frame;
 use super::key::KeyLayout;
@@ -13,9 +14,9 @@ use super::stencil::Forms;
 use super::terms::Names;
 use crate::exec::arithmetic::Arithmetic;
 use crate::exec::program::{Binary, Constants, FALSE, Input, Listing, Node, Program, Scalar, TRUE};
-use crate::model::{FixedId, Model, MoveRule, Query, Term, fresh_id};
+use crate::model::{Effect, FixedId, Logic, Model, Pattern, Query, Reads, Term, TermRef, fresh_id};
 
-/// The outputs of a program that makes moves, before the words of the key.
+/// The outputs of a program that makes moves.
 pub mod output {
     pub const LANE: usize = 0;
     pub const IS_MOVE: usize = 1;
@@ -24,52 +25,44 @@ pub mod output {
     pub const REFUSAL: usize = 3;
     pub const CANCELLED: u64 = u64::MAX;
     pub const ENDLESS: u64 = u64::MAX - 1;
+    /// Its words, and then those of `moved` if a finisher needs them.
     pub const KEY: usize = 4;
 }
 
-/// What is emitted under one number.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub rule: u32,
-    /// The program that makes it, and its place among those that the program makes.
-    pub maker: u32,
-    pub variant: u32,
-}
-
+/// Makes the actions of some rules, its variants, which differ only in their constants.
 pub struct Maker {
     pub program: Program,
+    pub rules: Vec<u32>,
     /// For each parameter, its scalar for each variant, and their values on this board.
     scalars: Vec<Vec<Scalar>>,
     pub parameters: Vec<Vec<u64>>,
 }
 
+#[derive(Default)]
 pub struct Programs {
     /// Never the same for two compilations.
     pub id: u64,
     pub key: KeyLayout,
     pub constants: Constants,
     loader: Loader,
-    /// Emits the actions.
+    /// Emits the actions, to a list for each maker.
     pub finder: Program,
-    pub targets: Vec<Target>,
     pub makers: Vec<Maker>,
+    /// If there are several makers, and all rules end with the same effects, this plays those.
+    pub finisher: Option<Program>,
+    pub moved_words: usize,
     /// Each has the lane and then its value as outputs.
     pub goal: Program,
     pub score: Program,
+    /// About how many moves a state has.
+    pub breadth: usize,
+    /// The scalars that the programs use, while they are being made.
+    needed: Vec<Scalar>,
     pub(super) spare: Mutex<Vec<Scratch>>,
 }
 
-/// Gathers the scalars that programs use.
-#[derive(Default)]
-struct Linker(Vec<Scalar>);
-
-impl Linker {
-    fn alone(&mut self, compiler: &mut Compiler, outputs: &[Node]) -> Program {
-        let (program, scalars) = compiler.program(outputs);
-        self.0.extend(scalars);
-        program
-    }
-}
+/// The fillings of each listing, each with the index of its choice.
+type Listings = IndexMap<Listing, Vec<(usize, Vec<Scalar>)>, foldhash::fast::FixedState>;
 
 impl Programs {
     /// With the fixed sets that vary, and that it asked whether the frame confines.
@@ -79,33 +72,20 @@ impl Programs {
         (frame, layers): (Frame, Vec<Layer>),
         is_survey: bool,
     ) -> (Result<Self, Unfit>, Vec<(FixedId, bool)>) {
-        let key = KeyLayout::new(model, frame, layers);
-        let (mut compiler, mut linker) = (Compiler::new(model, forms, &key), Linker::default());
-        let parts = compiler.programs(&mut linker, is_survey);
+        let (key, mut programs) = (KeyLayout::new(model, frame, layers), Self::default());
+        let mut compiler = Compiler::new(model, forms, &key);
+        compiler.is_survey = is_survey;
+        let is_made = programs.make(&mut compiler).is_some();
         let confined = compiler.confined.iter().map(|(&id, &is_confined)| (id, is_confined));
         let confined = confined.filter(|set| model.logic.varies(set.0)).collect();
-        let Some(([finder, goal, score], targets, makers)) = parts else {
+        if !is_made {
             return (
                 Err(compiler.unfit.unwrap_or(Unfit::Because("its loops lie too deep"))),
                 confined,
             );
-        };
-        let (loader, constants) = compiler.finish(linker.0);
-        (
-            Ok(Self {
-                id: fresh_id(),
-                key,
-                constants,
-                loader,
-                finder,
-                targets,
-                makers,
-                goal,
-                score,
-                spare: Mutex::default(),
-            }),
-            confined,
-        )
+        }
+        let (loader, constants) = compiler.finish(std::mem::take(&mut programs.needed));
+        (Ok(Self { id: fresh_id(), key, constants, loader, ..programs }), confined)
     }
 
     pub fn load(&mut self, model: &Model) {
@@ -119,66 +99,159 @@ impl Programs {
     }
 
     pub fn instructions(&self) -> usize {
-        let makers = self.makers.iter().map(|maker| &maker.program);
+        let makers = self.makers.iter().map(|maker| &maker.program).chain(&self.finisher);
         makers.chain([&self.finder, &self.goal, &self.score]).map(Program::len).sum()
+    }
+
+    fn link(&mut self, compiler: &mut Compiler, outputs: &[Node]) -> Program {
+        let (program, scalars) = compiler.program(outputs);
+        self.needed.extend(scalars);
+        program
+    }
+
+    fn make(&mut self, compiler: &mut Compiler) -> Option<()> {
+        let (logic, mut choices) = (compiler.model.logic, Vec::new());
+        for var in &logic.vars {
+            if let Term::Cells(first) = &var.first {
+                compiler.check_confined(first)?;
+            }
+        }
+        compiler.load(Input::Before);
+        let goal = compiler.truth(&logic.goal)?;
+        let score = if let Query::Best { score, .. } = &logic.query {
+            compiler.number(score)?
+        } else {
+            FALSE
+        };
+        [self.goal, self.score] = [goal, score].map(|value| self.link(compiler, &[value]));
+        for (index, stencils) in compiler.forms.of_rules(&compiler.model).into_iter().enumerate() {
+            for choice in compiler.choices(&logic.moves[index], stencils) {
+                let emitted = compiler.builder().emissions();
+                compiler.offer(choices.len() as u32, &logic.moves[index], &choice)?;
+                choices
+                    .extend((compiler.builder().emissions() > emitted).then_some((index, choice)));
+            }
+        }
+        (self.finder, self.breadth) = (self.link(compiler, &[]), choices.len().min(64));
+        let ending = if compiler.is_survey { &[] } else { shared_ending(logic) };
+        let reads_moved =
+            ending.iter().flat_map(Effect::terms).any(|term| term.reads().contains(Reads::MOVED));
+        let mut listings = compiler
+            .listings(&choices, Some((ending.len(), reads_moved)).filter(|_| !ending.is_empty()))?;
+        if !ending.is_empty() && listings.len() > 1 {
+            self.moved_words = if reads_moved { compiler.key.frame.words() } else { 0 };
+            compiler.load(Input::After);
+            let words = (0..compiler.key.frame.words() as u32)
+                .map(|word| compiler.builder().input(Input::Operand(word)))
+                .collect();
+            compiler.world.moved = compiler.sets.of_words(words, u32::MAX);
+            compiler.play(ending)?;
+            let outputs = compiler.conclude(FALSE)?;
+            self.finisher = Some(self.link(compiler, &outputs));
+        } else if !ending.is_empty() {
+            listings = compiler.listings(&choices, None)?;
+        }
+        let mut routes = vec![[0; 2]; choices.len()];
+        for (listing, variants) in listings {
+            let (members, fillings): (Vec<usize>, Vec<_>) = variants.into_iter().unzip();
+            members.iter().zip(0..).for_each(|(&choice, variant)| {
+                routes[choice] = [self.makers.len() as u32, variant]
+            });
+            let ((program, scalars), rules) =
+                (listing.link(&fillings), members.iter().map(|&choice| choices[choice].0 as u32));
+            self.makers.push(Maker {
+                program,
+                rules: rules.collect(),
+                parameters: vec![Vec::new(); scalars.len()],
+                scalars,
+            });
+            self.needed.extend(fillings.into_iter().flatten());
+        }
+        self.finder.route(&routes);
+        if std::env::var("DUMP").is_ok() {
+            self.finder.dump();
+            for m in &self.makers {
+                eprintln!("maker {}", m.rules.len());
+                m.program.dump();
+            }
+            self.finisher.iter().for_each(|p| p.dump());
+        }
+        Some(())
     }
 }
 
-impl Compiler<'_> {
-    fn programs(
-        &mut self,
-        linker: &mut Linker,
-        is_survey: bool,
-    ) -> Option<([Program; 3], Vec<Target>, Vec<Maker>)> {
-        let logic = self.model.logic;
-        for var in &logic.vars {
-            if let Term::Cells(first) = &var.first {
-                self.check_confined(first)?;
+/// The effects that all rules end with, as far as they need nothing of the action.
+fn shared_ending(logic: &Logic) -> &[Effect] {
+    let is_free = |term: TermRef| !term.reads().intersects(Reads::MOVE | Reads::HELD);
+    let stands_alone = |effect: &Effect| {
+        let mut is_alone = effect.terms().iter().all(|term| !term.reads().contains(Reads::HELD));
+        effect.walk(&mut |effect| match effect {
+            Effect::Every(every) => {
+                let mut patterns = every.clauses.iter().map(|clause| &clause.pattern);
+                is_alone &= patterns.all(|it| !matches!(it, Pattern::Jump { targets, .. } if targets.reads().intersects(Reads::MOVE - Reads::FROM)));
             }
-        }
-        self.load();
-        let (start, mut choices) = (self.world.clone(), Vec::new());
-        let goal = self.truth(&logic.goal)?;
-        let score =
-            if let Query::Best { score, .. } = &logic.query { self.number(score)? } else { FALSE };
-        let [goal, score] = [goal, score].map(|value| linker.alone(self, &[value]));
-        for ((index, rule), stencils) in
-            (0..).zip(&logic.moves).zip(self.forms.of_rules(&self.model))
-        {
-            for choice in self.choices(rule, stencils) {
-                let emitted = self.builder().emissions();
-                self.offer(choices.len() as u32, rule, &choice)?;
-                choices.extend((self.builder().emissions() > emitted).then_some((index, choice)));
-            }
-        }
-        let finder = linker.alone(self, &[]);
-        let (mut listings, mut targets) =
-            (IndexMap::<_, Vec<_>, foldhash::fast::FixedState>::default(), Vec::new());
-        for (rule, choice) in choices {
-            (self.world, self.names) = (start.clone(), Names::default());
-            let cost = self.act(&logic.moves[rule as usize], &choice)?;
-            let outputs = self.conclude(&logic.moves[rule as usize], cost, is_survey)?;
-            let (listing, filling) = Listing::of(self.builder(), &outputs);
-            linker.0.extend(&filling);
-            let entry = listings.entry(listing);
-            let (maker, fillings) = (entry.index() as u32, entry.or_default());
-            targets.push(Target { rule, maker, variant: fillings.len() as u32 });
-            fillings.push(filling);
-        }
-        let makers = listings.iter().map(|(listing, fillings)| {
-            let (program, scalars) = listing.link(fillings);
-            Maker { program, parameters: vec![Vec::new(); scalars.len()], scalars }
+            Effect::Set { .. } | Effect::Prune(_) => is_alone &= effect.terms().into_iter().all(is_free),
+            Effect::Repeat { .. } => {}
         });
-        Some(([finder, goal, score], targets, makers.collect()))
+        is_alone
+    };
+    let first = logic
+        .moves
+        .first()
+        .filter(|_| logic.prunes.iter().all(|rule| is_free(rule.condition.as_term())));
+    let effects = first.map_or(&[][..], |rule| &rule.effects);
+    let is_shared = |&at: &usize| {
+        stands_alone(&effects[at])
+            && logic.moves.iter().all(|rule| rule.effects.ends_with(&effects[at..]))
+    };
+    &effects[(0..effects.len()).rev().take_while(is_shared).last().unwrap_or(effects.len())..]
+}
+
+impl Compiler<'_> {
+    /// If a finisher follows, they leave it so many effects, and perhaps pass `moved` on.
+    fn listings(
+        &mut self,
+        choices: &[(usize, Choice)],
+        finisher: Option<(usize, bool)>,
+    ) -> Option<Listings> {
+        let mut listings = Listings::default();
+        self.load(Input::Before);
+        let start = self.world.clone();
+        for (index, (rule, choice)) in choices.iter().enumerate() {
+            (self.world, self.names) = (start.clone(), Names::default());
+            let rule = &self.model.logic.moves[*rule];
+            let cost = self.act(rule, choice)?;
+            self.play(&rule.effects[..rule.effects.len() - finisher.map_or(0, |it| it.0)])?;
+            let outputs = match finisher {
+                Some((_, passes_moved)) => {
+                    let moved =
+                        if passes_moved { self.sets.words(self.world.moved) } else { Vec::new() };
+                    [vec![self.world.is_alive, cost, FALSE], self.packed(), moved].concat()
+                }
+                None => self.conclude(cost)?,
+            };
+            let lane = self.builder().input(Input::Lane);
+            let (listing, filling) = Listing::of(self.builder(), &[&[lane], &outputs[..]].concat());
+            listings.entry(listing).or_default().push((index, filling));
+        }
+        Some(listings)
     }
 
-    /// Takes a move from its action to its end, and returns the program's outputs.
-    fn conclude(&mut self, rule: &MoveRule, cost: Node, is_survey: bool) -> Option<Vec<Node>> {
-        for effect in &rule.effects {
-            self.effect(effect, TRUE)?;
-        }
-        let numbers = self.encode(&self.world.clone());
-        let key = self.key.store(self.builder(), &numbers);
+    /// Before each effect, the lanes whose moves have been cancelled may be dropped.
+    fn play(&mut self, effects: &[Effect]) -> Option<()> {
+        effects.iter().try_for_each(|effect| {
+            let is_long = matches!(effect, Effect::Every(_) | Effect::Repeat { .. })
+                || effect.terms().iter().any(|term| term.reads().contains(Reads::PIECES));
+            if is_long && !self.is_survey {
+                self.sets.builder.narrow(self.world.is_alive);
+            }
+            self.effect(effect, TRUE).map(drop)
+        })
+    }
+
+    /// Judges the state that a move has led to, and returns the program's outputs after the lane.
+    fn conclude(&mut self, cost: Node) -> Option<Vec<Node>> {
+        let key = self.packed();
         let before: Vec<Node> =
             (0..key.len() as u32).map(|word| self.builder().input(Input::Before(word))).collect();
         let is_changed = self.builder().differ(&before, &key);
@@ -192,12 +265,14 @@ impl Compiler<'_> {
             let holds = self.truth(&prune.condition)?;
             refusals.push((self.kill(holds), number));
         }
-        let refusals = refusals.into_iter().filter(|_| is_survey);
+        refusals.retain(|_| self.is_survey);
         let refusals: Vec<Node> = refusals
+            .into_iter()
             .map(|(holds, code)| self.builder().immediate(Binary::And, holds, code))
             .collect();
-        let (lane, refusal) =
-            (self.builder().input(Input::Lane), self.builder().fold(Binary::Or, refusals));
-        Some([lane, self.world.is_alive, cost, refusal].into_iter().chain(key).collect())
+        Some(
+            [vec![self.world.is_alive, cost, self.builder().fold(Binary::Or, refusals)], key]
+                .concat(),
+        )
     }
 }

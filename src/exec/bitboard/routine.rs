@@ -24,7 +24,7 @@ impl<'a> Bitboards<'a> {
     pub fn compiler(&self) -> Compiler<'a> {
         let mut compiler = Compiler::new(&self.model, self.forms, &self.programs.key);
         compiler.is_for_one_board = true;
-        compiler.load();
+        compiler.load(Input::Before);
         compiler
     }
 }
@@ -47,8 +47,8 @@ impl Routine {
 pub(super) fn run_on(
     machine: &mut Machine,
     program: (&Program, &Constants),
-    keys: &[u64],
-    width: usize,
+    (keys, width): (&[u64], usize),
+    first_lane: u64,
 ) {
     machine.run(program, keys.len() / width, &mut |input, register| match input {
         Input::Before(_) if width == 1 => register.copy_from_slice(keys),
@@ -58,7 +58,7 @@ pub(super) fn run_on(
                 .zip(keys.chunks_exact(width))
                 .for_each(|(out, key)| *out = key[word as usize]);
         }
-        _ => unreachable!("it reads only the state"),
+        _ => register.iter_mut().zip(first_lane..).for_each(|(out, lane)| *out = lane),
     });
 }
 
@@ -72,8 +72,12 @@ pub(super) fn evaluate(
     let count = program.0.outputs() - 1;
     values.resize(keys.len() / width * count, 0);
     for (keys, values) in keys.chunks(LANES * width).zip(values.chunks_mut(LANES * count)) {
-        run_on(machine, program, keys, width);
+        run_on(machine, program, (keys, width), 0);
         let lanes = &machine.output(program.0, 0)[..keys.len() / width];
+        if count == 1 && program.0.keeps_order() {
+            values.copy_from_slice(&machine.output(program.0, 1)[..lanes.len()]);
+            continue;
+        }
         for index in 0..count {
             for (&lane, &value) in lanes.iter().zip(machine.output(program.0, 1 + index)) {
                 values[lane as usize * count + index] = value;

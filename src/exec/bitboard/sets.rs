@@ -34,7 +34,8 @@ enum Description {
     Point(Point),
     /// By `And`, `Or`, `Xor` or `Without`.
     Combined(Binary, Set, Set),
-    Shifted(Set, Offset),
+    /// With whether the cells that leave the frame are dropped.
+    Shifted(Set, Offset, bool),
     Chosen(Node, Set, Set),
 }
 
@@ -53,6 +54,7 @@ pub struct Sets {
     all: IndexMap<Description, Facts, foldhash::fast::FixedState>,
     words: HashMap<Set, Vec<Node>>,
     members: HashMap<(Set, Node), Node>,
+    pub(super) spreads: HashMap<(Set, Vec<(Offset, Set)>), Set>,
     /// The sets that differ from board to board, and have a table that says which cells they have.
     pub tables: IndexMap<Vec<Node>, Range<usize>, foldhash::fast::FixedState>,
 }
@@ -60,7 +62,8 @@ pub struct Sets {
 impl Sets {
     pub fn new(frame: Frame) -> Self {
         let (builder, all, words, members, tables) = Default::default();
-        let mut sets = Self { builder, frame, all, words, members, tables };
+        let mut sets =
+            Self { builder, frame, all, words, members, spreads: HashMap::new(), tables };
         let whole = Frame::whole(frame.size).copied(&frame.size.everywhere(), Offset::ZERO);
         assert_eq!([vec![0; frame.words()], whole].map(|words| sets.constant(&words)), [NONE, ALL]);
         sets
@@ -172,6 +175,15 @@ impl Sets {
 
     /// Less what leaves the frame.
     pub fn shift(&mut self, set: Set, by: Offset) -> Set {
+        self.shifted(set, by, true)
+    }
+
+    /// A shift that takes fewer instructions, since what leaves the frame may turn up anywhere.
+    pub fn slip(&mut self, set: Set, by: Offset) -> Set {
+        self.shifted(set, by, self.all[set as usize].is_uniform)
+    }
+
+    fn shifted(&mut self, set: Set, by: Offset, is_exact: bool) -> Set {
         let size = self.frame.size;
         if by == Offset::ZERO {
             set
@@ -181,7 +193,7 @@ impl Sets {
         {
             NONE
         } else {
-            self.derive(Description::Shifted(set, by), self.all[set as usize])
+            self.derive(Description::Shifted(set, by, is_exact), self.all[set as usize])
         }
     }
 
@@ -223,7 +235,7 @@ impl Sets {
                 let (a, b) = (self.words(a), self.words(b));
                 self.builder.zip(operation, &a, &b)
             }
-            Description::Shifted(inner, by) => self.shifted_words(inner, by),
+            Description::Shifted(inner, by, is_exact) => self.shifted_words(inner, by, is_exact),
             Description::Chosen(test, yes, no) => {
                 let pairs = self.words(yes).into_iter().zip(self.words(no));
                 pairs.map(|(yes, no)| self.builder.select(test, yes, no)).collect()
@@ -233,9 +245,13 @@ impl Sets {
         words
     }
 
-    fn shifted_words(&mut self, set: Set, by: Offset) -> Vec<Node> {
+    fn shifted_words(&mut self, set: Set, by: Offset, is_exact: bool) -> Vec<Node> {
+        let arrivals = if is_exact { self.arrivals(by) } else { vec![!0; self.frame.words()] };
         let (source, stride) = (self.words(set), self.frame.size.stride(by));
         let (words, bits) = (stride.div_euclid(64), stride.rem_euclid(64) as u32);
+        if let ([word], false) = (&source[..], is_exact) {
+            return vec![self.builder.immediate(Binary::RotateLeft, *word, bits.into())];
+        }
         let word = |(at, arrivals): (isize, u64)| {
             let parts = [(at - words, !0 << bits), (at - words - 1, !(!0 << bits))];
             parts.into_iter().fold(FALSE, |word, (from, mask)| {
@@ -243,10 +259,7 @@ impl Sets {
                 self.builder.deposit(source, (mask & arrivals).rotate_right(bits), bits, word)
             })
         };
-        (0..)
-            .zip(Frame::whole(self.frame.size).copied(&self.frame.size.everywhere(), -by))
-            .map(word)
-            .collect()
+        (0..).zip(arrivals).map(word).collect()
     }
 
     /// Whether it has the cell with a number. Any answer will do for a number outside the frame.
@@ -274,14 +287,16 @@ impl Sets {
                 let (a, b) = (self.contains(a, index), self.contains(b, index));
                 self.builder.binary(operation, a, b)
             }
-            Description::Shifted(inner, by) => {
-                let arrivals = self.constant(&self.arrivals(by));
+            Description::Shifted(inner, by, is_exact) => {
                 let source = self.builder.immediate(
                     Binary::Subtract,
                     index,
                     self.frame.size.stride(by) as u64,
                 );
-                let (arrives, has) = (self.contains(arrivals, index), self.contains(inner, source));
+                let (arrives, has) = (
+                    if is_exact { self.stays(index, -by) } else { TRUE },
+                    self.contains(inner, source),
+                );
                 self.builder.and(arrives, has)
             }
             Description::Chosen(test, yes, no) => {
@@ -291,6 +306,19 @@ impl Sets {
         });
         self.members.insert((set, index), has);
         has
+    }
+
+    /// Whether an offset from the cell with a number stays within the frame.
+    fn stays(&mut self, index: Node, by: Offset) -> Node {
+        let (size, column) = (self.frame.size, self.position(index)[1]);
+        let mut fits = |at: Node, by: i64, end: u32| match by {
+            ..0 => self.builder.within(at, -by, i64::MAX),
+            0 => TRUE,
+            _ => self.builder.within(at, i64::MIN, i64::from(end) - 1 - by),
+        };
+        let in_rows = fits(index, i64::from(by.row) * i64::from(size.width), size.area());
+        let in_columns = fits(column, by.column.into(), size.width);
+        self.builder.and(in_rows, in_columns)
     }
 
     fn look_up(&mut self, set: Set, words: Vec<Node>, index: Node) -> Node {
@@ -328,11 +356,11 @@ impl Sets {
                     sets.builder.binary(operation, point.is_there, has)
                 })
             }
-            Description::Shifted(inner, by) => {
-                let sources = self.constant(&self.arrivals(-by));
-                let (inner, stride) = (self.and(inner, sources), self.frame.size.stride(by) as u64);
-                let mut points = self.points(inner);
+            Description::Shifted(inner, by, is_exact) => {
+                let (mut points, stride) = (self.points(inner), self.frame.size.stride(by) as u64);
                 for point in &mut points {
+                    let stays = if is_exact { self.stays(point.index, by) } else { TRUE };
+                    point.is_there = self.builder.and(point.is_there, stays);
                     point.index = self.builder.immediate(Binary::Add, point.index, stride);
                 }
                 points

@@ -3,8 +3,7 @@
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::actions::TAG_BITS;
-use super::programs::{Programs, output};
+use super::programs::{Maker, Programs, output};
 use super::routine::{evaluate, run_on};
 use super::stencil::{Forms, Rank, Recipe};
 use crate::exec::Fired;
@@ -42,9 +41,11 @@ impl<'a> Bitboards<'a> {
         fired: Option<&'a Fired>,
         budget: &'a Budget<'a>,
     ) -> Runner<'a> {
+        let groups = fired.is_some() || self.model.logic.query.counts_ways();
         Runner {
             programs: self.programs,
             has_costs,
+            groups,
             fired,
             budget,
             scratch: self.programs.scratch(budget),
@@ -55,19 +56,19 @@ impl<'a> Bitboards<'a> {
 /// The buffers of one thread, which are kept from board to board.
 pub struct Scratch {
     machine: Machine,
-    /// By maker.
-    actions: Vec<Vec<Emitted>>,
-    /// The moves in the order in which they were made, and their order by parent.
-    made: Successors,
+    /// By maker, each with its parent as its lane and its variant as its label.
+    actions: Vec<Emitted>,
+    /// The moves that have yet to be finished, and the words of `moved` in each.
+    halfway: Successors,
+    moved: Vec<u64>,
     order: Vec<u32>,
-    firsts: Vec<u32>,
     values: Vec<u64>,
 }
 
 impl Scratch {
     fn new(budget: &Budget) -> Self {
-        let (actions, made, order, firsts, values) = Default::default();
-        Self { machine: Machine::new(budget.tuning.level), actions, made, order, firsts, values }
+        let (actions, halfway, moved, order, values) = Default::default();
+        Self { machine: Machine::new(budget.tuning.level), actions, halfway, moved, order, values }
     }
 }
 
@@ -81,6 +82,8 @@ impl Programs {
 pub struct Runner<'a> {
     programs: &'a Programs,
     has_costs: bool,
+    /// Whether the successors of each state have to lie together.
+    groups: bool,
     fired: Option<&'a Fired>,
     budget: &'a Budget<'a>,
     scratch: Scratch,
@@ -93,6 +96,40 @@ impl Drop for Runner<'_> {
     }
 }
 
+/// Fills a register with one word of each of some items of a width.
+#[inline(always)]
+fn load(register: &mut [u64], items: &[u64], indices: &[u32], (width, word): (usize, u32)) {
+    let (items, lanes) = (&items[word as usize..], register.iter_mut().zip(indices));
+    lanes.for_each(|(out, &index)| *out = items[index as usize * width]);
+}
+
+/// The lanes of a run that are moves.
+struct Outcome<'a> {
+    machine: &'a Machine,
+    program: &'a Program,
+    lanes: &'a [u32],
+}
+
+impl Outcome<'_> {
+    fn column(&self, output: usize) -> impl Iterator<Item = u64> {
+        let values = self.machine.output(self.program, output);
+        self.lanes.iter().map(|&lane| values[lane as usize % LANES])
+    }
+
+    /// Adds so many outputs of each to a list, end to end.
+    fn append(&self, list: &mut Vec<u64>, first: usize, count: usize) {
+        if count == 1 {
+            return list.extend(self.column(first));
+        }
+        let known = list.len();
+        list.resize(known + self.lanes.len() * count, 0);
+        for word in 0..count {
+            let items = list[known..].chunks_exact_mut(count);
+            items.zip(self.column(first + word)).for_each(|(item, value)| item[word] = value);
+        }
+    }
+}
+
 impl Runner<'_> {
     /// The value of the goal or the score in each of some states.
     pub fn judge(&mut self, program: &Program, keys: &[u64]) -> &[u64] {
@@ -102,95 +139,158 @@ impl Runner<'_> {
         values
     }
 
-    /// Lists the actions for each maker, each with its parent as its lane.
     fn find(&mut self, keys: &[u64]) -> Result<(), Limit> {
-        let (Programs { finder, targets, makers, constants, .. }, width) =
+        let (Programs { finder, makers, constants, key, .. }, Scratch { machine, actions, .. }) =
+            (self.programs, &mut self.scratch);
+        actions.resize_with(makers.len(), Emitted::default);
+        actions.iter_mut().for_each(|list| list.len = 0);
+        std::mem::swap(actions, &mut machine.emitted);
+        for (keys, first) in keys.chunks(LANES * key.width).zip((0..).step_by(LANES)) {
+            run_on(machine, (finder, constants), (keys, key.width), first);
+        }
+        std::mem::swap(actions, &mut machine.emitted);
+        Successors::reserve(actions.iter().map(|list| list.len).sum(), 2 * key.width, self.budget)
+    }
+
+    /// Makes the actions of one maker, with their effects as far as it goes.
+    fn make(
+        &mut self,
+        index: usize,
+        keys: &[u64],
+        successors: &mut Successors,
+    ) -> Result<(), Limit> {
+        let (Programs { makers, constants, key, moved_words, .. }, width) =
             (self.programs, self.programs.key.width);
-        let Scratch { machine, actions, .. } = &mut self.scratch;
-        actions.resize_with(makers.len(), Vec::new);
-        actions.iter_mut().for_each(Vec::clear);
-        for (keys, first) in keys.chunks(LANES * width).zip((0..).step_by(LANES)) {
-            machine.emitted.clear();
-            run_on(machine, (finder, constants), keys, width);
-            Successors::reserve(machine.emitted.len(), 2 * width, self.budget)?;
-            for run in machine.emitted.chunk_by(|a, b| a.target == b.target) {
-                let own = run.iter().map(|found| Emitted { lane: found.lane + first, ..*found });
-                actions[targets[run[0].target as usize].maker as usize].extend(own);
+        let Scratch { machine, actions, order, moved, .. } = &mut self.scratch;
+        let (Maker { program, parameters, rules, .. }, actions) = (&makers[index], &actions[index]);
+        for first in (0..actions.len).step_by(LANES) {
+            let range = first..actions.len.min(first + LANES);
+            let (parents, tags, variants) = (
+                &actions.lanes[range.clone()],
+                &actions.tags[range.clone()],
+                &actions.labels[range],
+            );
+            let left =
+                machine.run(
+                    (program, constants),
+                    parents.len(),
+                    &mut |input, register| match input {
+                        Input::Before(word) => load(register, keys, parents, (width, word)),
+                        Input::Lane => {
+                            let lanes = register.iter_mut().zip(parents.iter().zip(variants));
+                            lanes.for_each(|(out, (&parent, &variant))| {
+                                *out = u64::from(variant) << 32 | u64::from(parent)
+                            });
+                        }
+                        Input::Parameter(index) => {
+                            let values = &parameters[index as usize];
+                            for (register, variants) in
+                                register.chunks_mut(16).zip(variants.chunks(16))
+                            {
+                                match variants.first_chunk::<16>() {
+                                    Some(all) if *all == [all[0]; 16] => {
+                                        register[..16].fill(values[all[0] as usize])
+                                    }
+                                    _ => load(register, values, variants, (1, 0)),
+                                }
+                            }
+                        }
+                        _ => {
+                            register.iter_mut().zip(tags).for_each(|(out, &tag)| *out = tag.into())
+                        }
+                    },
+                );
+            let is_move = machine.output(program, output::IS_MOVE);
+            select(order, left, |lane| is_move[lane % LANES] != 0);
+            let outcome = Outcome { machine, program, lanes: order };
+            successors.parents.extend(outcome.column(output::LANE).map(|lane| lane as u32));
+            outcome.append(&mut successors.keys, output::KEY, key.width);
+            outcome.append(moved, output::KEY + key.width, *moved_words);
+            outcome.append(&mut successors.costs, output::COST, self.has_costs.into());
+            if let Some(fired) = self.fired {
+                note(fired, rules, machine, program, left);
+            }
+            if first > 0 {
+                self.budget.spend(0)?;
             }
         }
         Ok(())
     }
 
-    fn make(&mut self, keys: &[u64]) -> Result<(), Limit> {
-        let (Programs { targets, makers, constants, .. }, width) =
+    /// Takes the moves that are halfway through the effects that all rules end with.
+    fn finish(
+        &mut self,
+        program: &Program,
+        keys: &[u64],
+        halfway: &Successors,
+        successors: &mut Successors,
+    ) {
+        let (Programs { constants, moved_words, .. }, width) =
             (self.programs, self.programs.key.width);
-        let Scratch { machine, actions, made, order, .. } = &mut self.scratch;
-        let mut meter = self.budget.meter(64);
-        made.clear();
-        for (maker, actions) in makers.iter().zip(&*actions) {
-            for actions in actions.chunks(LANES) {
-                meter.pause()?;
-                machine.run((&maker.program, constants), actions.len(), &mut |input, register| {
-                    let lanes = register.iter_mut().zip(actions);
-                    match input {
-                        Input::Before(word) => lanes.for_each(|(out, it)| {
-                            *out = keys[it.lane as usize * width + word as usize]
-                        }),
-                        Input::Operand(0) => lanes
-                            .for_each(|(out, it)| *out = (it.bit + (it.tag >> TAG_BITS)).into()),
-                        Input::Operand(_) => {
-                            lanes.for_each(|(out, it)| *out = (it.tag % (1 << TAG_BITS)).into())
-                        }
-                        Input::Parameter(index) => {
-                            let values = &maker.parameters[index as usize];
-                            lanes.for_each(|(out, it)| {
-                                *out = values[targets[it.target as usize].variant as usize]
-                            });
-                        }
-                        _ => unreachable!("it reads nothing else"),
+        let Scratch { machine, moved, order, .. } = &mut self.scratch;
+        for (parents, first) in halfway.parents.chunks(LANES).zip((0..).step_by(LANES)) {
+            let left = machine.run((program, constants), parents.len(), &mut |input, register| {
+                let (items, width, word) = match input {
+                    Input::Before(word) => return load(register, keys, parents, (width, word)),
+                    Input::After(word) => (&halfway.keys, width, word),
+                    Input::Operand(word) => (&*moved, *moved_words, word),
+                    _ => {
+                        return register
+                            .iter_mut()
+                            .zip(first as u64..)
+                            .for_each(|(out, lane)| *out = lane);
                     }
-                });
-                let column = |index| machine.output(&maker.program, index);
-                let (lanes, is_move) = (column(output::LANE), column(output::IS_MOVE));
-                select(order, actions.len(), |lane| is_move[lane] != 0);
-                let action = |&at: &u32| &actions[lanes[at as usize] as usize];
-                made.parents.extend(order.iter().map(|at| action(at).lane));
-                made.operators.extend(order.iter().map(|at| action(at).target));
-                if self.has_costs {
-                    made.costs.extend(order.iter().map(|&at| column(output::COST)[at as usize]));
-                }
-                let first = made.keys.len();
-                made.keys.resize(first + order.len() * width, 0);
-                for word in 0..width {
-                    let (values, keys) =
-                        (column(output::KEY + word), made.keys[first..].chunks_exact_mut(width));
-                    keys.zip(&*order).for_each(|(key, &at)| key[word] = values[at as usize]);
-                }
-                for (fired, at) in self
-                    .fired
-                    .into_iter()
-                    .flat_map(|fired| (0..actions.len()).map(move |at| (fired, at)))
-                {
-                    let rule = targets[action(&(at as u32)).target as usize].rule as usize;
-                    let flag = match (is_move[at], column(output::REFUSAL)[at]) {
-                        (1.., _) => &fired.moves[rule],
-                        (_, 0) => continue,
-                        (_, output::CANCELLED) => &fired.cancelled[rule],
-                        (_, output::ENDLESS) => &fired.endless[rule],
-                        (_, prune) => &fired.prunes[prune as usize - 1],
-                    };
-                    flag.store(true, Relaxed);
-                }
-            }
+                };
+                let items = items[first * width..].chunks_exact(width);
+                register.iter_mut().zip(items).for_each(|(out, item)| *out = item[word as usize]);
+            });
+            let is_move = machine.output(program, output::IS_MOVE);
+            select(order, left, |lane| is_move[lane % LANES] != 0);
+            let outcome = Outcome { machine, program, lanes: order };
+            let lanes = || outcome.column(output::LANE).map(|lane| lane as usize);
+            successors.parents.extend(lanes().map(|lane| halfway.parents[lane]));
+            successors
+                .costs
+                .extend(lanes().take(halfway.costs.len()).map(|lane| halfway.costs[lane]));
+            outcome.append(&mut successors.keys, output::KEY, width);
         }
-        Ok(())
+    }
+
+    fn group_by_parent(&mut self, successors: &mut Successors) {
+        let Scratch { halfway: made, order, .. } = &mut self.scratch;
+        std::mem::swap(made, successors);
+        order.clear();
+        order.extend(0..made.len() as u32);
+        order.sort_by_key(|&at| made.parents[at as usize]);
+        successors.canonical.clear();
+        gather(&mut successors.keys, &made.keys, order, self.programs.key.width);
+        gather(&mut successors.parents, &made.parents, order, 1);
+        gather(&mut successors.costs, &made.costs, order, 1);
+    }
+}
+
+/// Notes what became of each of the first lanes of a maker's run.
+fn note(fired: &Fired, rules: &[u32], machine: &Machine, program: &Program, lanes: usize) {
+    let [owners, are_moves, refusals] = [output::LANE, output::IS_MOVE, output::REFUSAL]
+        .map(|index| machine.output(program, index));
+    for lane in 0..lanes {
+        let rule = rules[(owners[lane] >> 32) as usize] as usize;
+        let flag = match (are_moves[lane], refusals[lane]) {
+            (1.., _) => &fired.moves[rule],
+            (_, 0) => continue,
+            (_, output::CANCELLED) => &fired.cancelled[rule],
+            (_, output::ENDLESS) => &fired.endless[rule],
+            (_, prune) => &fired.prunes[prune as usize - 1],
+        };
+        if !flag.load(Relaxed) {
+            flag.store(true, Relaxed);
+        }
     }
 }
 
 impl Space for Runner<'_> {
     fn nature(&self) -> Nature {
-        let Programs { key, targets, .. } = self.programs;
-        let (width, breadth) = (key.width, targets.len().min(64));
+        let (width, breadth) = (self.programs.key.width, self.programs.breadth);
         Nature {
             width,
             breadth,
@@ -213,29 +313,28 @@ impl Space for Runner<'_> {
         _: Option<&[u32]>,
         successors: &mut Successors,
     ) -> Result<(), Limit> {
-        let width = self.programs.key.width;
         self.find(keys)?;
-        self.make(keys)?;
-        let Scratch { made, order, firsts, .. } = &mut self.scratch;
-        firsts.clear();
-        firsts.resize(keys.len() / width, 0);
-        made.parents.iter().for_each(|&parent| firsts[parent as usize] += 1);
-        firsts.iter_mut().fold(0, |first, count| first + std::mem::replace(count, first));
-        order.resize(made.len(), 0);
-        for (&parent, at) in made.parents.iter().zip(0..) {
-            order[firsts[parent as usize] as usize] = at;
-            firsts[parent as usize] += 1;
+        self.scratch.moved.clear();
+        successors.clear();
+        (0..self.programs.makers.len()).try_for_each(|maker| self.make(maker, keys, successors))?;
+        if let Some(finisher) = &self.programs.finisher {
+            let halfway = std::mem::replace(successors, std::mem::take(&mut self.scratch.halfway));
+            successors.clear();
+            self.finish(finisher, keys, &halfway, successors);
+            self.scratch.halfway = halfway;
         }
-        successors.canonical.clear();
-        gather(&mut successors.keys, &made.keys, order, width);
-        gather(&mut successors.parents, &made.parents, order, 1);
-        gather(&mut successors.operators, &made.operators, order, 1);
-        gather(&mut successors.costs, &made.costs, order, 1);
+        if self.groups {
+            self.group_by_parent(successors);
+        }
+        successors.operators.resize(successors.len(), 0);
         Ok(())
     }
 
     fn goals(&mut self, keys: &[u64], goals: &mut Vec<u32>) {
         let holds = self.judge(&self.programs.goal, keys);
-        select(goals, holds.len(), |at| holds[at] != 0);
+        goals.clear();
+        if holds.iter().fold(0, |any, holds| any | holds) != 0 {
+            select(goals, holds.len(), |at| holds[at] != 0);
+        }
     }
 }

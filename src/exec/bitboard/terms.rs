@@ -144,7 +144,7 @@ impl Compiler<'_> {
     /// differ from origin to origin, each cell is taken as the origin.
     pub fn window(&mut self, term: &Cells, by: Offset) -> Option<Set> {
         self.has_room()?;
-        let is_relative = self.is_relative(term.reads());
+        let is_relative = !self.names.relative().is_empty() && self.is_relative(term.reads());
         let whole = match term {
             Cells::Fixed(id) => return Some(self.fixed(*id, by)),
             _ if by != Offset::ZERO && !is_relative && self.home(term) == Some(Offset::ZERO) => {

@@ -5,7 +5,7 @@ use super::layers::Layer;
 use super::sets::{NONE, Point, Set};
 use super::stencil::Rank;
 use crate::board::Offset;
-use crate::exec::program::{Binary, FALSE, Node, TRUE};
+use crate::exec::program::{Binary, FALSE, Input, Node, TRUE};
 
 #[derive(Clone, Default)]
 pub struct World {
@@ -24,9 +24,9 @@ pub struct World {
 
 impl Compiler<'_> {
     /// Takes up the state that the program is given.
-    pub fn load(&mut self) {
+    pub fn load(&mut self, input: fn(u32) -> Input) {
         let (key, words) = (self.key, self.key.frame.words());
-        let mut numbers = key.load(&mut self.sets.builder).into_iter();
+        let mut numbers = key.load(&mut self.sets.builder, input).into_iter();
         let mut world = World { is_alive: TRUE, ..World::default() };
         for layer in &key.layers {
             world.planes.push(if layer.is_single {
@@ -77,10 +77,15 @@ impl Compiler<'_> {
         numbers
     }
 
+    /// The words of the key.
+    pub fn packed(&mut self) -> Vec<Node> {
+        let numbers = self.encode(&self.world.clone());
+        self.key.store(&mut self.sets.builder, &numbers)
+    }
+
     /// Each bit of the first key with its place in the present one, if bits have only been moved.
     pub fn traced_key(&mut self) -> Option<Vec<[usize; 2]>> {
-        let numbers = self.encode(&self.world.clone());
-        let key = self.key.store(&mut self.sets.builder, &numbers);
+        let key = self.packed();
         self.sets.builder.trace(&key)
     }
 
@@ -283,9 +288,9 @@ impl Compiler<'_> {
         if condition == FALSE { FALSE } else { builder.and(is_alive, condition) }
     }
 
-    /// The cells that lie at some offsets from any of a set's.
+    /// The cells that lie at some offsets from any of a set's, none of which is outside the frame.
     pub fn cover(&mut self, origins: Set, offsets: &[Offset]) -> Set {
-        let each: Vec<Set> = offsets.iter().map(|&by| self.displace(origins, by)).collect();
+        let each: Vec<Set> = offsets.iter().map(|&by| self.displace_within(origins, by)).collect();
         self.sets.union(each)
     }
 }

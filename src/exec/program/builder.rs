@@ -367,9 +367,19 @@ impl Builder {
     pub fn emit(&mut self, (target, first_bit): (u32, u32), [bits, gate, tag]: [Node; 3]) {
         if bits != FALSE && gate != FALSE {
             let lane = self.input(Input::Lane);
-            let emit =
-                self.compute(Operation::Emit { target, first_bit }, &[bits, gate, tag, lane]);
+            let emit = self.compute(
+                Operation::Emit { list: target, label: 0, first_bit },
+                &[bits, gate, tag, lane],
+            );
             self.emissions.push(emit);
+        }
+    }
+
+    /// Lets the program drop the lanes in which a condition does not hold, from here on.
+    pub fn narrow(&mut self, condition: Node) {
+        if self.scalar(condition).is_none() {
+            let narrow = self.compute(Operation::Narrow, &[condition]);
+            self.emissions.push(narrow);
         }
     }
 

@@ -6,9 +6,9 @@
 use hashbrown::HashMap;
 
 use super::builder::Definition;
+use super::kernels::code_of;
 use super::loops::LoopId;
-use super::machine::fuses;
-use super::{Binary, Builder, Node, Operation, Scalar};
+use super::{Binary, Builder, Input, Node, Operation, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Operand {
@@ -54,11 +54,17 @@ impl Listing {
         lister.count_uses(roots().collect());
         let mut placed = hashbrown::HashSet::new();
         roots().for_each(|node| lister.place(node, &mut placed));
-        // Loops change the order of the lanes, so the inputs come before them.
+        // If the order of the lanes may change, the inputs come first.
+        let lane = outputs.first().filter(|&&node| {
+            matches!(
+                builder.definition(node),
+                Definition::Computed(Operation::Input(Input::Lane), _)
+            )
+        });
         let is_input = |node: &Node| {
             matches!(builder.definition(*node), Definition::Computed(Operation::Input(_), _))
         };
-        if let Some(nodes) = lister.blocks.get_mut(&None).filter(|_| !builder.loops.is_empty()) {
+        if let Some(nodes) = lister.blocks.get_mut(&None).filter(|_| lane.is_some()) {
             nodes.sort_by_key(|node| !is_input(node));
         }
         lister.list(None);
@@ -127,7 +133,7 @@ impl Lister<'_> {
                     return None;
                 };
                 let is_own = self.uses.get(&inside) == Some(&1) && owner(inside) == owner(node);
-                (is_own && fuses(inner, outer))
+                (is_own && code_of(Operation::Fused(inner, outer)).is_some())
                     .then_some((Operation::Fused(inner, outer), [x, y, other, 0]))
             });
         // An operand that takes in a rotation is better left to do so.

@@ -1,25 +1,27 @@
 //! Runs programs.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch, mask32x16, u32x16};
 
-use super::{Address, Binary, Constants, Input, Instruction, Loop, Operation, Program};
+use super::{Address, Constants, Input, Loop, Operation, Program, kernels};
 
 /// The most lanes of one run.
 pub const LANES: usize = 256;
 /// The lanes that are worked on together.
-const BLOCK: usize = 16;
+pub(super) const BLOCK: usize = 16;
 /// One more than is needed, so that registers do not share their places in the cache.
 pub(super) const REGISTER_BLOCKS: u32 = (LANES / BLOCK + 1) as u32;
 
-type Block = [u64; BLOCK];
+pub(super) type Block = [u64; BLOCK];
 
-/// One bit that an `Emit` found.
-#[derive(Clone, Copy, Debug, Default)]
+/// What `Emit`s have added to one list, a column each. The columns have room to spare.
+#[derive(Default)]
 pub struct Emitted {
-    pub target: u32,
-    pub bit: u32,
-    pub tag: u32,
-    pub lane: u32,
+    pub len: usize,
+    pub labels: Vec<u32>,
+    pub lanes: Vec<u32>,
+    /// With the number of the bit added from bit 16 on.
+    pub tags: Vec<u32>,
 }
 
 pub struct Machine {
@@ -29,7 +31,7 @@ pub struct Machine {
     first_word: usize,
     /// The lanes that were in use when each of the enclosing loops began.
     outer_lanes: Vec<usize>,
-    /// What runs have emitted, until the caller takes it.
+    /// The caller makes the lists, and empties them.
     pub emitted: Vec<Emitted>,
 }
 
@@ -38,186 +40,141 @@ impl Machine {
         Self { level, words: vec![], first_word: 0, outer_lanes: vec![], emitted: vec![] }
     }
 
-    /// `load` fills a register with an input, for each of the lanes.
+    /// `load` fills a register with an input, for each of the lanes. Returns how many lanes are
+    /// left, which is all of them unless the program narrows.
     pub fn run(
         &mut self,
         (program, constants): (&Program, &Constants),
         lanes: usize,
         load: &mut dyn FnMut(Input, &mut [u64]),
-    ) {
-        if self.words.len() < (program.blocks + 1) * BLOCK {
-            self.words.resize((program.blocks + 1) * BLOCK, 0);
+    ) -> usize {
+        if self.words.len() < (program.blocks + 2) * BLOCK {
+            self.words.resize((program.blocks + 2) * BLOCK, 0);
             self.first_word = self.words.as_ptr().align_offset(64).min(BLOCK);
         }
-        dispatch!(self.level, _ => self.execute(program, constants, lanes, load));
+        assert!(lanes <= LANES);
+        dispatch!(self.level, simd => self.execute(simd, (program, constants), lanes, load))
     }
 
     /// One of the results of the last run, in its first lanes.
-    pub fn output(&self, program: &Program, index: usize) -> &[u64] {
-        &self.words[self.first_word + program.outputs[index] as usize * BLOCK..][..LANES]
+    #[inline]
+    pub fn output(&self, program: &Program, index: usize) -> &[u64; LANES] {
+        let first = self.first_word + program.outputs[index] as usize * BLOCK;
+        self.words[first..].first_chunk().expect("it is a register")
     }
 
     #[inline(always)]
-    fn execute(
+    #[expect(unsafe_code, reason = "see the kernels")]
+    fn execute<S: Simd>(
         &mut self,
-        program: &Program,
-        constants: &Constants,
+        simd: S,
+        (program, constants): (&Program, &Constants),
         mut lanes: usize,
         load: &mut dyn FnMut(Input, &mut [u64]),
-    ) {
+    ) -> usize {
         let blocks = self.words[self.first_word..].as_chunks_mut::<BLOCK>().0;
         for (block, &scalar) in blocks.iter_mut().zip(&program.scalars) {
             *block = [constants.value(scalar); BLOCK];
         }
-        let mut next = 0;
-        while let Some(instruction) = program.instructions.get(next) {
-            next += 1;
-            let (target, count) = (instruction.target as usize, lanes.div_ceil(BLOCK));
+        let mut rest = &program.instructions[..];
+        while lanes > 0 {
+            // SAFETY: a program's addresses are those of its scalars, which take no steps, and of its
+            // registers, which have a block for all the lanes. There is room for all its blocks.
+            rest = unsafe {
+                kernels::run(rest, blocks.as_mut_ptr(), lanes.div_ceil(BLOCK), &constants.tables)
+            };
+            let Some(instruction) = rest.split_off_first() else { break };
+            let target = instruction.target as usize;
             match instruction.operation {
-                Operation::Input(Input::Lane) => {
-                    let register = &mut blocks[target..][..count].as_flattened_mut();
-                    register.iter_mut().zip(0..).for_each(|(out, lane)| *out = lane);
-                }
                 Operation::Input(input) => {
-                    load(input, &mut blocks[target..].as_flattened_mut()[..lanes]);
+                    load(input, &mut blocks.as_flattened_mut()[target / 8..][..lanes])
                 }
-                Operation::Copy => map(blocks, instruction, count, |[a]| a),
-                Operation::Binary(operation) => binary(operation, blocks, instruction, count),
-                Operation::Fused(inner, outer) => fused([inner, outer], blocks, instruction, count),
-                Operation::Select => {
-                    map(blocks, instruction, count, |[test, a, b]| a & test | b & !test);
-                }
-                Operation::Lookup => {
-                    let tables = &constants.tables[..];
-                    map(blocks, instruction, count, |[index, first, last]| {
-                        tables[(first.wrapping_add(index.min(last)) as usize).min(tables.len() - 1)]
-                    });
-                }
-                Operation::Emit { target, first_bit } => {
-                    let label = Emitted { target, bit: first_bit, tag: 0, lane: 0 };
-                    emit(blocks, instruction.operands, lanes, label, &mut self.emitted);
+                Operation::Emit { first_bit, label, .. } => {
+                    emit(
+                        simd,
+                        blocks,
+                        &instruction.operands,
+                        [first_bit, label],
+                        lanes,
+                        &mut self.emitted[target],
+                    );
                 }
                 Operation::Begin => self.outer_lanes.push(lanes),
-                Operation::Repeat => {
-                    let (own, again) = (&program.loops[target], instruction.operands[0]);
-                    lanes = go_round(blocks, again, (own, next - own.first), lanes);
-                    if lanes == 0 {
-                        lanes = self.outer_lanes.pop().expect("a loop has begun");
-                    } else {
-                        next = own.first;
-                    }
+                Operation::Narrow => {
+                    lanes = narrow(blocks, instruction.operands[0], &program.loops[target], lanes)
                 }
+                _ => match narrow(blocks, instruction.operands[0], &program.loops[target], lanes) {
+                    0 => lanes = self.outer_lanes.pop().expect("a loop has begun"),
+                    left => {
+                        (lanes, rest) = (left, &program.instructions[program.loops[target].first..])
+                    }
+                },
             }
         }
+        lanes
     }
 }
 
 #[inline(always)]
 fn block_of(blocks: &[Block], address: Address, index: usize) -> &Block {
-    &blocks[address.block as usize + address.step as usize * index]
+    &blocks[(address.first as usize + address.step as usize * index) / size_of::<Block>()]
 }
 
 #[inline(always)]
-fn map<const N: usize>(
-    blocks: &mut [Block],
-    instruction: &Instruction,
-    count: usize,
-    compute: impl Fn([u64; N]) -> u64,
-) {
-    let (operands, target) = (instruction.operands, instruction.target as usize);
-    for index in 0..count {
-        let (mut sources, mut out) = ([&[0; BLOCK]; N], [0; BLOCK]);
-        for operand in 0..N {
-            sources[operand] = block_of(blocks, operands[operand], index);
-        }
-        for lane in 0..BLOCK {
-            let mut values = [0; N];
-            for operand in 0..N {
-                values[operand] = sources[operand][lane];
-            }
-            out[lane] = compute(values);
-        }
-        blocks[target + index] = out;
+fn halved<S: Simd>(simd: S, block: &Block, half: impl Fn(u64) -> u32) -> u32x16<S> {
+    let mut halves = [0; BLOCK];
+    for lane in 0..BLOCK {
+        halves[lane] = half(block[lane]);
     }
+    u32x16::from_slice(simd, &halves)
 }
-
-#[inline(always)]
-fn binary(operation: Binary, blocks: &mut [Block], instruction: &Instruction, count: usize) {
-    macro_rules! a_loop_for_each {
-        ($($name:ident)*) => {
-            match operation {
-                $(Binary::$name => map(blocks, instruction, count, |[a, b]| Binary::$name.apply(a, b)),)*
-            }
-        };
-    }
-    a_loop_for_each!(And Or Xor Without Unless Add Subtract Multiply Divide Equal Unequal Less Least
-        Greatest ShiftRight RotateLeft ShiftLeft CountShared);
-}
-
-macro_rules! fusions {
-    ($($inner:ident)*; $outers:tt) => {
-        /// Whether there is an instruction for one operation on the result of another.
-        pub(super) fn fuses(inner: Binary, outer: Binary) -> bool {
-            matches!(inner, $(Binary::$inner)|*) && fusions!(@has outer $outers)
-        }
-
-        #[inline(always)]
-        fn fused([inner, outer]: [Binary; 2], blocks: &mut [Block], instruction: &Instruction, count: usize) {
-            match inner {
-                $(Binary::$inner => fusions!(@run $inner outer $outers (blocks, instruction, count)),)*
-                _ => unreachable!("they do not fuse"),
-            }
-        }
-    };
-    (@has $outer:ident [$($name:ident)*]) => { matches!($outer, $(Binary::$name)|*) };
-    (@run $inner:ident $outer:ident [$($name:ident)*] ($blocks:ident, $instruction:ident, $count:ident)) => {
-        match $outer {
-            $(Binary::$name => map($blocks, $instruction, $count, |[a, b, c]| {
-                Binary::$name.apply(Binary::$inner.apply(a, b), c)
-            }),)*
-            _ => unreachable!("they do not fuse"),
-        }
-    };
-}
-
-fusions!(And Or Xor Without RotateLeft; [And Or Xor Without Unless Equal Unequal]);
 
 /// A bit for each lane that is not 0, of those below `lanes`.
 #[inline(always)]
 fn nonzero(block: &Block, lanes: usize) -> u32 {
-    let mut bits = 0;
-    for (lane, &word) in block.iter().enumerate() {
-        bits |= u32::from(word != 0) << lane;
+    let mut flags = [0; BLOCK];
+    for lane in 0..BLOCK {
+        flags[lane] = u8::from(block[lane] != 0);
     }
-    bits & !(!0 << lanes.min(BLOCK))
+    let gathered = |at: usize| {
+        let eight = u64::from_le_bytes(*flags[at..].first_chunk().expect("there are two"));
+        (eight.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
+    };
+    (gathered(0) | gathered(8) << 8) & !(!0 << lanes.min(BLOCK))
 }
 
 #[inline(always)]
-fn emit(
+fn emit<S: Simd>(
+    simd: S,
     blocks: &[Block],
-    operands: [Address; 4],
+    operands: &[Address; 4],
+    [first_bit, label]: [u32; 2],
     lanes: usize,
-    label: Emitted,
-    all: &mut Vec<Emitted>,
+    list: &mut Emitted,
 ) {
     for index in 0..lanes.div_ceil(BLOCK) {
-        let (mut bits, mut any) = (*block_of(blocks, operands[0], index), 0);
-        for (word, gate) in bits.iter_mut().zip(block_of(blocks, operands[1], index)) {
-            *word &= gate;
-            any |= *word;
+        let (mut bits, gates) =
+            (*block_of(blocks, operands[0], index), block_of(blocks, operands[1], index));
+        for lane in 0..BLOCK {
+            bits[lane] &= gates[lane];
         }
-        if any == 0 {
-            continue;
-        }
-        let (tags, owners) =
-            (block_of(blocks, operands[2], index), block_of(blocks, operands[3], index));
-        while let mut having @ 1.. = nonzero(&bits, lanes - index * BLOCK) {
-            all.extend((0..having.count_ones()).map(|_| {
-                let lane = having.trailing_zeros() as usize % BLOCK;
-                having &= having - 1;
-                let bit = label.bit + bits[lane].trailing_zeros();
-                Emitted { bit, tag: tags[lane] as u32, lane: owners[lane] as u32, ..label }
-            }));
+        while let having @ 1.. = nonzero(&bits, lanes - index * BLOCK) {
+            let room = list.len..list.len + BLOCK;
+            if list.lanes.len() < room.end {
+                [&mut list.labels, &mut list.lanes, &mut list.tags]
+                    .map(|column| column.resize(2 * room.end, 0));
+            }
+            let mask = mask32x16::from_bitmask(simd, having.into());
+            let numbers = halved(simd, &bits, |word| {
+                ((word.wrapping_sub(1) & !word).count_ones() + first_bit) << 16
+            });
+            let tags =
+                halved(simd, block_of(blocks, operands[2], index), |word| word as u32) + numbers;
+            let owners = halved(simd, block_of(blocks, operands[3], index), |word| word as u32);
+            tags.compress(mask).store_slice(&mut list.tags[room.clone()]);
+            owners.compress(mask).store_slice(&mut list.lanes[room.clone()]);
+            list.labels[room].fill(label);
+            list.len += having.count_ones() as usize;
             for word in &mut bits {
                 *word &= word.wrapping_sub(1);
             }
@@ -225,17 +182,15 @@ fn emit(
     }
 }
 
-/// The lanes that go round a loop again. If few need to, they are first moved to the front.
+/// The lanes to go on with. If few need to, they are first moved to the front.
 #[inline(always)]
-fn go_round(
-    blocks: &mut [Block],
-    again: Address,
-    (own, length): (&Loop, usize),
-    lanes: usize,
-) -> usize {
+fn narrow(blocks: &mut [Block], wanted: Address, own: &Loop, lanes: usize) -> usize {
+    if lanes <= BLOCK {
+        return if nonzero(block_of(blocks, wanted, 0), lanes) == 0 { 0 } else { lanes };
+    }
     let (count, mut going, mut total) = (lanes.div_ceil(BLOCK), [0; LANES / BLOCK], 0);
     for (index, going) in going.iter_mut().enumerate().take(count) {
-        *going = nonzero(block_of(blocks, again, index), lanes - index * BLOCK);
+        *going = nonzero(block_of(blocks, wanted, index), lanes - index * BLOCK);
         total += going.count_ones() as usize;
     }
     let needed = total.div_ceil(BLOCK);
@@ -243,27 +198,34 @@ fn go_round(
         return if total == 0 { 0 } else { lanes };
     };
     // Swapping two lanes of a register takes about as long as an instruction on a block.
-    let swaps: usize = going[needed..].iter().map(|bits| bits.count_ones() as usize).sum();
-    if swaps * (live.len() + 2) > 2 * (count - needed) * length {
+    let swaps: usize = going[needed..count].iter().map(|bits| bits.count_ones() as usize).sum();
+    if swaps * (live.len() + 4) + 32 > (count - needed) * own.work {
         return lanes;
     }
-    let lanes_of = |index: usize, mut bits: u32| {
-        (0..bits.count_ones()).map(move |_| {
-            let lane = index * BLOCK + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            lane as u8
-        })
+    swap_lanes(blocks, live, &going[..count], needed);
+    needed * BLOCK
+}
+
+/// Moves all the lanes that are `going` into the first so many blocks.
+#[inline(never)]
+fn swap_lanes(blocks: &mut [Block], registers: &[u32], going: &[u32], needed: usize) {
+    let list = |range: std::ops::Range<usize>, flip: u32| {
+        let (mut lanes, mut count) = ([0u8; LANES], 0);
+        for index in range {
+            let mut bits = going[index] ^ flip;
+            while bits != 0 {
+                lanes[count % LANES] = (index * BLOCK) as u8 + bits.trailing_zeros() as u8;
+                (bits, count) = (bits & (bits - 1), count + 1);
+            }
+        }
+        (lanes, count)
     };
-    let (mut idle, mut busy) = ([0; LANES], [0; LANES]);
-    let front = (0..needed).flat_map(|index| lanes_of(index, !going[index] & !(!0 << BLOCK)));
-    front.take(swaps).zip(&mut idle).for_each(|(lane, place)| *place = lane);
-    let back = (needed..count).flat_map(|index| lanes_of(index, going[index]));
-    back.zip(&mut busy).for_each(|(lane, place)| *place = lane);
-    for &first in live {
+    let ((idle, _), (busy, swaps)) =
+        (list(0..needed, !(!0 << BLOCK)), list(needed..going.len(), 0));
+    for &first in registers {
         let register = &mut blocks[first as usize..].as_flattened_mut()[..LANES];
-        for (&a, &b) in idle.iter().zip(&busy).take(swaps) {
+        for (&a, &b) in idle.iter().zip(&busy[..swaps]) {
             register.swap(a.into(), b.into());
         }
     }
-    needed * BLOCK
 }

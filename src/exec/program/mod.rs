@@ -5,6 +5,7 @@
 
 mod builder;
 mod constants;
+mod kernels;
 mod listing;
 mod loops;
 mod machine;
@@ -26,7 +27,7 @@ pub enum Input {
     Operand(u32),
     /// One of the terms that have no instructions.
     Interpreted(u32),
-    /// The lane's own number. Loops change the order of the lanes, and this goes along.
+    /// What tells the lanes apart. A program that has it may change their order.
     Lane,
     /// One of the constants in which listings that share a program differ.
     Parameter(u32),
@@ -105,11 +106,14 @@ pub enum Operation {
     /// The entry of a table that the first gives. The table begins at the second, and any index
     /// past the third stands for that.
     Lookup,
-    /// For each bit that the first two share, adds an [`Emitted`] with the third and the fourth.
+    /// For each bit that the first two share, adds the third and the fourth to a list.
     Emit {
-        target: u32,
+        list: u32,
+        label: u32,
         first_bit: u32,
     },
+    /// May drop the lanes in which its operand does not hold.
+    Narrow,
     Begin,
     /// Goes back to the latest `Begin` if its operand holds in any lane. Going round again must
     /// change nothing in the others.
@@ -120,7 +124,7 @@ impl Operation {
     fn arity(self) -> usize {
         match self {
             Self::Input(_) | Self::Begin => 0,
-            Self::Copy | Self::Repeat => 1,
+            Self::Copy | Self::Narrow | Self::Repeat => 1,
             Self::Binary(_) => 2,
             Self::Fused(..) | Self::Select | Self::Lookup => 3,
             Self::Emit { .. } => 4,
@@ -128,23 +132,29 @@ impl Operation {
     }
 }
 
-/// Where an operand lies among the machine's blocks, and how far its next block is from that.
+/// Where an operand lies among the machine's blocks, and how far its next block is, in bytes.
 #[derive(Clone, Copy, Debug, Default)]
 struct Address {
-    block: u32,
+    first: u32,
     step: u32,
 }
 
+#[derive(Debug)]
 struct Instruction {
     operation: Operation,
-    /// A block, or else, for a `Repeat`, an index into the loops.
+    /// That of its kernel, if it has one.
+    code: u8,
+    /// The first byte of a register, or else an index into the lists or the loops.
     target: u32,
     operands: [Address; 4],
 }
 
+/// A loop, or all that follows a `Narrow`.
 struct Loop {
     /// Its first instruction.
     first: usize,
+    /// About how many instructions a lane is spared if it is dropped.
+    work: usize,
     /// The first block of each register that is needed again, in the loop or after it. `None` if
     /// the lanes must keep their order, because they do not carry their numbers.
     live: Option<Vec<u32>>,
@@ -163,6 +173,35 @@ pub struct Program {
 impl Program {
     pub fn len(&self) -> usize {
         self.instructions.len()
+    }
+
+    /// Gives each `Emit` the list and the label that its present list's index stands for.
+    pub fn route(&mut self, routes: &[[u32; 2]]) {
+        for instruction in &mut self.instructions {
+            if let Operation::Emit { list, label, .. } = &mut instruction.operation {
+                [instruction.target, *label] = routes[*list as usize];
+            }
+        }
+    }
+
+    pub fn dump(&self) {
+        for i in &self.instructions {
+            eprintln!(
+                "{:?} {} <- {:?}",
+                i.operation,
+                i.target / 128,
+                i.operands[..i.operation.arity()]
+                    .iter()
+                    .map(|a| if a.step == 0 { -1 } else { a.first as i32 / 128 })
+                    .collect::<Vec<_>>()
+            );
+        }
+        eprintln!("----");
+    }
+
+    /// Whether its lanes end in the order in which they began.
+    pub fn keeps_order(&self) -> bool {
+        self.loops.is_empty()
     }
 
     pub fn outputs(&self) -> usize {

@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 
+use super::kernels::code_of;
 use super::listing::{Line, Listing, Operand};
-use super::machine::REGISTER_BLOCKS;
+use super::machine::{Block, REGISTER_BLOCKS};
 use super::{Address, Input, Instruction, Loop, Operation, Program, Scalar};
+
+const BYTES: u32 = size_of::<Block>() as u32;
 
 type Set<T> = IndexSet<T, foldhash::fast::FixedState>;
 
@@ -103,17 +106,22 @@ impl Listing {
         };
         for (index, &Line { operation, operands, .. }) in self.lines.iter().enumerate() {
             let operands = operands.map(|operand| match operand {
-                Operand::Line(line) => Address { block: blocks[line as usize], step: 1 },
-                Operand::Hole(block) => Address { block, step: 0 },
+                Operand::Line(line) => {
+                    Address { first: blocks[line as usize] * BYTES, step: BYTES }
+                }
+                Operand::Hole(block) => Address { first: block * BYTES, step: 0 },
                 Operand::Unused => Address::default(),
             });
             let mut target = program.loops.len() as u32;
             match operation {
                 Operation::Begin => begins.push(program.len() + 1),
-                Operation::Repeat => {
-                    let first = begins.pop().expect("a loop has begun");
+                Operation::Repeat | Operation::Narrow => {
+                    let first = begins.pop_if(|_| operation == Operation::Repeat);
+                    let work =
+                        first.map_or(self.lines.len() - index, |first| program.len() - first) * 2;
                     program.loops.push(Loop {
-                        first,
+                        first: first.unwrap_or(0),
+                        work,
                         live: has_lane.then(|| live.iter().copied().collect()),
                     });
                 }
@@ -128,7 +136,7 @@ impl Listing {
                 target = blocks[home(index)];
             } else if !matches!(
                 operation,
-                Operation::Begin | Operation::Repeat | Operation::Emit { .. }
+                Operation::Begin | Operation::Repeat | Operation::Narrow | Operation::Emit { .. }
             ) {
                 target = free.pop().unwrap_or(program.blocks as u32);
                 program.blocks = program.blocks.max((target + REGISTER_BLOCKS) as usize);
@@ -136,10 +144,22 @@ impl Listing {
                 freed_after.entry(last_use[index].max(index + 1)).or_default().push(target);
             }
             blocks[index] = target;
-            if operation != Operation::Copy || operands[0].block != target {
-                program.instructions.push(Instruction { operation, target, operands });
+            let code = code_of(operation);
+            let target = if code.is_some() || matches!(operation, Operation::Input(_)) {
+                target * BYTES
+            } else {
+                target
+            };
+            if operation != Operation::Copy || operands[0].first != target {
+                program.instructions.push(Instruction {
+                    operation,
+                    code: code.unwrap_or(u8::MAX),
+                    target,
+                    operands,
+                });
             }
         }
+        assert!(program.blocks < (u32::MAX / BYTES) as usize, "addresses have 32 bits");
         program.outputs = self.outputs.iter().map(|&line| blocks[line as usize]).collect();
         program
     }

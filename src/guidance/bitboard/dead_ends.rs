@@ -13,13 +13,13 @@ use crate::model::{Cells, Effect, Gait, Pattern, Tally, Truth};
 const MOST_STENCILS: usize = 1 << 10;
 
 /// All that can happen to pieces.
-struct Changes<'a> {
-    stencils: Vec<(Stencil, &'a Truth)>,
-    jumpers: Vec<Rank>,
+pub(super) struct Changes<'a> {
+    pub stencils: Vec<(Stencil, &'a Truth)>,
+    pub jumpers: Vec<Rank>,
 }
 
 impl<'a> Changes<'a> {
-    fn of(bitboards: Bitboards<'a>) -> Self {
+    pub fn of(bitboards: Bitboards<'a>) -> Option<Self> {
         let Bitboards { model, forms, .. } = bitboards;
         let (mut stencils, mut jumpers, mut seen) = (Vec::new(), Vec::new(), Vec::new());
         for (rule, own) in model.logic.moves.iter().zip(forms.of_rules(&model)) {
@@ -45,12 +45,12 @@ impl<'a> Changes<'a> {
                 jumpers.extend(forms.of_kinds(kinds));
             }
         }
-        Self { stencils, jumpers }
+        (stencils.len() <= MOST_STENCILS).then_some(Self { stencils, jumpers })
     }
 }
 
 /// For each form, the anchors at which the goal allows its pieces.
-fn allowed(compiler: &mut Compiler) -> Vec<Set> {
+pub(super) fn allowed(compiler: &mut Compiler) -> Vec<Set> {
     let (forms, mut allowed) = (compiler.forms, vec![ALL; compiler.forms.0.len()]);
     for tally in compiler.model.logic.goal.conjuncts().iter().filter_map(Tally::of) {
         let (Cells::Kinds(kinds), 0, false) = (tally.subject, tally.high, tally.counts_missing)
@@ -66,7 +66,7 @@ fn allowed(compiler: &mut Compiler) -> Vec<Set> {
 }
 
 /// The origins at which a stencil could ever apply.
-fn origins(
+pub(super) fn origins(
     compiler: &mut Compiler,
     (stencil, when): &(Stencil, &Truth),
     scarce: Option<Rank>,
@@ -139,8 +139,7 @@ pub fn routine(bitboards: Bitboards) -> Option<Routine> {
     let mut compiler = bitboards.compiler();
     let allowed = allowed(&mut compiler);
     let Changes { stencils, jumpers } =
-        allowed.iter().any(|&set| set != ALL).then(|| Changes::of(bitboards))?;
-    (stencils.len() <= MOST_STENCILS).then_some(())?;
+        allowed.iter().any(|&set| set != ALL).then(|| Changes::of(bitboards))??;
     let (mut live, mut is_dead) = (allowed.clone(), FALSE);
     jumpers.into_iter().for_each(|rank| live[rank] = ALL);
     revive(&mut compiler, &stencils, &mut live);

@@ -52,8 +52,7 @@ impl Lines {
         let make = || {
             let mut compiler = bitboards.compiler();
             sort(&mut compiler, self.are_columns, &self.classes)?;
-            let numbers = compiler.encode(&compiler.world.clone());
-            let key = compiler.key.store(&mut compiler.sets.builder, &numbers);
+            let key = compiler.packed();
             Some(Routine::new(compiler, &key))
         };
         self.routine.get_or_insert_with(|| (bitboards.programs.id, make())).1.as_ref()

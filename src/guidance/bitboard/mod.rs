@@ -3,6 +3,7 @@
 
 mod ceiling;
 mod dead_ends;
+mod distances;
 mod growth;
 mod lines;
 mod permutations;
@@ -27,6 +28,8 @@ pub struct Review<'a> {
     budget: &'a Budget<'a>,
     /// Says whether a state is dead. It is not worked out until the search is large enough to pay.
     dead_ends: OnceLock<Option<Routine>>,
+    distances: OnceLock<Option<Routine>>,
+    pub estimated: Count,
     pub cut: Count,
     pub sorted: Count,
 }
@@ -46,9 +49,21 @@ impl<'a> Review<'a> {
             bitboards,
             budget,
             dead_ends: OnceLock::new(),
+            distances: OnceLock::new(),
+            estimated: Count::default(),
             cut: Count::default(),
             sorted: Count::default(),
         }
+    }
+
+    /// The lower bound from the distances of the pieces, if there is one.
+    pub fn distances(&self, has_costs: bool) -> Option<Estimating<'_>> {
+        let routine = self.distances.get_or_init(|| distances::routine(self.bitboards, has_costs));
+        Some(self.estimating(routine.as_ref()?))
+    }
+
+    pub fn estimating<'r>(&'r self, routine: &'r Routine) -> Estimating<'r> {
+        Estimating::new(routine, &self.estimated, Machine::new(self.budget.tuning.level))
     }
 
     /// A space without the dead ends, and with canonical forms if a routine gives them.
@@ -93,7 +108,7 @@ impl Space for Reviewed<'_> {
         successors: &mut Successors,
     ) -> Result<(), Limit> {
         self.inner.expand(keys, lasts, successors)?;
-        let (Review { bitboards, budget, dead_ends, cut, sorted }, width) =
+        let (Review { bitboards, budget, dead_ends, cut, sorted, .. }, width) =
             (self.review, self.nature().width);
         if budget.progress().states >= budget.tuning.unreviewed_states
             && let Some(routine) = dead_ends.get_or_init(|| dead_ends::routine(*bitboards))

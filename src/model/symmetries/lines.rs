@@ -7,11 +7,12 @@ use super::{Automorphism, Name, Names, Turning};
 use crate::board::{Bits, Cell, Offset, Size, Symmetry};
 use crate::model::{Cells, Model, Number, Reads, TermRef, Truth};
 
-/// Two lines, which may be the same.
+/// Two lines, which may be the same. If it `cycles`, all from the first to the second move on by one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Swap {
     are_columns: bool,
     lines: [i32; 2],
+    cycles: bool,
 }
 
 impl Swap {
@@ -21,10 +22,17 @@ impl Swap {
 
     pub fn apply(self, size: Size, cell: Cell) -> Cell {
         let (at, [a, b]) = (size.position(cell), self.lines);
-        let by = [(a, b - a), (b, a - b)]
-            .into_iter()
-            .find(|it| it.0 == self.across(at))
-            .map_or(0, |it| it.1);
+        let by = match self.across(at) {
+            line if line == b => a - b,
+            line if self.cycles => i32::from((a..b).contains(&line)),
+            line => {
+                if line == a {
+                    b - a
+                } else {
+                    0
+                }
+            }
+        };
         size.stride(at + if self.are_columns { Offset::new(0, by) } else { Offset::new(by, 0) })
             as Cell
     }
@@ -32,7 +40,7 @@ impl Swap {
 
 /// Each class of two or more columns, or rows, of which any two can be swapped.
 pub fn interchangeable_lines(model: &Model, are_columns: bool) -> Vec<Vec<u32>> {
-    let (size, unmoved) = (model.size(), Swap { are_columns, lines: [0, 0] });
+    let (size, unmoved) = (model.size(), Swap { are_columns, lines: [0, 0], cycles: false });
     let shapes = model.mechanics.forms.iter().flat_map(|form| form.shape.offsets().iter().copied());
     let places = model.mechanics.transitions.iter().flat_map(|it| {
         it.removes.iter().chain(&it.adds).map(|part| part.at).chain(it.needs.iter().copied())
@@ -42,19 +50,25 @@ pub fn interchangeable_lines(model: &Model, are_columns: bool) -> Vec<Vec<u32>> 
         return Vec::new();
     }
     let (mut names, mut known) = (Names::default(), [None::<Name>; Turning::STARTS]);
-    let mut can_swap = |lines: [u32; 2]| {
+    let mut can_swap = |lines: [u32; 2], cycles| {
         let mut name = |swap, aspect| {
             let map = &Automorphism { swap: Some(swap), ..identity.clone() };
-            Turning { model, map, names: &mut names, keeps_glyphs: None }.aspect(aspect)
+            Turning { model, map, names: &mut names, keeps_glyphs: None, fixed: Default::default() }
+                .aspect(aspect)
         };
-        let swap = Swap { are_columns, lines: lines.map(u32::cast_signed) };
+        let swap = Swap { are_columns, lines: lines.map(u32::cast_signed), cycles };
         (0..Turning::STARTS).all(|aspect| {
             *known[aspect].get_or_insert_with(|| name(unmoved, aspect)) == name(swap, aspect)
         })
     };
+    // Those two generate every order of all the lines.
+    let count = if are_columns { size.width } else { size.height };
+    if count > 2 && can_swap([0, 1], false) && can_swap([0, count - 1], true) {
+        return vec![(0..count).collect()];
+    }
     let mut classes: Vec<Vec<u32>> = Vec::new();
-    for line in 0..if are_columns { size.width } else { size.height } {
-        match classes.iter_mut().rev().take(4).find(|class| can_swap([class[0], line])) {
+    for line in 0..count {
+        match classes.iter_mut().rev().take(4).find(|class| can_swap([class[0], line], false)) {
             Some(class) => class.push(line),
             None => classes.push(vec![line]),
         }
