@@ -144,6 +144,7 @@ fn search(
     } else if problem.has_costs {
         job.using("cheapest-first search");
         let mut search = blind(space.fork(), problem.starts, Order::Cheapest)?;
+        search.runs_ahead = matches!(query, Query::Shortest);
         explore(job, problem, (&mut search, space), oversee)
     } else {
         job.using("breadth-first search");

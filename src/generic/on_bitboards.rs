@@ -9,6 +9,7 @@ use crate::model::{Among, Query};
 use crate::search::best_first::{BestFirst, Order};
 use crate::search::bidirectional::{Bidirectional, Terms};
 use crate::search::job::{Finding, Job};
+use crate::search::meeting_levels::shortest_way;
 use crate::search::space::{Estimator, Guided};
 
 pub fn solve(job: &mut Job, problem: Problem, bitboards: Bitboards, lines: &mut Lines) -> Finding {
@@ -46,14 +47,29 @@ fn search(job: &mut Job, problem: Problem, bitboards: Bitboards, review: &Review
 fn from_both_ends(job: &mut Job, problem: Problem, permutations: &Permutations) -> Finding {
     let logic = job.model.logic;
     job.acted("moves as permutations", logic.moves.len() as u64, "rules reversed");
+    if !problem.has_costs {
+        job.using("breadth-first search from both ends");
+        let spaces = [false, true].map(|is_backwards| permutations.space(is_backwards, false));
+        let unit = if minds_cost(&logic.query) { problem.unit } else { 0 };
+        let Some(path) =
+            shortest_way(spaces, [problem.starts, &permutations.goal], unit, problem.budget)?
+        else {
+            return Ok(None);
+        };
+        return queries::found(
+            job,
+            problem,
+            (path.len() / permutations.goal.len() - 1) as u64,
+            || Ok(path),
+        );
+    }
     let side = |is_backwards, starts| {
         let guided =
             Guided::new(permutations.space(is_backwards, problem.has_costs), Estimator::default());
         BestFirst::new(guided, starts, Order::Balanced, problem.budget)
     };
     let sides = [side(false, problem.starts)?, side(true, &permutations.goal)?];
-    let least =
-        logic.moves.iter().map(|rule| if problem.has_costs { rule.cost_range.0 } else { 1 }).min();
+    let least = logic.moves.iter().map(|rule| rule.cost_range.0).min();
     let terms = Terms { any: !minds_cost(&logic.query), step: 1, least_move: least.unwrap_or(0) };
     queries::meet(job, problem, Bidirectional::new(sides, terms), &mut |_| Ok(()))
 }

@@ -69,7 +69,13 @@ impl<'a> Gathering<'a> {
             Node::Call { arguments, .. } => {
                 self.bound.extend(arguments.iter().map(|(variable, value)| (*variable, value)));
             }
-            Node::Apply(Op::Drawn, shown) => self.name(&shown[0], outer),
+            Node::Apply(Op::Drawn, shown) => {
+                // Programs write 0 for an empty cell among numbers.
+                alphabet
+                    .numbers
+                    .extend((shown[0].ty.innermost() == Some(Scalar::Number)).then_some(0..=0));
+                self.name(&shown[0], outer);
+            }
             Node::Apply(Op::Value, _) => alphabet.any_number = true,
             Node::Apply(Op::Regions, _) => alphabet.any_word = true,
             Node::Apply(Op::Glyph | Op::Spelled, _) => self.reads_text = true,

@@ -71,6 +71,8 @@ pub struct BestFirst<'a> {
     /// Successors whose cost and estimate come to this or more are dropped.
     pub limit: u64,
     pub expanded: u64,
+    /// Whether states of later priorities may fill up a batch. Some are then expanded twice.
+    pub runs_ahead: bool,
     /// The priority that was taken last, and the states expanded before a higher one last was.
     latest: u64,
     highest: (u64, u64),
@@ -151,6 +153,7 @@ impl<'a> BestFirst<'a> {
             popped: Vec::new(),
             limit: DEAD,
             expanded: 0,
+            runs_ahead: false,
             latest: 0,
             highest: (0, 0),
         };
@@ -182,6 +185,10 @@ impl<'a> BestFirst<'a> {
             (if is_blind { self.expanded / 8 } else { guided } as usize).max(least.unwrap_or(1));
         let first = if self.order == Order::Cyclic { ((self.latest >> 32) + 1) << 32 } else { 0 };
         let priority = self.queue.pop_from(first, most.clamp(1, round), &mut self.popped);
+        let wanted = (self.expanded as usize / 64).min(batch);
+        if self.runs_ahead && self.popped.len() < wanted / 4 {
+            self.fill_up(wanted)?;
+        }
         self.latest = priority.unwrap_or(0);
         if self.latest > self.highest.0 && self.order.minds_cost() {
             self.highest = (self.latest, self.expanded);
@@ -213,6 +220,25 @@ impl<'a> BestFirst<'a> {
         }
         self.batches = (batches, count);
         Ok(priority)
+    }
+
+    /// Adds the next nodes to those that have been taken, but for goals, which must wait their turn.
+    fn fill_up(&mut self, wanted: usize) -> Result<(), Limit> {
+        let (mut more, mut nodes, mut priorities) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(room @ 1..) = wanted.checked_sub(self.popped.len() + nodes.len())
+            && let Some(priority) = self.queue.pop(room, &mut more)
+        {
+            nodes.extend(&more);
+            priorities.resize(nodes.len(), priority);
+        }
+        let (mut keys, mut goals) = (Vec::new(), Vec::new());
+        gather(&mut keys, &self.tree.keys, &nodes, self.nature.width);
+        self.pool.first().space.goals(&keys, &mut goals);
+        for &goal in goals.iter().rev() {
+            self.queue.push(priorities[goal as usize], nodes.remove(goal as usize), self.budget)?;
+        }
+        self.popped.extend(nodes);
+        Ok(())
     }
 
     /// Expands the nodes that were selected.

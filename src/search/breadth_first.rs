@@ -93,6 +93,25 @@ impl<'a> BreadthFirst<'a> {
         }
     }
 
+    /// The nodes that are yet to be expanded.
+    pub fn last_level(&self) -> Range<usize> {
+        self.expanded..self.tree.len()
+    }
+
+    /// Expands those, which must be a whole level, and says whether that led to any new state.
+    pub fn add_level(&mut self) -> Result<bool, Limit> {
+        let end = self.tree.len();
+        while self.expanded < end && self.advance(&mut Vec::new())?.is_some() {}
+        Ok(self.tree.len() > end)
+    }
+
+    /// The index of the first of some states that it has met.
+    pub fn first_known(&self, keys: &[u64]) -> Option<usize> {
+        let mut first = None;
+        self.closed.find(keys, |index, ()| _ = first.get_or_insert(index));
+        first
+    }
+
     /// To be called once the last level is complete, before it is expanded.
     fn forget(&mut self) -> Result<(), Limit> {
         let (width, budget) = (self.nature.width, self.budget);

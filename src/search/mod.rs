@@ -12,6 +12,7 @@ pub mod job;
 pub mod layered;
 mod lift;
 pub mod lists;
+pub mod meeting_levels;
 mod outcome;
 pub mod plain;
 mod planner;

@@ -81,7 +81,7 @@ pub struct Tuning {
     pub goal_states: usize,
     /// The states after which a blind search begins again with the distances of the pieces.
     pub blind_states: u64,
-    /// The states after which a search on bit boards has its dead ends worked out.
+    /// The states, for each word of a bit board, after which its dead ends are worked out.
     pub unreviewed_states: u64,
     /// The work that pays for tables of a given price, in sixteenths of that price.
     pub patience: u64,
@@ -126,7 +126,7 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     dense_cells: 1 << 10,
     goal_states: 1 << 13,
     blind_states: 1 << 17,
-    unreviewed_states: 1 << 9,
+    unreviewed_states: 1 << 11,
     patience: 16,
     unconfirmed_states: 1 << 21,
 });

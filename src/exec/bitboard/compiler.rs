@@ -44,6 +44,10 @@ pub struct Compiler<'a> {
     pub is_for_one_board: bool,
     /// Whether every move is followed to its end, to tell why it is none.
     pub is_survey: bool,
+    /// What the last loop carried, by its depth and the number of values of its own.
+    pub carried: Map<(usize, usize), Vec<usize>>,
+    /// The row or the column that `row_of` or `column_of` gives for each name of a match.
+    pub lines: [Option<i32>; 4],
     stops: Map<(Set, isize), Range<usize>>,
     pub world: World,
     pub names: Names,
@@ -84,6 +88,8 @@ impl<'a> Compiler<'a> {
             sets,
             is_for_one_board: false,
             is_survey: false,
+            carried: Map::default(),
+            lines: [None; 4],
             stops: Map::default(),
             world,
             names,

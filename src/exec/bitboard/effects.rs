@@ -193,42 +193,44 @@ impl Compiler<'_> {
         body: &mut dyn FnMut(&mut Self, &[Node]) -> Option<(Vec<Node>, Node)>,
     ) -> Option<()> {
         let firsts = self.flatten();
-        let mut varying: Vec<usize> = (0..firsts.len()).collect();
+        // The loop carries only what the body changes, which is most likely what it did last time.
+        let (place, mut has_shrunk) = ((self.sets.builder.depth(), own.len()), false);
+        let mut varying =
+            self.carried.get(&place).cloned().unwrap_or_else(|| (0..firsts.len()).collect());
         let with = |varying: &[usize], values: &[Node]| {
             let mut all = firsts.clone();
             varying.iter().zip(values).for_each(|(&index, &value)| all[index] = value);
             all
         };
-        // A first try shows what the body never changes, and the loop need not carry.
-        for is_trial in [true, false] {
+        loop {
             let values: Vec<Node> =
                 varying.iter().map(|&index| firsts[index]).chain(own.iter().copied()).collect();
             let carried = self.sets.builder.begin(&values);
             self.unflatten(&with(&varying, &carried));
-            let (began, outcome) = (self.flatten(), body(self, &carried[varying.len()..]));
-            let ended = self.flatten_unless(outcome.is_none());
-            match outcome {
-                Some((more, again)) if !is_trial => {
-                    let nexts: Vec<Node> =
-                        varying.iter().map(|&index| ended[index]).chain(more).collect();
-                    let results = self.sets.builder.end(&nexts, again);
-                    self.unflatten(&with(&varying, &results));
-                }
-                Some(_) => {
-                    self.sets.builder.abandon();
-                    varying.retain(|&index| began[index] != ended[index]);
-                }
-                None => {
-                    self.sets.builder.abandon();
-                    return None;
-                }
+            let began = self.flatten();
+            let Some((more, again)) = body(self, &carried[varying.len()..]) else {
+                self.sets.builder.abandon();
+                return None;
+            };
+            let ended = self.flatten();
+            let changed: Vec<usize> =
+                (0..firsts.len()).filter(|&index| began[index] != ended[index]).collect();
+            let is_enough = changed.iter().all(|index| varying.binary_search(index).is_ok());
+            if is_enough && (has_shrunk || changed == varying) {
+                let nexts: Vec<Node> =
+                    varying.iter().map(|&index| ended[index]).chain(more).collect();
+                let results = self.sets.builder.end(&nexts, again);
+                self.unflatten(&with(&varying, &results));
+                self.carried.insert(place, varying);
+                return Some(());
             }
+            self.sets.builder.abandon();
+            has_shrunk |= is_enough;
+            varying.retain(|_| !is_enough);
+            varying.extend(changed);
+            varying.sort_unstable();
+            varying.dedup();
         }
-        Some(())
-    }
-
-    fn flatten_unless(&mut self, has_failed: bool) -> Vec<Node> {
-        if has_failed { Vec::new() } else { self.flatten() }
     }
 }
 

@@ -5,7 +5,7 @@ use super::sets::{ALL, NONE, Set, Sets};
 use super::stencil::{Rank, Stencil};
 use super::terms::Names;
 use crate::board::Offset;
-use crate::exec::program::Node;
+use crate::exec::program::{FALSE, Node};
 use crate::model::{Clause, Every, Pattern};
 
 /// The matches of one stencil.
@@ -46,17 +46,28 @@ impl Compiler<'_> {
             }
         }
         lots.retain(|lot| lot.origins != NONE);
-        self.drop_rivals(&mut lots)?;
-        if lots.iter().any(|lot| lot.stencil.step.is_some()) {
-            self.drop_blocked(&mut lots);
+        let steppers = lots.iter().filter(|lot| lot.stencil.step.is_some());
+        let steppers: Vec<Rank> = steppers.flat_map(|lot| lot.stencil.takes[0].0.clone()).collect();
+        let anchors = self.anchors(&steppers);
+        let is_lone = !steppers.is_empty() && self.sets.most(anchors) == 1;
+        if is_lone {
+            self.keep_first(&mut lots, &steppers);
+        } else {
+            self.drop_rivals(&mut lots)?;
+            if !steppers.is_empty() {
+                self.drop_blocked(&mut lots, self.sets.most(anchors));
+            }
         }
         let each: Vec<[Set; 4]> =
             lots.iter().map(|lot| self.names_at(&lot.stencil, lot.origins)).collect();
         let names =
             std::array::from_fn(|name| self.sets.union(each.iter().map(|names| names[name])));
         let all = self.sets.union(lots.iter().map(|lot| lot.origins));
-        let applied =
-            Applied { names, any: self.sets.any(all), is_sure: self.always_change(&lots) };
+        let applied = Applied {
+            names,
+            any: self.sets.any(all),
+            is_sure: is_lone && !self.model.logic.wraps || self.always_change(&lots),
+        };
         self.rewrite(&lots.into_iter().map(|lot| (lot.stencil, lot.origins)).collect::<Vec<_>>());
         Some(applied)
     }
@@ -114,6 +125,19 @@ impl Compiler<'_> {
         !self.model.logic.wraps
             && lots.iter().all(|lot| first.is_some() && lot.stencil.step == first)
             || lots.iter().all(shrinks)
+    }
+
+    /// Rules 3 and 4, if only one piece can step: it takes its first match, unless that is blocked.
+    fn keep_first(&mut self, lots: &mut [Lot], forms: &[Rank]) {
+        let others: Vec<Rank> =
+            (0..self.forms.0.len()).filter(|form| !forms.contains(form)).collect();
+        let (staying, mut is_taken) = (self.covered(&others), FALSE);
+        for Lot { stencil, origins, .. } in lots {
+            let (matches, first) =
+                (self.sets.any(*origins), self.sets.choose(is_taken, NONE, *origins));
+            is_taken = self.sets.builder.or(is_taken, matches);
+            *origins = self.clear_of(staying, &stencil.to, first);
+        }
     }
 
     /// Rule 3. Lots whose matches cannot conflict with each other's are judged together.
@@ -187,8 +211,8 @@ impl Compiler<'_> {
         Some(kept[0])
     }
 
-    /// Rule 4.
-    fn drop_blocked(&mut self, lots: &mut [Lot]) {
+    /// Rule 4, if at most so many pieces can step.
+    fn drop_blocked(&mut self, lots: &mut [Lot], movers: u32) {
         let occupied = self.occupied();
         let round = |this: &mut Self, lots: &[Lot], origins: &[Set]| {
             let leaving: Vec<Set> = lots
@@ -214,10 +238,7 @@ impl Compiler<'_> {
         let all = self.sets.union(origins.clone());
         let first = &lots[0].stencil;
         // No chain of pieces that block each other is longer than the number that can move.
-        let movers: Vec<Rank> =
-            lots.iter().flat_map(|lot| lot.stencil.takes[0].0.clone()).collect();
-        let movers = self.anchors(&movers);
-        let longest = self.sets.most(all).min(self.sets.most(movers));
+        let longest = self.sets.most(all).min(movers);
         if longest <= 2 || longest <= 4 && self.sets.is_sparse(all) {
             origins = (0..longest).fold(origins, |origins, _| round(self, lots, &origins));
         } else if let Some(by) = first.step

@@ -1,6 +1,7 @@
 //! Where a stencil applies, and at which of those origins a condition holds.
 
 use super::compiler::Compiler;
+use super::frame::Frame;
 use super::sets::{ALL, NONE, Set};
 use super::stencil::Stencil;
 use super::terms::{Name, Names};
@@ -8,7 +9,10 @@ use crate::board::Offset;
 use crate::exec::arithmetic::Arithmetic;
 use crate::exec::lower::displacement;
 use crate::exec::program::Binary;
-use crate::model::{Cells, Number, Reads, Truth};
+use crate::model::{Cells, Number, Reads, TermRef, Truth};
+
+/// A condition is judged line by line if there are no more lines than this.
+const MOST_LINES: u32 = 16;
 
 impl Compiler<'_> {
     /// Joins the steps that differ only in which form of one layer they move.
@@ -131,13 +135,17 @@ impl Compiler<'_> {
         relative: Names,
         names_at: &dyn Fn(&mut Self, Set) -> [Set; 4],
     ) -> Option<Set> {
-        let (outer, is_few) =
-            (std::mem::replace(&mut self.names, relative), self.sets.is_sparse(origins));
+        let is_few = self.sets.is_sparse(origins) || self.sets.most(origins) <= 1;
+        let outer = std::mem::replace(&mut self.names, relative);
         let mut rest = Vec::new();
         for condition in conditions {
             let unfit = self.unfit;
-            let is_apart = is_few && self.is_relative(condition.reads());
-            match if is_apart { None } else { self.holding(condition) } {
+            let is_apart = self.sets.is_sparse(origins) && self.is_relative(condition.reads());
+            match if is_apart {
+                None
+            } else {
+                self.holding(condition).or_else(|| (!is_few).then(|| self.by_lines(condition))?)
+            } {
                 Some(holding) => origins = self.sets.and(origins, holding),
                 None => rest.push(condition),
             }
@@ -181,6 +189,45 @@ impl Compiler<'_> {
             Truth::Within(Number::Count(cells), 0, 0) => self.missing(cells),
             _ => None,
         }
+    }
+
+    /// The origins for which a condition holds, if it reads nothing of a match but its column, or
+    /// its row, so that it can be judged for a whole line at once.
+    fn by_lines(&mut self, condition: &Truth) -> Option<Set> {
+        let (relative, mut counts, mut places) = (self.names.clone(), [0; 3], [None; 4]);
+        condition.as_term().walk(&mut |term| match term {
+            TermRef::Number(number @ (Number::RowOf(name) | Number::ColumnOf(name))) => {
+                if let Some(Name::Offsets(offsets)) = relative.get(name)
+                    && let [(by, ALL)] = offsets[..]
+                {
+                    counts[usize::from(matches!(number, Number::ColumnOf(_)))] += 1;
+                    Names::index(name).inspect(|&name| places[name] = Some(by));
+                }
+            }
+            _ => counts[2] += usize::from(term.reads_itself().intersects(relative.relative())),
+        });
+        let (frame, are_columns) = (self.key.frame, counts[1] == counts[2]);
+        let across = |at: Offset| if are_columns { at.column } else { at.row };
+        let count = if are_columns { frame.size.width } else { frame.size.height };
+        (count <= MOST_LINES && (are_columns || counts[0] == counts[2])).then_some(())?;
+        self.names = Names(
+            relative
+                .0
+                .clone()
+                .map(|name| if let Name::Cells(_) = name { name } else { Name::Cells(NONE) }),
+        );
+        let holding = (0..count).try_fold(NONE, |all, line| {
+            self.lines = places.map(|by| Some(across(frame.corner + by?) + line as i32));
+            let cells = if are_columns { frame.size.column(line) } else { frame.size.row(line) };
+            let (holds, cells) = (
+                self.truth(condition)?,
+                self.sets.constant(&Frame::whole(frame.size).copied(&cells, Offset::ZERO)),
+            );
+            let cells = self.sets.gated(holds, cells);
+            Some(self.sets.or(all, cells))
+        });
+        (self.names, self.lines) = (relative, [None; 4]);
+        holding
     }
 
     /// The origins for which a set has a cell.

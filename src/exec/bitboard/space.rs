@@ -188,7 +188,11 @@ impl Runner<'_> {
                                 register.chunks_mut(16).zip(variants.chunks(16))
                             {
                                 match variants.first_chunk::<16>() {
-                                    Some(all) if *all == [all[0]; 16] => {
+                                    Some(all)
+                                        if all.iter().fold(0, |differ, variant| {
+                                            differ | (variant ^ all[0])
+                                        }) == 0 =>
+                                    {
                                         register[..16].fill(values[all[0] as usize])
                                     }
                                     _ => load(register, values, variants, (1, 0)),

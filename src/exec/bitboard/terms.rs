@@ -41,9 +41,12 @@ impl Names {
         Self(sets.map(Name::Cells))
     }
 
+    pub fn index(term: &Cells) -> Option<usize> {
+        [Cells::From, Cells::To, Cells::Entered, Cells::Ahead].iter().position(|name| name == term)
+    }
+
     pub fn get(&self, term: &Cells) -> Option<&Name> {
-        let names = [Cells::From, Cells::To, Cells::Entered, Cells::Ahead];
-        Some(&self.0[names.iter().position(|name| name == term)?])
+        Some(&self.0[Self::index(term)?])
     }
 
     /// Those that differ from origin to origin.
@@ -336,6 +339,11 @@ impl Arithmetic for Compiler<'_> {
             Number::Var(index) => Some(self.world.numbers[*index]),
             Number::Held(index) if let Held::Number(value) = self.held[*index] => Some(value),
             Number::Count(cells) => self.at_home(cells).map(|(set, _)| self.sets.count(set)),
+            Number::RowOf(cells) | Number::ColumnOf(cells)
+                if let Some(line) = Names::index(cells).and_then(|name| self.lines[name]) =>
+            {
+                Some(self.sets.builder.constant(i64::from(line) as u64))
+            }
             Number::RowOf(cells) | Number::ColumnOf(cells) => {
                 let (set, home) = self.at_home(cells)?;
                 let first = self.sets.first(set);

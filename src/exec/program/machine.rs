@@ -101,9 +101,16 @@ impl Machine {
                 }
                 Operation::Begin => self.outer_lanes.push(lanes),
                 Operation::Narrow => {
-                    lanes = narrow(blocks, instruction.operands[0], &program.loops[target], lanes)
+                    lanes =
+                        narrow(simd, blocks, instruction.operands[0], &program.loops[target], lanes)
                 }
-                _ => match narrow(blocks, instruction.operands[0], &program.loops[target], lanes) {
+                _ => match narrow(
+                    simd,
+                    blocks,
+                    instruction.operands[0],
+                    &program.loops[target],
+                    lanes,
+                ) {
                     0 => lanes = self.outer_lanes.pop().expect("a loop has begun"),
                     left => {
                         (lanes, rest) = (left, &program.instructions[program.loops[target].first..])
@@ -131,16 +138,9 @@ fn halved<S: Simd>(simd: S, block: &Block, half: impl Fn(u64) -> u32) -> u32x16<
 
 /// A bit for each lane that is not 0, of those below `lanes`.
 #[inline(always)]
-fn nonzero(block: &Block, lanes: usize) -> u32 {
-    let mut flags = [0; BLOCK];
-    for lane in 0..BLOCK {
-        flags[lane] = u8::from(block[lane] != 0);
-    }
-    let gathered = |at: usize| {
-        let eight = u64::from_le_bytes(*flags[at..].first_chunk().expect("there are two"));
-        (eight.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
-    };
-    (gathered(0) | gathered(8) << 8) & !(!0 << lanes.min(BLOCK))
+fn nonzero<S: Simd>(simd: S, block: &Block, lanes: usize) -> u32 {
+    let zero = halved(simd, block, |word| (word | word >> 32) as u32).simd_eq(0).to_bitmask();
+    !zero as u32 & !(!0 << lanes.min(BLOCK))
 }
 
 #[inline(always)]
@@ -158,7 +158,7 @@ fn emit<S: Simd>(
         for lane in 0..BLOCK {
             bits[lane] &= gates[lane];
         }
-        while let having @ 1.. = nonzero(&bits, lanes - index * BLOCK) {
+        while let having @ 1.. = nonzero(simd, &bits, lanes - index * BLOCK) {
             let room = list.len..list.len + BLOCK;
             if list.lanes.len() < room.end {
                 [&mut list.labels, &mut list.lanes, &mut list.tags]
@@ -184,13 +184,19 @@ fn emit<S: Simd>(
 
 /// The lanes to go on with. If few need to, they are first moved to the front.
 #[inline(always)]
-fn narrow(blocks: &mut [Block], wanted: Address, own: &Loop, lanes: usize) -> usize {
+fn narrow<S: Simd>(
+    simd: S,
+    blocks: &mut [Block],
+    wanted: Address,
+    own: &Loop,
+    lanes: usize,
+) -> usize {
     if lanes <= BLOCK {
-        return if nonzero(block_of(blocks, wanted, 0), lanes) == 0 { 0 } else { lanes };
+        return if nonzero(simd, block_of(blocks, wanted, 0), lanes) == 0 { 0 } else { lanes };
     }
     let (count, mut going, mut total) = (lanes.div_ceil(BLOCK), [0; LANES / BLOCK], 0);
     for (index, going) in going.iter_mut().enumerate().take(count) {
-        *going = nonzero(block_of(blocks, wanted, index), lanes - index * BLOCK);
+        *going = nonzero(simd, block_of(blocks, wanted, index), lanes - index * BLOCK);
         total += going.count_ones() as usize;
     }
     let needed = total.div_ceil(BLOCK);

@@ -110,7 +110,8 @@ impl Space for Reviewed<'_> {
         self.inner.expand(keys, lasts, successors)?;
         let (Review { bitboards, budget, dead_ends, cut, sorted, .. }, width) =
             (self.review, self.nature().width);
-        if budget.progress().states >= budget.tuning.unreviewed_states
+        let words = bitboards.programs.key.frame.words() as u64;
+        if budget.progress().states >= budget.tuning.unreviewed_states * words
             && let Some(routine) = dead_ends.get_or_init(|| dead_ends::routine(*bitboards))
         {
             routine.run(&mut self.machine, (&successors.keys, width), &mut self.values);

@@ -45,6 +45,7 @@ pub fn random(text: &str) -> Tuning {
         dense_cells: one in 3 to 0,
         goal_states: one in 3 to 0,
         blind_states: one in 2 to random.u64(..20),
+        unreviewed_states: one in 1 to random.u64(..2) * 10,
         patience: one in 2 to random.u64(1..3),
         unconfirmed_states: one in 2 to 0,
         first_turn: one in 2 to 0,
