@@ -18,6 +18,14 @@ use crate::search::{Budget, Limit};
 /// A word's index, and a waypoint.
 type State = (u32, u32);
 
+/// The cost of a state at a waypoint. The index of its word is filled in later.
+#[derive(Clone, Copy, Default)]
+struct Offer {
+    index: u32,
+    to: u32,
+    cost: u32,
+}
+
 #[derive(Default)]
 pub struct Search {
     indices: Table<u64, u32>,
@@ -29,9 +37,9 @@ pub struct Search {
     costs: Vec<u32>,
     parents: Vec<State>,
     width: usize,
-    /// What a round leads to: each word, later its index; its waypoint and cost; and its parent.
+    /// The states that a round leads to: their words, the rest of them, and their parents.
     next: Vec<u64>,
-    offers: Vec<(u32, u32)>,
+    offers: Vec<Offer>,
     sources: Vec<State>,
     /// The least cost of the goal so far, and the state from which it has it.
     best: u64,
@@ -51,8 +59,9 @@ impl Search {
         let is_apart = |a: &Change, b: &Change| a == b || a.keep | b.keep == !0;
         let is_for_good = |a: &Change| a.idle().is_some() && changes.iter().all(|b| is_apart(a, b));
         let forgets = !remembers && changes.iter().all(is_for_good);
-        (self.width, self.best, self.next, self.offers) =
-            (changes.len(), NO_WAY, vec![terrain.word.first], vec![(START as u32, 0)]);
+        (self.width, self.best) = (changes.len(), NO_WAY);
+        self.next.splice(.., [terrain.word.first]);
+        self.offers.splice(.., [Offer { to: START as u32, ..Offer::default() }]);
         self.sources.clear();
         let (mut taken, is_any) = (0, matches!(job.model.logic.query, Query::Any));
         while !self.next.is_empty() && (!is_any || self.best == NO_WAY) {
@@ -70,45 +79,44 @@ impl Search {
         Ok((self.best < NO_WAY).then_some(self.best))
     }
 
-    /// Keeps the offers that lower a cost, and opens their words. Neither whether a word is new nor
-    /// whether a cost is lower can be predicted, so there is no branch on them.
+    /// Keeps the offers that lower a cost, and opens their words.
     fn admit(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let Self { indices, words, fallen, open, costs, parents, next, .. } = self;
+        let Self { indices, words, fallen, open, costs, parents, next, offers, width, .. } = self;
+        let (known, mut count) = (words.len(), words.len() as u32);
         // A word has several offers, as a rule.
         indices.make_room(next.len() / 4, budget)?;
-        for chunk in next.chunks_mut(128) {
-            let mut count = words.len();
-            indices.make_room(chunk.len(), budget)?;
-            budget.grow(words, chunk.len())?;
-            words.resize(count + chunk.len(), 0);
-            for at in 0..chunk.len() {
-                indices.fetch_ahead(chunk, at);
-                let (index, is_new) = indices.entry(chunk[at]);
-                *index = std::hint::select_unpredictable(is_new, count as u32, *index);
-                (words[count], chunk[at]) = (chunk[at], u64::from(*index));
-                count += usize::from(is_new);
+        for (next, offers) in next.chunks(128).zip(offers.chunks_mut(128)) {
+            indices.make_room(next.len(), budget)?;
+            for (at, (&word, offer)) in next.iter().zip(offers).enumerate() {
+                indices.fetch_ahead(next, at);
+                let (index, is_new) = indices.entry(word);
+                *index = std::hint::select_unpredictable(is_new, count, *index);
+                (offer.index, count) = (*index, count + u32::from(is_new));
             }
-            words.truncate(count);
         }
-        let (states, mut count) = (words.len() * self.width, 0);
+        let states = count as usize * *width;
         budget.grow(costs, states - costs.len())?;
-        budget.reserve(20 * words.len() + if self.sources.is_empty() { 0 } else { 8 * states })?;
+        budget
+            .reserve(28 * count as usize + if self.sources.is_empty() { 0 } else { 8 * states })?;
         costs.resize(states, u32::MAX);
-        fallen.resize(words.len(), 0);
+        words.resize(count as usize, 0);
+        fallen.resize(count as usize, 0);
         parents.resize(if self.sources.is_empty() { 0 } else { states }, (0, 0));
-        open.resize(words.len().min(next.len()) + 1, 0);
-        for (at, (&index, &(to, cost))) in next.iter().zip(&self.offers).enumerate() {
-            let (state, fallen) =
-                (index as usize * self.width + to as usize, &mut fallen[index as usize]);
-            let is_lower = cost < costs[state];
-            if let Some(&source) = self.sources.get(at).filter(|_| is_lower) {
-                parents[state] = source;
+        open.clear();
+        open.extend(known as u32..count);
+        for (at, (&word, &Offer { index, to, cost })) in next.iter().zip(&*offers).enumerate() {
+            let (index, state) = (index as usize, index as usize * *width + to as usize);
+            if cost < costs[state] {
+                if index < known && fallen[index] == 0 {
+                    open.push(index as u32);
+                }
+                if let Some(&source) = self.sources.get(at) {
+                    parents[state] = source;
+                }
+                (costs[state], words[index]) = (cost, word);
+                fallen[index] |= 1 << to;
             }
-            (costs[state], open[count]) = (cost.min(costs[state]), index as u32);
-            count += usize::from(is_lower & (*fallen == 0));
-            *fallen |= u128::from(is_lower) << to;
         }
-        open.truncate(count);
         Ok(())
     }
 
@@ -135,7 +143,7 @@ impl Search {
                 budget.grow(&mut next, 8 * width)?;
                 budget.grow(&mut offers, 8 * width)?;
                 next.resize(count + 8 * width, 0);
-                offers.resize(next.len(), (0, 0));
+                offers.resize(next.len(), Offer::default());
             }
             for block in 0..blocks {
                 let mut least = [u64x8::splat(simd, NO_WAY); LANES / 8];
@@ -157,17 +165,19 @@ impl Search {
                     let lane = hopeful.trailing_zeros() as usize % LANES;
                     let (to, cost) = (block * LANES + lane, costs[lane]);
                     let after = changes[to].apply(word);
-                    (next[count], offers[count], highest) =
-                        (after, (to as u32, cost as u32), cost.max(highest));
                     // A change of nothing is a part of longer legs.
-                    count += usize::from(after != word);
+                    if after != word {
+                        let offer = Offer { index: 0, to: to as u32, cost: cost as u32 };
+                        (next[count], offers[count], highest) = (after, offer, cost.max(highest));
+                        count += 1;
+                    }
                     hopeful &= hopeful - 1;
                 }
             }
             if remembers {
                 budget.grow(&mut self.sources, width)?;
                 for offer in &offers[before..count] {
-                    self.sources.push(self.parent(legs, index, fallen, offer.0 as usize));
+                    self.sources.push(self.parent(legs, index, fallen, offer.to as usize));
                 }
             }
             meter.add((count - before) as u64 + 1)?;
