@@ -53,12 +53,12 @@ impl Ordinary {
             *open = open.intersection(&plain);
             !open.is_empty()
         });
-        let mut steps = Steps::default();
+        let mut moves = Steps::default();
         if let Some(anchor) = plain.first() {
-            let site = Site::Piece(Placement { anchor, form: 0 });
-            grounder.ground(site, &mut steps, &mut Scene::default(), budget)?;
+            let piece = Site::Piece(Placement { anchor, form: 0 });
+            grounder.ground(piece, &mut moves, &mut Scene::default(), budget)?;
         }
-        let jumps = steps
+        let jumps = moves
             .unhindered()
             .any(|it| matches!(model.logic.moves[it.rule].action, Action::Jump { .. }));
         Ok(if jumps { Self::default() } else { Self { cells, plain, ways } })
@@ -75,10 +75,9 @@ impl Ordinary {
         for (way, (_, cells)) in self.ways.iter().enumerate() {
             let (span, words) = cells.window();
             for (exits, word) in exits[64 * span.start..].chunks_mut(64).zip(words) {
-                exits
-                    .iter_mut()
-                    .zip(0..)
-                    .for_each(|(exits, bit)| *exits |= (word >> bit & 1) as u8 * (1 << way));
+                for (exits, bit) in exits.iter_mut().zip(0..) {
+                    *exits |= (word >> bit & 1) as u8 * (1 << way);
+                }
             }
         }
         exits

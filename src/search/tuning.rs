@@ -22,8 +22,9 @@ pub struct Tuning {
     /// The states after which all-different, if it has no solution, gives way to backtracking.
     pub unlearning_states: u64,
 
-    /// A long move is a portal if fewer than one cell in so many allows it.
+    /// A long move is a portal if fewer than one cell in so many allows it, or fewer than so many.
     pub cells_per_portal: u32,
+    pub few_portals: u32,
     /// Tiles are preferred if the vars have no more values together, and the moves no more costs.
     pub tiled_valuations: u64,
     pub tiled_costs: usize,
@@ -98,6 +99,7 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     sweeps: true,
     unlearning_states: 1 << 17,
     cells_per_portal: 1 << 10,
+    few_portals: 128,
     tiled_valuations: 16,
     tiled_costs: 3,
     dense_states: 1 << 25,

@@ -19,7 +19,7 @@ mod window;
 use self::flood::Flood;
 use self::layout::Layout;
 use self::whole::{Dijkstra, Fronts, Runs};
-use crate::model::{Model, Query};
+use crate::model::{Model, MoveRule, Query};
 use crate::search::job::{Engine, Finding, Halt, Job};
 use crate::search::tuning::Tuning;
 use crate::task::Features;
@@ -114,13 +114,20 @@ impl Engine for BitPlanes {
         // Other queries ignore costs, but a solution that is shown should not ramble.
         let is_shortest = matches!(model.logic.query, Query::Shortest);
         let flat_cost = (!is_shortest).then_some(job.wants_routes().into());
-        let rare = model.size().area() / tuning.cells_per_portal;
+        let area = model.size().area();
+        let rare = (area / tuning.cells_per_portal).max(tuning.few_portals.min(area / 16));
         let is_bounded = valuations(&model) <= MOST_PLANES;
         if (valuations(&model) > tuning.tiled_valuations || model.logic.wraps)
-            && model.size().area() <= tuning.front_cells
+            && area <= tuning.front_cells
             && let Some(finding) = self.fronts.solve(job, (&planes, &starts), rare, is_bounded)
         {
             return finding;
+        }
+        let ports_vars = |rule: &MoveRule| rule.action.targets().is_some() && !rule.set.is_empty();
+        if valuations(&model) <= Layout::MOST_PLANES as u64
+            && model.logic.moves.iter().any(ports_vars)
+        {
+            schema::add_every_plane(&model, &mut planes);
         }
         let most = if is_bounded { MOST_PLANES as usize } else { Layout::MOST_PLANES };
         loop {
@@ -142,7 +149,8 @@ impl Engine for BitPlanes {
             }
             let (schemas, mut more) = (method.schemas(), Planes::default());
             schemas.masks.forget_board();
-            let Some(portals) = Portals::new(&model, schemas, &mut more, 64 * rare) else {
+            let tries = rare.saturating_mul(64.max(8 * schemas.planes.len() as u32));
+            let Some(portals) = Portals::new(&model, schemas, &mut more, tries) else {
                 return Err(Halt::Declined("too many moves jump".into()));
             };
             if more.len() <= schemas.planes.len() {

@@ -9,7 +9,7 @@ use super::problem::PathProblem;
 use super::score::Score;
 use crate::board::{Bits, Cell, Words};
 use crate::model::Query;
-use crate::search::job::{Halt, Job, counted};
+use crate::search::job::{Finding, Halt, Job, counted};
 use crate::search::table::Table;
 use crate::search::{Answer, Budget, Limit, Meter};
 
@@ -94,11 +94,7 @@ impl<'a> Corridors<'a> {
     }
 
     /// The answer to `most` or `least` if there is a score, and else to `count`, unless that is huge.
-    pub fn answer(
-        &self,
-        job: &mut Job,
-        score: Option<&Score>,
-    ) -> Result<Option<Option<Answer>>, Halt> {
+    pub fn answer(&self, job: &mut Job, score: Option<&Score>) -> Option<Finding> {
         match self.junctions.len() {
             ..=64 => self.answer_with::<1>(job, score),
             65..=128 => self.answer_with::<2>(job, score),
@@ -106,11 +102,7 @@ impl<'a> Corridors<'a> {
         }
     }
 
-    fn answer_with<const N: usize>(
-        &self,
-        job: &mut Job,
-        score: Option<&Score>,
-    ) -> Result<Option<Option<Answer>>, Halt> {
+    fn answer_with<const N: usize>(&self, job: &mut Job, score: Option<&Score>) -> Option<Finding> {
         let (demands, weights) = (&self.problem.demands, score.map_or(&[][..], |it| &it.weights));
         let links = self.links(weights);
         let mut search = Search::<N>::new(self, &links, weights, job.budget);
@@ -120,9 +112,9 @@ impl<'a> Corridors<'a> {
         let Some(score) = score else {
             let count = starts.try_fold(0u128, |sum, (_, start)| {
                 search.count(start, all).map(|more| sum.saturating_add(more))
-            })?;
+            });
             job.acted(METHOD, search.steps, "steps");
-            return Ok((count < u128::MAX).then(|| counted(count, None)));
+            return (count != Ok(u128::MAX)).then(|| Ok(counted(count?, None)));
         };
         let searched = starts.try_for_each(|(cell, start)| {
             search.longest(start, all, score.base + weights[cell as usize])
@@ -133,9 +125,10 @@ impl<'a> Corridors<'a> {
         } else {
             -1
         };
+        let mut emitted = Ok(());
         if !search.kept.is_empty() {
             job.known.best_value = Some(sign * search.best);
-            job.emit(|| {
+            emitted = job.emit(|| {
                 let mut cells = vec![self.junctions[search.kept[0] as usize]];
                 for pair in search.kept.windows(2) {
                     let link = links[pair[0] as usize].iter().find(|link| link.to == pair[1]);
@@ -145,10 +138,13 @@ impl<'a> Corridors<'a> {
                         }));
                 }
                 PathProblem::route(&cells)
-            })?;
+            });
         }
-        searched?;
-        Ok(Some(job.known.best_value.map(Answer::Value)))
+        Some(
+            emitted
+                .and(searched.map_err(Halt::from))
+                .map(|()| job.known.best_value.map(Answer::Value)),
+        )
     }
 }
 
@@ -270,15 +266,15 @@ impl<'a, const N: usize> Search<'a, N> {
         let best = |at: u32, open: Words<N>, mut links: u32| {
             let corridors = self.junctions[at as usize].corridors.iter();
             corridors.fold(0, |sum, &(to, weight)| {
-                let counts = open.contains(to) & (links > 0);
-                links -= u32::from(counts);
+                let counts = u32::from(open.contains(to)).min(links);
+                links -= counts;
                 sum + weight * i64::from(counts)
             })
         };
         let open = free | Words::single(head);
         let each =
             free.cells().map(|at| best(at, open, 2) + 2 * self.junctions[at as usize].weight);
-        (best(head, free, 1) + each.sum::<i64>()) / 2
+        best(head, free, 1).midpoint(each.sum())
     }
 
     fn is_end(&self, head: u32, free: Words<N>) -> bool {

@@ -41,9 +41,9 @@ pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
         };
         if (score.is_some() || problem.counts() && !problem.minds_cost() && is_wide())
             && let Some(corridors) = Corridors::new(job, problem, &graph)
-            && let Some(answer) = corridors.answer(job, score.as_ref())?
+            && let Some(finding) = corridors.answer(job, score.as_ref())
         {
-            return Ok(answer);
+            return finding;
         }
     }
     let guidance = Guidance::new(job, problem, &graph)?;

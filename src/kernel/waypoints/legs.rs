@@ -56,7 +56,9 @@ fn contract(
         }
         numbers[node as usize]
     };
-    roots.iter_mut().for_each(|root| *root = number(*root, &mut found));
+    for root in roots {
+        *root = number(*root, &mut found);
+    }
     let (mut graph, mut meter) = (Lists::new(), budget.meter(1 << 12));
     let (mut firsts, mut onward, mut arcs) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(&from) = found.get(graph.len() as usize) {

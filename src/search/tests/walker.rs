@@ -88,6 +88,22 @@ const RUNS: Family = Family {
     ],
 };
 
+const LEAPS: Family = Family {
+    glyphs: "112233aabb",
+    statements: &[
+        "var v in -2..2 = 0 var deep in 0..3 = 0",
+        "move for a in -1..1, b in -1..1: p jump (row_of(p) + v + a, column_of(from) + b) set v = v + a ; \
+         move for a in -1..1: p jump shift(from, v + a, 1) | shift(from, 0, -2) set v = v + a ; \
+         move for a in [-1, 1]: p jump shift(from, a * max(1, value(from)), 0) | shift(p, 0, a * value(p) + 1) ; \
+         move p jump around(from) - 'a' when not shift(to, value(from), 0) meets 'b' ; move p step orthogonal",
+        " ; cost 1 + abs(v) ; cost 1 + value(to)",
+        " ; move p jump drawn(glyph(from)) when from meets 'a' set deep = deep + 1 ; \
+         move p jump 'b' when from meets 'b' set deep = (deep + 3) % 4 cost 2",
+        " ;  ; prune (row_of(p) + 1, column_of(p) - v) meets 'a' ; prune from meets '3' and v == 1",
+        "goal p meets 'T' ; goal p meets 'T' and deep == 2 ; goal p meets row(height - 1) and v == 0",
+    ],
+};
+
 const HIKES: Family = Family {
     glyphs: "####>v129",
     statements: &[
@@ -187,6 +203,12 @@ fn clocks_agree_on_boards_of_several_vectors() {
 fn runs_and_turns_agree() {
     RUNS.compare(30, 7);
     assert_acted(&["Dijkstra on arrays", "forced runs"]);
+}
+
+#[test]
+fn jumps_near_and_far_agree() {
+    LEAPS.compare(40, 9);
+    assert_acted(&["Dijkstra on arrays", "whole fronts", "portals"]);
 }
 
 #[test]

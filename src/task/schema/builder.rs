@@ -7,8 +7,10 @@ use super::cases::{Sight, Splitter, certain};
 use super::portals::{Site, Witness};
 use super::{ALWAYS, Edge, Mask, NEVER, Plane, Planes, middle};
 use crate::board::Offset;
-use crate::model::{Action, FormId, Gait, Model, Motion, Reads, Scene, Term, Transition, VarSlot};
+use crate::model::{Action, Cells, FormId, Gait, Model, Motion, Reads, Scene, Term};
+use crate::model::{Transition, VarSlot};
 
+const MAX_TARGETS: usize = 64;
 const MAX_OUTCOMES: usize = 256;
 const MAX_EDGES: usize = 1 << 16;
 
@@ -107,6 +109,12 @@ impl Builder<'_> {
             let sight = Sight { piece, ahead: none(), ..self.sight(plane) };
             if let Some(targets) = written.action.jump_of(sight.kind) {
                 let sight = Sight { from: sight.piece.clone(), ..sight };
+                let near = self.splitter.support(targets, &sight);
+                if let Some(near) = near.filter(|near| near.len() <= MAX_TARGETS && !logic.wraps) {
+                    let mut others = near.into_iter().filter(|&by| by != Offset::ZERO);
+                    others.try_for_each(|by| self.jump(from, (rule, targets), by, &sight))?;
+                    continue;
+                }
                 let when = self.splitter.possible(&written.when, &sight);
                 let leads = self.splitter.inhabited(targets, &sight);
                 let mask = self.splitter.masks.and(when, leads);
@@ -118,6 +126,26 @@ impl Builder<'_> {
             }
         }
         Some(())
+    }
+
+    /// A jump to one of its targets that lie near the piece.
+    fn jump(
+        &mut self,
+        from: usize,
+        (rule, targets): (usize, &Cells),
+        by: Offset,
+        sight: &Sight,
+    ) -> Option<()> {
+        let (here, there) = (Some(vec![-by]), Some(vec![Offset::ZERO]));
+        let sight = Sight {
+            piece: here.clone(),
+            from: here,
+            to: there.clone(),
+            entered: there,
+            ..sight.clone()
+        };
+        let allowed = self.splitter.member(targets, Offset::ZERO, &sight)?;
+        self.judge(from, &Attempt { rule, form: self.planes[from].form, by, allowed, sight })
     }
 
     fn attempt(&mut self, plane: &Plane, index: usize) -> Attempt {

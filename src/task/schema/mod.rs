@@ -22,7 +22,7 @@ use self::cases::{Assumptions, Splitter};
 pub use self::mask::{ALWAYS, Extent, Formula, Layer, LineMap, Mask, Masks, NEVER, Spot, line_map};
 pub use self::portals::Portals;
 use self::portals::{Site, Witness};
-pub use self::states::{Planes, node, obstacle, starts};
+pub use self::states::{Planes, add_every_plane, node, obstacle, starts};
 use crate::board::Offset;
 use crate::model::{FormId, Model};
 

@@ -45,8 +45,8 @@ impl Portals {
             let (form, mut position) = (schemas.planes[site.plane].form, Position::new(model));
             let Witness { cells, lacks, at } = site.witness;
             let all = if lacks { size.everywhere() } else { CellSet::default() };
-            let places = all.xor(&model.fixed[cells]);
-            for place in places.cells().filter_map(|cell| model.geometry().beyond(cell, -at)) {
+            let marked = all.xor(&model.fixed[cells]);
+            for place in marked.cells().filter_map(|cell| model.geometry().beyond(cell, -at)) {
                 let from = Node { plane: site.plane, at: size.position(place) };
                 let mut under = model.mechanics.form(form).shape.at(from.at - middle(model, form));
                 if under.all(|at| size.cell(at).is_some_and(|cell| !model.walls().contains(cell))) {

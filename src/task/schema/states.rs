@@ -60,6 +60,24 @@ pub fn starts(model: &Model, budget: &Budget) -> Result<(Planes, Vec<Node>), Lim
     Ok((planes, nodes))
 }
 
+/// Adds a plane for each value of the vars, so that no jump can lead to a new one.
+pub fn add_every_plane(model: &Model, planes: &mut Planes) {
+    let mut all = vec![Vec::new()];
+    for (low, high) in model.logic.vars.iter().filter_map(|var| var.slot.range()) {
+        let longer = |some: &Vec<i64>| {
+            (low..=high).map(|one| [&some[..], &[one]].concat()).collect::<Vec<_>>()
+        };
+        all = all.iter().flat_map(longer).collect();
+    }
+    for form in 0..model.mechanics.forms.len() as u32 {
+        planes.extend(all.iter().map(|numbers| Plane {
+            form,
+            numbers: numbers.clone(),
+            under_way: None,
+        }));
+    }
+}
+
 /// The node of a state, whose plane is added if it is new.
 pub fn node(model: &Model, planes: &mut Planes, piece: Placement, vars: Vars) -> Node {
     let plane = Plane { form: piece.form, numbers: vars.numbers, under_way: None };

@@ -22,7 +22,9 @@ pub fn fold(draft: &mut Draft) -> bool {
         && !condition.reads().intersects(Reads::MOVED | Reads::HELD)
         && moves.iter().all(|rule| rule.effects.last() == Some(last))
     {
-        moves.iter_mut().for_each(|rule| drop(rule.effects.pop()));
+        for rule in &mut moves {
+            rule.effects.pop();
+        }
         let (name, reads) = ("after".to_owned(), condition.reads());
         prunes.push(PruneRule { name, condition: condition.clone(), on_starts: false, reads });
     }

@@ -208,7 +208,7 @@ impl View<'_> {
             }
             Cells::Trail => (total(areas).low, grid),
             Cells::Piece(_) => (1, grid),
-            Cells::Moved | Cells::Held(_) | Cells::Spread(..) => (0, grid),
+
             Cells::Ahead => (0, to.high),
             Cells::At(..) => (0, 1),
             Cells::Row(_) => (0, size.width.into()),
@@ -243,6 +243,9 @@ impl View<'_> {
                 (least, most.max(least))
             }
             Cells::Var(_)
+            | Cells::Moved
+            | Cells::Held(_)
+            | Cells::Spread(..)
             | Cells::Entered
             | Cells::Showing(_)
             | Cells::Drawn(_)

@@ -146,7 +146,7 @@ impl Dijkstra {
         masks.dedup();
         for (&mask, &exists) in masks {
             sheets.for_each_shared(sheets.decided(mask), sheets.decided(exists), |cell| {
-                watched.push(places[cell as usize])
+                watched.push(places[cell as usize]);
             });
         }
         prices.clear();
@@ -154,13 +154,17 @@ impl Dijkstra {
         for ((exists, cases), prices) in runs.tariffs.iter().zip(prices.chunks_mut(area)) {
             budget.spend(0)?;
             if model.logic.wraps {
-                places.iter().for_each(|&place| prices[place as usize] = SHUT);
+                for &place in &*places {
+                    prices[place as usize] = SHUT;
+                }
             }
             for &(cost, mask) in cases {
                 let price = |cell| prices[places[cell as usize] as usize] = cost as u16;
                 sheets.for_each_shared(sheets.decided(mask), sheets.decided(*exists), price);
             }
-            watched.iter().for_each(|&place| prices[place as usize] |= WATCHED);
+            for &place in &watched {
+                prices[place as usize] |= WATCHED;
+            }
         }
         self.costs.clear();
         self.costs.resize(runs.stations * area, u32::MAX);
@@ -297,16 +301,16 @@ impl Dijkstra {
     ) -> (Arrival, u16) {
         let (stride, place) = parts(arrival);
         let at = setting.on_grid(setting.padded.position(place) - setting.runs.margin);
-        let (place, plane) = (setting.place(at), setting.runs.strides[stride as usize].way.to);
+        let (place, to) = (setting.place(at), setting.runs.strides[stride as usize].way.to);
         let (arrival, price) = (u64::from(stride) << 32 | u64::from(place), prices[place as usize]);
         if price == SHUT {
             return (arrival, SHUT);
         }
         let (price, watched) =
-            (price & !WATCHED, self.sheets.decided(setting.runs.schemas.watched[plane]));
+            (price & !WATCHED, self.sheets.decided(setting.runs.schemas.watched[to]));
         if self.sheets.has(watched, setting.model.size().stride(at) as u32) {
             self.announce(
-                Node { plane, at },
+                Node { plane: to, at },
                 u64::from(cost) + u64::from(price),
                 Cause::Stride(stride),
             );

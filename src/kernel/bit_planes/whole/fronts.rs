@@ -34,8 +34,8 @@ pub struct Fronts {
     shifts: Vec<Option<Range<usize>>>,
     /// Whether the schemas have failed at the starts.
     is_hopeless: bool,
-    /// Each with its plane, level after level; and where each level begins.
-    fronts: Vec<(usize, Sheet)>,
+    /// The fronts so far, each with its plane, level after level; and where each level begins.
+    taken: Vec<(usize, Sheet)>,
     levels: Vec<usize>,
     /// Those of the levels to come.
     pending: [Vec<(usize, Sheet)>; RING],
@@ -138,7 +138,7 @@ impl Fronts {
             }
             return None;
         };
-        job.acted(METHOD, self.fronts.len() as u64, "fronts");
+        job.acted(METHOD, self.taken.len() as u64, "fronts");
         let (mut chooser, cost) = (Chooser::default(), (self.levels.len() as u64 - 1) * unit);
         let offered = found.map(|goal| {
             chooser.offer(job, Vec::new(), cost, &|| {
@@ -161,7 +161,7 @@ impl Fronts {
         let (model, budget) = (&job.model, job.budget);
         self.schemas.masks.forget_board();
         self.sheets.take_up(model);
-        self.fronts.clear();
+        self.taken.clear();
         self.levels.clear();
         self.progress.clear();
         self.ported.clear();
@@ -176,10 +176,10 @@ impl Fronts {
         loop {
             let level = self.levels.len();
             self.levels.push(first);
-            self.fronts.append(&mut self.pending[level % RING]);
+            self.taken.append(&mut self.pending[level % RING]);
             let states = self.settle(simd, job, first, &mut watched)?;
             meter.add(states)?;
-            let last = self.fronts.len();
+            let last = self.taken.len();
             for from in watched.drain(..) {
                 let position = position.get_or_insert_with(|| Position::new(model));
                 position.load(&self.schemas.state(model, from));
@@ -201,7 +201,7 @@ impl Fronts {
             }
             credit += (states * share) as i64;
             for index in first..last {
-                credit -= (self.expand(simd, job, level, self.fronts[index])? * vectors) as i64;
+                credit -= (self.expand(simd, job, level, self.taken[index])? * vectors) as i64;
                 meter.pause()?;
             }
             if level.is_multiple_of(64) {
@@ -293,8 +293,8 @@ impl Fronts {
     ) -> Result<u64, Limit> {
         let (sheets, schemas, mut kept, mut states) = (&mut self.sheets, &self.schemas, first, 0);
         let setting = (&job.model, &schemas.masks, job.budget);
-        for index in first..self.fronts.len() {
-            let (plane, front) = self.fronts[index];
+        for index in first..self.taken.len() {
+            let (plane, front) = self.taken[index];
             let exists = sheets.decide(simd, schemas.exists[plane], setting)?;
             let watch = sheets.decide(simd, schemas.watched[plane], setting)?;
             let Progress { reached, owns_reached, next } = self.progress[plane];
@@ -324,10 +324,10 @@ impl Fronts {
                 let node = |cell| Node { plane, at: job.model.size().position(cell) };
                 sheets.for_each_shared(front, watch, |cell| watched.push(node(cell)));
             }
-            self.fronts[kept] = (plane, front);
+            self.taken[kept] = (plane, front);
             (kept, states) = (kept + usize::from(count > 0), states + count);
         }
-        self.fronts.truncate(kept);
+        self.taken.truncate(kept);
         Ok(states)
     }
 
@@ -347,7 +347,7 @@ impl Fronts {
                 })
             };
             let stepped = (level.saturating_sub(RING)..level).rev().find_map(|earlier| {
-                let fronts = &self.fronts[self.levels[earlier]..self.levels[earlier + 1]];
+                let fronts = &self.taken[self.levels[earlier]..self.levels[earlier + 1]];
                 fronts.iter().find_map(|front| from(earlier, front))
             });
             let (earlier, node) = stepped.unwrap_or_else(|| self.ported[&(level, to)]);

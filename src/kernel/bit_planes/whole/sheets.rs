@@ -350,7 +350,9 @@ impl Sheets {
         }
         if inverted {
             let words = &mut words[..area.div_ceil(64)];
-            words.iter_mut().for_each(|word| *word = !*word);
+            for word in &mut *words {
+                *word = !*word;
+            }
             words[words.len() - 1] &= !0 >> (area.wrapping_neg() % 64);
         }
         self.layers.push((layer, sheet));

@@ -2,13 +2,20 @@
 //! place that they can tell apart. None reads a set that differs from board to board, so the result
 //! serves them all.
 
+use std::rc::Rc;
+
 use super::super::mask::{Layer, Mask, Spot, line_map};
-use super::{Cases, MAX_CASES, Sight, Splitter};
+use super::{Cases, MAX_CASES, Sight, Splitter, vars_read};
 use crate::board::{Bits, Cell, CellSet, Offset};
 use crate::model::{Cells, GlyphTest, Number, Reads, Scene, TermRef, Text, Truth, Value};
 
 /// A map of more pieces takes longer to apply than the cells would one by one.
 const MAX_PIECES: usize = 512;
+/// A row or a column that is well beyond any board.
+const FAR: i32 = 1 << 16;
+
+/// By number, whether it follows the rows, the offsets that it sees, and the vars.
+pub type Images = hashbrown::HashMap<(Number, bool, Vec<i32>, Vec<i64>), Rc<[Option<i32>]>>;
 
 impl Splitter<'_> {
     /// The cells that a set may have, each with the mask under which it does.
@@ -34,33 +41,63 @@ impl Splitter<'_> {
     }
 
     /// The cell with this row and column, if each follows that of the place.
-    fn mapped(&mut self, numbers: [&Number; 2], sight: &Sight) -> Option<Spot> {
-        let (size, geometry) = (self.model.size(), self.model.geometry());
-        let maps = [true, false].map(|is_row| {
-            let number = numbers[usize::from(!is_row)];
-            let names = self.names(number.as_term(), sight, &|part| match part {
-                TermRef::Number(Number::RowOf(cells)) if is_row => Some(cells),
-                TermRef::Number(Number::ColumnOf(cells)) if !is_row => Some(cells),
-                _ => None,
-            })?;
-            let (lines, mut scene) =
-                (if is_row { size.height } else { size.width }, self.stage(sight));
-            let image = |line: i32| {
-                for (name, cells) in &names {
-                    let at = *cells.first()?;
-                    let at = if is_row { (line + at.row, 0) } else { (0, line + at.column) };
-                    let cell = geometry.cell(Offset::new(at.0, at.1))?;
-                    slot(&mut scene, name, sight).refill(&[cell]);
-                }
-                let image = self.evaluator.number(number, &scene);
-                (0..lines.into()).contains(&image).then_some(image as i32)
-            };
-            names.iter().all(|it| !it.1.is_empty()).then(|| line_map((0..lines as i32).map(image)))
+    pub(super) fn mapped(&mut self, numbers: [&Number; 2], sight: &Sight) -> Option<Spot> {
+        let size = self.model.size();
+        let [rows, columns] =
+            [self.images(numbers[0], true, sight)?, self.images(numbers[1], false, sight)?];
+        let shift = |images: &[Option<i32>]| {
+            let mut all = images.iter().zip(0..).filter_map(|(image, line)| Some((*image)? - line));
+            let first = all.next()?;
+            (all.all(|by| by == first) && first.abs() < FAR / 2).then_some(first)
+        };
+        if let (Some(row), Some(column), false) =
+            (shift(&rows), shift(&columns), self.model.logic.wraps)
+        {
+            return Some(Spot::Near(Offset::new(row, column)));
+        }
+        let maps = [(rows, size.height), (columns, size.width)].map(|(images, lines)| {
+            line_map(images.iter().map(|image| image.filter(|it| (0..lines as i32).contains(it))))
         });
-        self.assumptions.visits += (size.height + size.width) as usize / 16;
-        let [Some(rows), Some(columns)] = maps else { return None };
-        (rows.len() * columns.len() <= MAX_PIECES)
-            .then(|| Spot::Mapped(self.masks.maps.insert_full([rows, columns]).0))
+        (maps[0].len() * maps[1].len() <= MAX_PIECES)
+            .then(|| Spot::Mapped(self.masks.maps.insert_full(maps).0))
+    }
+
+    /// A number's value for each row of the place, or each column, that leaves the piece on the grid.
+    fn images(
+        &mut self,
+        number: &Number,
+        is_row: bool,
+        sight: &Sight,
+    ) -> Option<Rc<[Option<i32>]>> {
+        let (size, geometry) = (self.model.size(), self.model.geometry());
+        let names = self.names(number.as_term(), sight, &|part| match part {
+            TermRef::Number(Number::RowOf(cells)) if is_row => Some(cells),
+            TermRef::Number(Number::ColumnOf(cells)) if !is_row => Some(cells),
+            _ => None,
+        })?;
+        let along = |at: &Offset| if is_row { at.row } else { at.column };
+        let firsts: Vec<i32> =
+            names.iter().map(|it| it.1.first().map(along)).collect::<Option<_>>()?;
+        let key = (number.clone(), is_row, firsts.clone(), vars_read(number.as_term(), sight));
+        if let Some(known) = self.images.get(&key) {
+            return Some(Rc::clone(known));
+        }
+        let (lines, mut scene) = (if is_row { size.height } else { size.width }, self.stage(sight));
+        let image = |line: i32| {
+            for ((name, _), first) in names.iter().zip(&firsts) {
+                let at = if is_row {
+                    Offset::new(line + first, 0)
+                } else {
+                    Offset::new(0, line + first)
+                };
+                slot(&mut scene, name, sight).refill(&[geometry.cell(at)?]);
+            }
+            Some(self.evaluator.number(number, &scene).clamp((-FAR).into(), FAR.into()) as i32)
+        };
+        let images: Rc<[_]> = (0..lines as i32).map(image).collect();
+        self.assumptions.visits += lines as usize / 16;
+        self.images.insert(key, Rc::clone(&images));
+        Some(images)
     }
 
     /// The cases of a number, or of a condition as 0 and 1, that sees only the glyph of one cell.
@@ -123,8 +160,8 @@ impl Splitter<'_> {
             if let Some(name) = through(part) {
                 let is_plain = matches!(name, Cells::From | Cells::To | Cells::Entered)
                     || matches!(name, Cells::Kinds(kinds) if kinds.contains(&sight.kind));
-                let named = (name, sight.cells(name).filter(|_| is_plain)?);
-                names.extend((!names.contains(&named)).then_some(named));
+                let entry = (name, sight.cells(name).filter(|_| is_plain)?);
+                names.extend((!names.contains(&entry)).then_some(entry));
             } else if self.varies_itself(part) || !Reads::NUMBER_VARS.contains(part.reads_itself())
             {
                 return None;

@@ -84,6 +84,7 @@ pub struct Splitter<'a> {
     assumptions: &'a mut Assumptions,
     /// The sets that depend on the vars alone and have been worked out.
     made: hashbrown::HashMap<(Cells, Vec<i64>), Layer>,
+    images: lookups::Images,
     rare: u32,
 }
 
@@ -95,7 +96,8 @@ impl<'a> Splitter<'a> {
         rare: u32,
     ) -> Self {
         let evaluator = Evaluator::borrowing(model.board, model.fixed);
-        Self { model: *model, evaluator, masks, assumptions, made: hashbrown::HashMap::new(), rare }
+        let (made, images) = Default::default();
+        Self { model: *model, evaluator, masks, assumptions, made, images, rare }
     }
 
     pub fn has_room(&self) -> bool {
@@ -176,7 +178,7 @@ impl<'a> Splitter<'a> {
         parts.iter().try_fold(unit, |so_far, part| {
             let is_decided = so_far == Mask::from(unit == NEVER);
             let mask = if is_decided { so_far } else { mask_of(self, part)? };
-            Some(join(&mut self.masks, so_far, mask))
+            Some(join(self.masks, so_far, mask))
         })
     }
 
@@ -307,6 +309,17 @@ impl<'a> Splitter<'a> {
         });
         (values.len() <= MAX_VALUES).then(|| shown.collect())
     }
+}
+
+/// The vars, with 0 for those that a term does not read, and so cannot tell apart.
+fn vars_read(term: TermRef, sight: &Sight) -> Vec<i64> {
+    let mut numbers = vec![0; sight.scene.numbers.len()];
+    term.walk(&mut |part| {
+        if let TermRef::Number(&Number::Var(at)) | TermRef::Truth(&Truth::Var(at)) = part {
+            numbers[at] = sight.scene.numbers[at];
+        }
+    });
+    numbers
 }
 
 pub fn certain(value: i64) -> Cases {

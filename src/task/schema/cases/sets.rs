@@ -1,19 +1,24 @@
 //! Sets of cells, seen from the piece: where their cells can be, and a mask for each.
 
-use super::super::mask::{ALWAYS, Layer, Mask, NEVER};
-use super::{PLACELESS, Sight, Splitter};
+use super::super::mask::{ALWAYS, Layer, Mask, NEVER, Spot};
+use super::{MAX_CASES, PLACELESS, Sight, Splitter, vars_read};
 use crate::board::{Bits, Offset};
-use crate::model::{Cells, Number, TermRef, Truth};
+use crate::model::{Cells, Number, clamped};
 
 const MAX_SUPPORT: usize = 4096;
 
 impl Splitter<'_> {
-    fn offset(&mut self, rows: &Number, columns: &Number, sight: &Sight) -> Option<Offset> {
-        let [row, column] = [rows, columns].map(|term| {
-            let settled = self.is_settled(term.as_term());
-            i16::try_from(settled.then(|| self.evaluator.number(term, &sight.scene))?).ok()
-        });
-        Some(Offset::new(row?.into(), column?.into()))
+    /// Each offset that two numbers can make, with its mask.
+    fn offsets(&mut self, numbers: [&Number; 2], sight: &Sight) -> Option<Vec<(Offset, Mask)>> {
+        let (rows, columns) = (self.number(numbers[0], sight)?, self.number(numbers[1], sight)?);
+        (rows.len() * columns.len() <= MAX_CASES).then_some(())?;
+        let mut offsets = Vec::new();
+        for (&row, &first) in &rows {
+            for (&column, &second) in &columns {
+                offsets.push((clamped(row, column), self.masks.and(first, second)));
+            }
+        }
+        Some(offsets)
     }
 
     /// The one of least size that leads to the same cell from every place.
@@ -38,13 +43,7 @@ impl Splitter<'_> {
             return Some(Layer::Fixed(*id));
         }
         PLACELESS.contains(term.reads()).then_some(())?;
-        // The vars that it does not read must not tell one layer from another.
-        let mut numbers = vec![0; sight.scene.numbers.len()];
-        term.as_term().walk(&mut |part| {
-            if let TermRef::Number(&Number::Var(at)) | TermRef::Truth(&Truth::Var(at)) = part {
-                numbers[at] = sight.scene.numbers[at];
-            }
-        });
+        let numbers = vars_read(term.as_term(), sight);
         if self.varies(term.as_term()) {
             return Some(self.masks.derive(term.clone(), numbers));
         }
@@ -54,7 +53,7 @@ impl Splitter<'_> {
     }
 
     /// Offsets that include those of all the set's cells.
-    pub(super) fn support(&mut self, term: &Cells, sight: &Sight) -> Option<Vec<Offset>> {
+    pub fn support(&mut self, term: &Cells, sight: &Sight) -> Option<Vec<Offset>> {
         let mut cells = match term {
             Cells::Union(parts) | Cells::Xor(parts) => {
                 let each: Option<Vec<_>> =
@@ -74,8 +73,14 @@ impl Splitter<'_> {
                     .collect()
             }
             Cells::Shift(inner, rows, columns) => {
-                let by = self.offset(rows, columns, sight)?;
-                self.support(inner, sight)?.into_iter().map(|at| self.shortest(at + by)).collect()
+                let (offsets, inner) =
+                    (self.offsets([rows, columns], sight)?, self.support(inner, sight)?);
+                let shifted = offsets.iter().flat_map(|it| inner.iter().map(|&at| at + it.0));
+                shifted.map(|at| self.shortest(at)).collect()
+            }
+            Cells::At(row, column) => {
+                let Spot::Near(at) = self.mapped([row, column], sight)? else { return None };
+                vec![at]
             }
             Cells::Fixed(id)
                 if !self.model.logic.varies(*id) && self.model.fixed[*id].is_empty() =>
@@ -90,7 +95,7 @@ impl Splitter<'_> {
     }
 
     /// The mask under which the set has the cell at an offset. It never holds off the grid.
-    pub(super) fn member(&mut self, term: &Cells, at: Offset, sight: &Sight) -> Option<Mask> {
+    pub fn member(&mut self, term: &Cells, at: Offset, sight: &Sight) -> Option<Mask> {
         self.assumptions.visits += 4;
         self.has_room().then_some(())?;
         if let Some(layer) = self.layer(term, sight) {
@@ -118,19 +123,13 @@ impl Splitter<'_> {
                 self.fold(neighbours(term), NEVER, |this, &by| this.member(inner, at + by, sight))?
             }
             Cells::Shift(inner, rows, columns) => {
-                let by = self.offset(rows, columns, sight)?;
-                let member = self.member(inner, self.shortest(at - by), sight)?;
-                if self.model.logic.wraps && member != NEVER {
-                    // Offsets go round the rim, but this shift does not.
-                    let all = self.evaluator.everywhere();
-                    let kept = self.evaluator.shift(all, by.row.into(), by.column.into());
-                    let kept = Layer::Made(self.masks.made.insert_full(kept).0);
-                    let kept = self.masks.has(kept, at);
-                    self.assumptions.visits += self.model.size().area() as usize / 8;
-                    return Some(self.masks.and(member, kept));
-                }
-                member
+                let offsets = self.offsets([rows, columns], sight)?;
+                self.fold(&offsets, NEVER, |this, &(by, case)| {
+                    let member = this.shifted(inner, by, at, sight)?;
+                    Some(this.masks.and(case, member))
+                })?
             }
+            Cells::At(..) => (self.support(term, sight)? == [at]).into(),
             Cells::Ahead if sight.cells(term)?.contains(&at) => {
                 self.unfenced(at - sight.heading, sight.heading)
             }
@@ -138,6 +137,21 @@ impl Splitter<'_> {
         };
         let on_grid = self.masks.has(Layer::Grid, at);
         Some(self.masks.and(unclipped, on_grid))
+    }
+
+    /// The same for a set that is shifted, if that cell is on the grid.
+    fn shifted(&mut self, term: &Cells, by: Offset, at: Offset, sight: &Sight) -> Option<Mask> {
+        let member = self.member(term, self.shortest(at - by), sight)?;
+        if !self.model.logic.wraps || member == NEVER {
+            return Some(member);
+        }
+        // Offsets go round the rim, but a shift does not.
+        let kept =
+            self.evaluator.shift(self.evaluator.everywhere(), by.row.into(), by.column.into());
+        let kept = Layer::Made(self.masks.made.insert_full(kept).0);
+        let kept = self.masks.has(kept, at);
+        self.assumptions.visits += self.model.size().area() as usize / 8;
+        Some(self.masks.and(member, kept))
     }
 }
 
