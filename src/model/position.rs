@@ -340,7 +340,7 @@ impl<'a> Position<'a> {
     }
 
     fn has_vars(&self, vars: &Vars) -> bool {
-        vars.numbers == self.scene.numbers && vars.sets == self.scene.sets
+        vars.are(&self.scene.numbers, &self.scene.sets)
     }
 
     fn swap_vars(&mut self, vars: Vars) -> Vars {

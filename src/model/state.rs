@@ -15,6 +15,12 @@ pub struct Vars {
 }
 
 impl Vars {
+    /// Whether they are these. `==` would call `memcmp`, which can be very slow on an empty list.
+    #[inline]
+    pub fn are(&self, numbers: &[i64], sets: &[CellSet]) -> bool {
+        self.numbers.iter().eq(numbers) && self.sets == sets
+    }
+
     pub fn get(&self, slot: VarSlot) -> Value {
         match slot {
             VarSlot::Number { index, .. } => Value::Number(self.numbers[index]),

@@ -166,9 +166,10 @@ pub(super) fn replay_as(
         let fits = |played: &Move, position: &Position| {
             let vars = hop.effects.as_ref().and_then(|effects| effects.vars.as_ref());
             (!has_effects || hop.ends_like(played, position))
-                && vars.is_none_or(|vars| match lifting {
-                    Some(lifting) => *vars == lifting.kept_vars(&position.vars()),
-                    None => *vars == position.vars(),
+                && vars.is_none_or(|vars| {
+                    let now = position.vars();
+                    let now = lifting.map(|lifting| lifting.kept_vars(&now)).unwrap_or(now);
+                    vars.are(&now.numbers, &now.sets)
                 })
         };
         let played = play_cheapest(&mut position, &mut candidates, fits)

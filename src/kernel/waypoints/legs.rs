@@ -212,6 +212,7 @@ pub fn walk(terrain: &Terrain, word: u64, waypoint: usize, walk: &mut Vec<(Cell,
     let (start, end) = (walk[walk.len() - 1].0, WAYPOINT | waypoint as u32);
     let (mut known, mut arcs) =
         (HashMap::<u32, (u64, Cell)>::from_iter([(start, (0, start))]), Vec::new());
+    known.reserve(terrain.area().min(1 << 10));
     let mut open = BinaryHeap::from([Reverse((0, start))]);
     while let Some(Reverse((cost, from))) = open.pop().filter(|it| it.0.1 != end) {
         if from < WAYPOINT && known[&from].0 == cost {
