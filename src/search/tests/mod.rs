@@ -2,6 +2,7 @@
 
 mod acts;
 mod batches;
+mod bitboards;
 mod boards;
 mod consequences;
 mod cover;
