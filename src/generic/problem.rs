@@ -313,7 +313,13 @@ impl<'a> Problem<'a> {
         let mut states = path.chunks_exact(generator.width()).map(|key| generator.unpack(key));
         let mut before = states.next().expect("a route has a start");
         let (start, mut position) = (before.pieces.to_vec(), Position::new(model));
+        let mut rules = match generator {
+            Generator::Bitboards(bitboards) => bitboards.rules_along(path, self.budget),
+            Generator::Operators(..) | Generator::Rules(..) => Vec::new(),
+        }
+        .into_iter();
         let hops = states.map(|after| {
+            let rule = rules.next().flatten();
             let mut hop = Hop::between(&before.pieces, &after.pieces);
             if model.logic.tracks.trail || model.logic.tracks.spelled.is_some() {
                 // The two states do not tell in which order the cells were entered.
@@ -322,9 +328,10 @@ impl<'a> Problem<'a> {
                 let played =
                     moves.filter(|(_, state)| *state == after).min_by_key(|way| way.0.cost);
                 hop = played.map_or(hop, |(played, _)| Hop::of(&played, &after));
-            } else if !model.logic.vars.is_empty() {
-                hop.effects =
-                    Some(Effects { vars: Some(after.vars.clone()), ..Effects::default() }.into());
+            } else if !model.logic.vars.is_empty() || rule.is_some() {
+                hop.effects = Some(
+                    Effects { vars: Some(after.vars.clone()), rule, ..Effects::default() }.into(),
+                );
             }
             before = after;
             hop

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Cells, Effect, FixedId, Gait, KindId, Number, Pattern, Reads, Term, Truth};
+use super::{Cells, Effect, FixedId, Gait, Interval, KindId, Number, Pattern, Reads, Term, Truth};
 use crate::board::{Direction, Offset, Shape, Size, Symmetry};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -82,6 +82,17 @@ impl Logic {
         named.dedup();
         named.retain(|&set| self.varies(set));
         (named, reads)
+    }
+
+    /// The values that a number can take, by the ranges of the vars and by `leaf` for all the rest.
+    pub fn interval(&self, number: &Number, leaf: &mut dyn FnMut(&Number) -> Interval) -> Interval {
+        let ranges = || self.vars.iter().filter_map(|var| var.slot.range());
+        Interval::of(number, &mut |part| match *part {
+            Number::Var(index) if let Some((low, high)) = ranges().nth(index) => {
+                Interval::new(low, high)
+            }
+            _ => leaf(part),
+        })
     }
 
     pub fn recipe(&self, set: FixedId) -> Option<&Cells> {

@@ -146,7 +146,7 @@ impl<'a> BestFirst<'a> {
             pool: Pool::new(guided, budget),
             closed: ClosedList::new(nature.width),
             queue: BucketQueue::default(),
-            tree: Tree { width: nature.width, ..Tree::default() },
+            tree: Tree::new(nature.width),
             costs: Vec::new(),
             canonical: Vec::new(),
             batches: (vec![Batch::default()], 1),

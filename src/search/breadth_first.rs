@@ -46,6 +46,7 @@ impl Round<AnySpace<'_>, Vec<u32>, ()> for Expand<'_> {
     ) -> Result<(), Limit> {
         if let Some(starts) = self.starts {
             batch.successors.clone_from(starts);
+            batch.successors.make_room(64);
             return Ok(());
         }
         let (first, Tree { width, keys, lasts, .. }) =
@@ -85,7 +86,7 @@ impl<'a> BreadthFirst<'a> {
             pool: Pool::new(space, budget),
             closed: ClosedList::new(nature.width),
             batches: Vec::new(),
-            tree: Tree { width: nature.width, ..Tree::default() },
+            tree: Tree::new(nature.width),
             levels: vec![0],
             expanded: 0,
             keeps_tree,
@@ -170,7 +171,7 @@ impl Exploration for BreadthFirst<'_> {
             self.tree.extend(successors, |index| first as Node + index, budget)?;
         }
         if starts.is_some() {
-            self.tree.parents = (0..self.tree.len() as Node).collect();
+            self.tree.parents.iter_mut().zip(0..).for_each(|(parent, own)| *parent = own);
         }
         self.expanded = nodes.end;
         budget.spend((self.tree.len() - known) as u64)?;

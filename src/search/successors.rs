@@ -23,8 +23,15 @@ impl Successors {
         self.parents.len()
     }
 
+    pub fn make_room(&mut self, more: usize) {
+        self.keys.reserve(more);
+        self.parents.reserve(more);
+        self.operators.reserve(more);
+    }
+
     pub fn clear(&mut self) {
-        self.keep(&[], 1);
+        [&mut self.keys, &mut self.canonical, &mut self.costs].map(Vec::clear);
+        [&mut self.parents, &mut self.operators].map(Vec::clear);
     }
 
     #[inline(always)]

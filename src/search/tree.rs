@@ -5,7 +5,6 @@ use super::{Budget, Limit};
 
 pub type Node = u32;
 
-#[derive(Default)]
 pub struct Tree {
     pub width: usize,
     pub keys: Vec<u64>,
@@ -16,6 +15,13 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// With room for a small search, since a batch may have a great many.
+    pub fn new(width: usize) -> Self {
+        let (keys, parents, lasts) =
+            (Vec::with_capacity(128), Vec::with_capacity(128), Vec::with_capacity(128));
+        Self { width, keys, parents, lasts }
+    }
+
     pub fn len(&self) -> usize {
         self.parents.len()
     }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::frame::Frame;
+use super::glyphs::{self, Reading, Subjects};
 use super::key::KeyLayout;
 use super::sets::{ALL, NONE, Set, Sets};
 use super::stencil::Forms;
@@ -59,7 +60,7 @@ pub struct Compiler<'a> {
     /// For each fixed set that was asked about, whether the frame confines it on this board.
     pub confined: Map<FixedId, bool>,
     windows: Map<(FixedId, Offset), Set>,
-    values: Option<Range<usize>>,
+    pub readings: Map<(Subjects, Reading), Range<usize>>,
 }
 
 /// All that has to be worked out for each board.
@@ -68,7 +69,7 @@ pub struct Loader {
     stops: Vec<(Vec<Scalar>, isize, Range<usize>)>,
     windows: Vec<(FixedId, Offset, Vec<Scalar>)>,
     tables: Vec<(Vec<Scalar>, Range<usize>)>,
-    values: Option<Range<usize>>,
+    readings: Vec<((Subjects, Reading), Range<usize>)>,
 }
 
 impl AsMut<Sets> for Compiler<'_> {
@@ -79,7 +80,7 @@ impl AsMut<Sets> for Compiler<'_> {
 
 impl<'a> Compiler<'a> {
     pub fn new(model: &Model<'a>, forms: &'a Forms, key: &'a KeyLayout) -> Self {
-        let (world, names, held, bound, unfit, confined, windows, values) = Default::default();
+        let (world, names, held, bound, unfit, confined, windows, readings) = Default::default();
         let sets = Sets::new(key.frame);
         Self {
             model: *model,
@@ -98,7 +99,7 @@ impl<'a> Compiler<'a> {
             unfit,
             confined,
             windows,
-            values,
+            readings,
         }
     }
 
@@ -141,13 +142,6 @@ impl<'a> Compiler<'a> {
     pub fn floor(&mut self) -> Set {
         let walls = self.fixed(self.model.logic.walls, Offset::ZERO);
         self.sets.without(ALL, walls)
-    }
-
-    /// The number that the cell with an index shows, or 0.
-    pub fn value_at(&mut self, index: Node) -> Node {
-        let builder = &mut self.sets.builder;
-        let table = self.values.get_or_insert_with(|| builder.blank_table(self.key.frame.area()));
-        builder.entry(table.clone(), index)
     }
 
     /// The first cell that is not `open` on the way from one by a stride. That set is the board's.
@@ -230,7 +224,12 @@ impl<'a> Compiler<'a> {
             .tables
             .iter()
             .map(|(words, table)| (scalars(&self.sets, words), table.clone()));
-        let loader = Loader { windows, stops, tables: tables.collect(), values: self.values };
+        let loader = Loader {
+            windows,
+            stops,
+            tables: tables.collect(),
+            readings: self.readings.into_iter().collect(),
+        };
         let tabled = loader
             .tables
             .iter()
@@ -272,10 +271,6 @@ impl Loader {
                     if goes_on { entries[cell.wrapping_add_signed(*stride)] } else { cell as u64 };
             }
         }
-        for (entry, index) in
-            constants.tables[self.values.clone().unwrap_or_default()].iter_mut().zip(0..)
-        {
-            *entry = model.board.number_of(model.board.id(frame.cell(index))).unwrap_or(0) as u64;
-        }
+        glyphs::fill(&self.readings, model, frame, &mut constants.tables);
     }
 }

@@ -63,6 +63,13 @@ impl Frame {
         self.grid.stride(self.corner + self.size.position(index)) as Cell
     }
 
+    /// In the order of their indices.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..self.size.height)
+            .map(move |row| self.cell(row * self.size.width))
+            .flat_map(move |first| first..first + self.size.width)
+    }
+
     /// Gives each cell of the frame the bit that a set has `by` away from it.
     pub fn copy(self, set: &CellSet, by: Offset, words: &mut [u64]) {
         words.fill(0);

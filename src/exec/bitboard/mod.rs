@@ -10,6 +10,7 @@ mod compiler;
 mod effects;
 mod every;
 mod frame;
+mod glyphs;
 mod key;
 mod layers;
 mod lists;

@@ -34,6 +34,27 @@ impl<'a> Bitboards<'a> {
         self.programs.key.unpack(&self.model, key, self.ids)
     }
 
+    /// The rule of a cheapest move from each state of a path to the next.
+    pub fn rules_along(self, path: &[u64], budget: &'a Budget<'a>) -> Vec<Option<usize>> {
+        let (width, mut runner, mut moves) =
+            (self.programs.key.width, self.space(true, None, budget), Successors::default());
+        (runner.groups, runner.tells_rules) = (false, true);
+        let mut cheapest = vec![None::<(u64, u32)>; path.len() / width - 1];
+        // If a limit stops this, the replay tries every rule.
+        if runner.expand(&path[..path.len() - width], None, &mut moves).is_ok() {
+            for (index, key) in moves.keys.chunks_exact(width).enumerate() {
+                let (parent, own) =
+                    (moves.parents[index] as usize, (moves.costs[index], moves.operators[index]));
+                if *key == path[(parent + 1) * width..][..width]
+                    && cheapest[parent].is_none_or(|known| own < known)
+                {
+                    cheapest[parent] = Some(own);
+                }
+            }
+        }
+        cheapest.into_iter().map(|found| Some(found?.1 as usize)).collect()
+    }
+
     /// `fired` is for a survey.
     pub fn space(
         self,
@@ -46,6 +67,7 @@ impl<'a> Bitboards<'a> {
             programs: self.programs,
             has_costs,
             groups,
+            tells_rules: false,
             fired,
             budget,
             scratch: self.programs.scratch(budget),
@@ -84,6 +106,8 @@ pub struct Runner<'a> {
     has_costs: bool,
     /// Whether the successors of each state have to lie together.
     groups: bool,
+    /// Whether the operator of a move is its rule, and not just 0.
+    tells_rules: bool,
     fired: Option<&'a Fired>,
     budget: &'a Budget<'a>,
     scratch: Scratch,
@@ -208,6 +232,11 @@ impl Runner<'_> {
             select(order, left, |lane| is_move[lane % LANES] != 0);
             let outcome = Outcome { machine, program, lanes: order };
             successors.parents.extend(outcome.column(output::LANE).map(|lane| lane as u32));
+            if self.tells_rules {
+                successors
+                    .operators
+                    .extend(outcome.column(output::LANE).map(|lane| rules[(lane >> 32) as usize]));
+            }
             outcome.append(&mut successors.keys, output::KEY, key.width);
             outcome.append(moved, output::KEY + key.width, *moved_words);
             outcome.append(&mut successors.costs, output::COST, self.has_costs.into());
@@ -253,6 +282,9 @@ impl Runner<'_> {
             let outcome = Outcome { machine, program, lanes: order };
             let lanes = || outcome.column(output::LANE).map(|lane| lane as usize);
             successors.parents.extend(lanes().map(|lane| halfway.parents[lane]));
+            successors
+                .operators
+                .extend(lanes().take(halfway.operators.len()).map(|lane| halfway.operators[lane]));
             successors
                 .costs
                 .extend(lanes().take(halfway.costs.len()).map(|lane| halfway.costs[lane]));

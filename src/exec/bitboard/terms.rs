@@ -5,6 +5,7 @@
 //! at which the window shows all of it.
 
 use super::compiler::{Compiler, Held, Unfit};
+use super::glyphs::Reading;
 use super::sets::{NONE, Point, Set, Sets};
 use crate::board::Offset;
 use crate::exec::arithmetic::Arithmetic;
@@ -223,6 +224,8 @@ impl Compiler<'_> {
                 let (gates, from) = (gates.collect::<Option<Vec<_>>>()?, self.confined(from)?);
                 (self.sets.spread(from, &gates), Offset::ZERO)
             }
+            Cells::Drawn(text) => (self.drawn(text, by)?, by),
+            Cells::DrawnNumber(number) => (self.drawn_number(number, by)?, by),
             Cells::UnionOf(items) => (self.union_of(items, by)?, by),
             Cells::At(row, column) => {
                 let at = [self.number(row)?, self.number(column)?];
@@ -328,6 +331,12 @@ impl Arithmetic for Compiler<'_> {
                 let any = self.at_home(cells).map(|(set, _)| self.sets.any(set))?;
                 Some(self.sets.builder.not(any))
             }
+            Truth::Listed(text, list) => self.read(text, &Reading::Listed(list.clone())),
+            Truth::Begins(text, list) => self.read(text, &Reading::Begins(list.clone())),
+            Truth::SameText(a, b) => {
+                let (a, b) = (self.read(a, &Reading::Identity)?, self.read(b, &Reading::Identity)?);
+                Some(self.sets.builder.binary(Binary::Equal, a, b))
+            }
             Truth::AnyOf(items) => self.any_of(items),
             Truth::AnyPiece(over) => self.over_pieces(Binary::Or, over, Self::truth),
             _ => self.logic(term).or_else(|| self.give_up(UNKNOWN)),
@@ -359,13 +368,13 @@ impl Arithmetic for Compiler<'_> {
                 let set = self.confined(cells)?;
                 let total =
                     Sets::fold_cells(self, (set, false), vec![FALSE], &mut |this, cell, total| {
-                        let point = this.sets.only_point(cell);
-                        let value = this.value_at(point.index);
-                        let value = this.sets.builder.and(value, point.is_there);
+                        let value = this.read_cell(cell, Vec::new(), Reading::Value);
                         Some(vec![this.sets.builder.binary(Binary::Add, total[0], value)])
                     });
                 Some(total?[0])
             }
+            Number::Length(text) => self.read(text, &Reading::Length),
+            Number::Code(text) => self.read(text, &Reading::Code),
             Number::Reduced(reduction, items) => self.reduced(*reduction, items),
             Number::SumOverPieces(over) => self.over_pieces(Binary::Add, over, Self::number),
             _ => self.arithmetic(term).or_else(|| self.give_up(UNKNOWN)),

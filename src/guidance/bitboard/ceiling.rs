@@ -4,7 +4,7 @@
 //! Each recipe is taken to have all the pieces of its forms that are ever made to itself.
 
 use crate::exec::bitboard::Bitboards;
-use crate::model::{Cells, Interval, Number, Query, Truth, VarSlot};
+use crate::model::{Cells, Interval, Number, Query, Truth};
 
 pub fn ceiling(bitboards: Bitboards) -> Option<i64> {
     let Query::Best { score, greatest } = &bitboards.model.logic.query else { return None };
@@ -47,7 +47,7 @@ struct Scores<'a> {
 impl Scores<'_> {
     fn number(&self, number: &Number) -> Interval {
         let Bitboards { model, forms, .. } = self.bitboards;
-        Interval::of(number, &mut |leaf| match leaf {
+        model.logic.interval(number, &mut |leaf| match leaf {
             Number::Count(Cells::Kinds(kinds)) => {
                 let own =
                     forms.0.iter().zip(&self.most).filter(|(form, _)| kinds.contains(&form.kind));
@@ -56,15 +56,6 @@ impl Scores<'_> {
                 Interval::new(0, cells.min(model.size().area().into()))
             }
             Number::Count(_) => Interval::new(0, model.size().area()),
-            Number::Var(wanted) => {
-                let range = model.logic.vars.iter().find_map(|var| match var.slot {
-                    VarSlot::Number { index, low, high } if index == *wanted => {
-                        Some(Interval::new(low, high))
-                    }
-                    _ => None,
-                });
-                range.unwrap_or(Interval::ANY)
-            }
             Number::If(test, yes, no) => match self.decides(test) {
                 Some(holds) => self.number(if holds { yes } else { no }),
                 None => self.number(yes).hull(self.number(no)),

@@ -244,7 +244,8 @@ fn quantifiers_and_lines_agree() {
             abs(row_of(to) - row_of(a)) + abs(column_of(to) - column_of(a)) < 3 ; (any g in groups(b): from in g and count(g) > 1) ; \
             (max p in pieces(b): column_of(p)) > column_of(from) ; to in (union p in pieces(b) if p != from: around(p)) ; \
             value(to | a) > 1 ; (product g in groups(free): count(g)) > 9 ; from == first(b) ; shift(from, row_of(a) - 1, 1) meets b ; \
-            (sum p in pieces(b): count(near(p) & free)) % 2 == 0 ; glyph(to) == \"1\"",
+            (sum p in pieces(b): count(near(p) & free)) % 2 == 0 ; glyph(to) == \"1\" ; glyph(from) != glyph(a) ; to in drawn(upper(glyph(a))) ; near(from) meets drawn(count(b & edge) % 3) ; \
+            code(lower(glyph(to))) > 50 + length(glyph(a & from))",
         );
         let (glyphs, width) =
             (format!("abbb12#{}", ".".repeat(if random.bool() { 9 } else { 65 })), 4);
@@ -259,7 +260,7 @@ fn quantifiers_and_lines_agree() {
 
 #[test]
 fn a_task_that_cannot_be_compiled_says_why() {
-    let text = "grid \"\"\"\na.x\n\"\"\" piece a at 'a' move go: every a step right when glyph(from) != \"x\" goal a == 'x'";
+    let text = "grid \"\"\"\na.x\n\"\"\" piece a at 'a' move go: every a step right when glyph(from | to) != \"x\" goal a == 'x'";
     let stats = solve(text, Choice::Best).stats;
     assert!(stats.methods.contains(&"moves by the plain rules"), "{stats:?}");
     assert!(
@@ -267,6 +268,6 @@ fn a_task_that_cannot_be_compiled_says_why() {
             .passed_over
             .iter()
             .any(|(method, reason)| *method == "bit boards"
-                && reason.why.contains("no instructions"))
+                && reason.why.contains("several cells"))
     );
 }
