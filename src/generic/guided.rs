@@ -79,7 +79,7 @@ fn one_end(job: &mut Job, problem: Problem, guided: Guided, greed: u64) -> Findi
     let (space, order) =
         (guided.space.fork(), if is_any { Order::Greedy(greed) } else { Order::Cheapest });
     let mut search = BestFirst::new(guided, problem.starts, order, job.budget)?;
-    search.runs_ahead = matches!(job.model.logic.query, Query::Shortest);
+    search.runs_ahead = problem.has_costs && matches!(job.model.logic.query, Query::Shortest);
     explore(job, problem, (&mut search, space), &mut |_| Ok(()))
 }
 

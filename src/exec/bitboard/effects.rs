@@ -47,7 +47,12 @@ impl Compiler<'_> {
                     None => self.repeat(choices, enabled)?,
                     Some(most) => self.repeat_at_most(most, choices, enabled)?,
                 }
-                self.differs_from(&before)
+                // Its pieces may have gone round and come back.
+                let acts = self.differs_from(&before);
+                if let Some(trail) = self.world.sets.last_mut().filter(|_| self.key.has_trail) {
+                    *trail = self.sets.choose(acts, *trail, before.sets[before.sets.len() - 1]);
+                }
+                acts
             }
         };
         self.world.moved = self.sets.choose(acts, self.world.moved, before.moved);

@@ -168,14 +168,6 @@ impl Programs {
             self.needed.extend(fillings.into_iter().flatten());
         }
         self.finder.route(&routes);
-        if std::env::var("DUMP").is_ok() {
-            self.finder.dump();
-            for m in &self.makers {
-                eprintln!("maker {}", m.rules.len());
-                m.program.dump();
-            }
-            self.finisher.iter().for_each(|p| p.dump());
-        }
         Some(())
     }
 }

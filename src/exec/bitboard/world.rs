@@ -91,7 +91,10 @@ impl Compiler<'_> {
 
     /// Whether the pieces or the vars are not as they were.
     pub fn differs_from(&mut self, earlier: &World) -> Node {
-        let [earlier, now] = [earlier, &self.world.clone()].map(|world| self.encode(world));
+        let mut now = self.world.clone();
+        let vars = now.sets.len() - usize::from(self.key.has_trail);
+        now.sets[vars..].copy_from_slice(&earlier.sets[vars..]);
+        let [earlier, now] = [earlier, &now].map(|world| self.encode(world));
         self.sets.builder.differ(&earlier, &now)
     }
 

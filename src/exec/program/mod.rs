@@ -184,21 +184,6 @@ impl Program {
         }
     }
 
-    pub fn dump(&self) {
-        for i in &self.instructions {
-            eprintln!(
-                "{:?} {} <- {:?}",
-                i.operation,
-                i.target / 128,
-                i.operands[..i.operation.arity()]
-                    .iter()
-                    .map(|a| if a.step == 0 { -1 } else { a.first as i32 / 128 })
-                    .collect::<Vec<_>>()
-            );
-        }
-        eprintln!("----");
-    }
-
     /// Whether its lanes end in the order in which they began.
     pub fn keeps_order(&self) -> bool {
         self.loops.is_empty()

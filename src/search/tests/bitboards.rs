@@ -1,12 +1,18 @@
 //! Tasks on bit boards, and each plug-in for them, against the plain engine.
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
 
-use super::games::{grid, random_game};
+use super::games::{grid, random_game, reachable};
 use super::{Cap, assert_acted, assert_agrees, one_of, seeds, solve, with_model};
 use crate::board::Topology;
+use crate::exec::bitboard::Library;
 use crate::generic::survey::Reach;
-use crate::search::{Budget, Choice};
+use crate::model::Position;
+use crate::search::space::Space;
+use crate::search::successors::Successors;
+use crate::search::{Budget, Choice, Unlimited};
 
 const QUERIES: &str = "shortest ; shortest ; shortest ; any ; count shortest ; all shortest";
 
@@ -51,6 +57,49 @@ fn walls_round_the_board_and_wide_boards_agree() {
         let (margin, gap) = (random.usize(..2), random.choice([0, 19, 29, 61]).unwrap());
         padded(random, margin.max(usize::from(gap == 0)), gap)
     });
+}
+
+#[test]
+fn each_state_has_the_successors_that_the_rules_give() {
+    let mut compared = 0;
+    for seed in seeds(200) {
+        let random = &mut Rng::with_seed(seed);
+        let text = match seed % 5 {
+            0 => padded(random, 1, 19 * (seed as usize % 3)),
+            1 => random_game(random, Topology::Fenced, true),
+            2 => random_game(random, Topology::Wrapped, true),
+            _ => random_game(random, Topology::Plain, true),
+        };
+        with_model(&text, |model| {
+            let (mut library, budget) = (Library::default(), Budget::new(&Unlimited, false));
+            let Ok(bitboards) = library.programs(model, false) else { return };
+            let (states, mut keys, mut made) =
+                (reachable(model, 400), Vec::new(), Successors::default());
+            let mut position = Position::new(model);
+            states.iter().take(400).for_each(|state| bitboards.pack(state, &mut keys));
+            bitboards.space(true, None, &budget).expand(&keys, None, &mut made).unwrap();
+            let mut found = vec![HashMap::new(); states.len().min(400)];
+            for (at, key) in made.keys.chunks(bitboards.programs.key.width).enumerate() {
+                let cost = found[made.parents[at] as usize]
+                    .entry(bitboards.unpack(key))
+                    .or_insert(u64::MAX);
+                *cost = made.costs[at].min(*cost);
+            }
+            for (state, mut found) in states.iter().zip(found) {
+                position.load(state);
+                for (played, after) in position.successors(|_, _| {}) {
+                    assert_eq!(
+                        found.remove(&after),
+                        Some(played.cost),
+                        "{text}\n{state:?}\n{played:?}\n{after:?}\n{found:?}"
+                    );
+                }
+                assert!(found.is_empty(), "{text}\n{state:?}\n{found:?}");
+            }
+            compared += 1;
+        });
+    }
+    assert!(10 * compared > 8 * seeds(200).count());
 }
 
 #[test]

@@ -146,8 +146,7 @@ fn assert_any_tuning_agrees(text: &str, model: &Model, expected: &Verdict) {
         budget.tuning = &tuning;
         budget
     };
-    let rules = &model.logic.moves;
-    let suits = !rules.is_empty() && rules.iter().all(|rule| rule.effects.is_empty());
+    let suits = !model.logic.moves.is_empty();
     let generic = suits.then(|| Solver::with_only(crate::generic::Generic::default()));
     for mut solver in generic.into_iter().chain([Solver::new(Choice::Best)]) {
         let quiet = solver.solve(model, &budget(true), None).inspect(note_acts).unwrap();

@@ -73,3 +73,11 @@ fn a_search_backwards_makes_no_more_pieces_than_a_state_has_room_for() {
         assert_generic_cost(&text, 2 * (side - 1));
     }
 }
+
+#[test]
+fn a_repeat_that_brings_its_pieces_back_leaves_no_trail() {
+    let text = "grid 1 by 3 piece a at (0, 0) var n in 0..1 = 0
+        move go: set n = 1 then repeat 2 { every a step right when from in (0, 0) else every a step left }
+        goal n == 1 and count(trail) == 1";
+    assert_cost(text, Some(1));
+}
