@@ -53,12 +53,12 @@ impl Ordinary {
             *open = open.intersection(&plain);
             !open.is_empty()
         });
-        let mut steps = Steps::default();
+        let mut moves = Steps::default();
         if let Some(anchor) = plain.first() {
-            let site = Site::Piece(Placement { anchor, form: 0 });
-            grounder.ground(site, &mut steps, &mut Scene::default(), budget)?;
+            let piece = Site::Piece(Placement { anchor, form: 0 });
+            grounder.ground(piece, &mut moves, &mut Scene::default(), budget)?;
         }
-        let jumps = steps
+        let jumps = moves
             .unhindered()
             .any(|it| matches!(model.logic.moves[it.rule].action, Action::Jump { .. }));
         Ok(if jumps { Self::default() } else { Self { cells, plain, ways } })
@@ -75,10 +75,9 @@ impl Ordinary {
         for (way, (_, cells)) in self.ways.iter().enumerate() {
             let (span, words) = cells.window();
             for (exits, word) in exits[64 * span.start..].chunks_mut(64).zip(words) {
-                exits
-                    .iter_mut()
-                    .zip(0..)
-                    .for_each(|(exits, bit)| *exits |= (word >> bit & 1) as u8 * (1 << way));
+                for (exits, bit) in exits.iter_mut().zip(0..) {
+                    *exits |= (word >> bit & 1) as u8 * (1 << way);
+                }
             }
         }
         exits
@@ -103,7 +102,7 @@ fn commonest(model: &Model, floor: &CellSet, firsts: &[CellSet]) -> Option<CellS
                 sets.push(id);
             } else if let TermRef::Text(Text::Glyphs(cells)) = part {
                 // The order of several cells is geometry too.
-                is_blind &= matches!(cells, Cells::From | Cells::To | Cells::Kinds(_));
+                is_blind &= is_one_cell(cells);
             }
         });
     }
@@ -124,4 +123,11 @@ fn commonest(model: &Model, floor: &CellSet, firsts: &[CellSet]) -> Option<CellS
     }
     let like = |cell| cells.intersection(&model.board.showing(model.board.glyph(cell)));
     samples(&cells, 4).map(like).max_by_key(Bits::count)
+}
+
+/// Whether a set has at most one cell.
+fn is_one_cell(cells: &Cells) -> bool {
+    matches!(cells, Cells::From | Cells::To | Cells::Entered | Cells::Kinds(_))
+        || matches!(cells, Cells::Intersection(parts) if parts.iter().any(is_one_cell))
+        || matches!(cells, Cells::Minus(kept, _) if is_one_cell(kept))
 }

@@ -46,6 +46,7 @@ impl Round<AnySpace<'_>, Vec<u32>, ()> for Expand<'_> {
     ) -> Result<(), Limit> {
         if let Some(starts) = self.starts {
             batch.successors.clone_from(starts);
+            batch.successors.make_room(64);
             return Ok(());
         }
         let (first, Tree { width, keys, lasts, .. }) =
@@ -85,12 +86,31 @@ impl<'a> BreadthFirst<'a> {
             pool: Pool::new(space, budget),
             closed: ClosedList::new(nature.width),
             batches: Vec::new(),
-            tree: Tree { width: nature.width, ..Tree::default() },
+            tree: Tree::new(nature.width),
             levels: vec![0],
             expanded: 0,
             keeps_tree,
             forgotten: 0,
         }
+    }
+
+    /// The nodes that are yet to be expanded.
+    pub fn last_level(&self) -> Range<usize> {
+        self.expanded..self.tree.len()
+    }
+
+    /// Expands those, which must be a whole level, and says whether that led to any new state.
+    pub fn add_level(&mut self) -> Result<bool, Limit> {
+        let end = self.tree.len();
+        while self.expanded < end && self.advance(&mut Vec::new())?.is_some() {}
+        Ok(self.tree.len() > end)
+    }
+
+    /// The index of the first of some states that it has met.
+    pub fn first_known(&self, keys: &[u64]) -> Option<usize> {
+        let mut first = None;
+        self.closed.find(keys, |index, ()| _ = first.get_or_insert(index));
+        first
     }
 
     /// To be called once the last level is complete, before it is expanded.
@@ -151,7 +171,7 @@ impl Exploration for BreadthFirst<'_> {
             self.tree.extend(successors, |index| first as Node + index, budget)?;
         }
         if starts.is_some() {
-            self.tree.parents = (0..self.tree.len() as Node).collect();
+            self.tree.parents.iter_mut().zip(0..).for_each(|(parent, own)| *parent = own);
         }
         self.expanded = nodes.end;
         budget.spend((self.tree.len() - known) as u64)?;

@@ -2,7 +2,8 @@
 
 use super::{Budget, Limit};
 
-/// Those of one parent lie together, and the parents are in order. A column is empty if the space
+/// Those of one parent lie together and the parents are in order, but on bit boards only where ways
+/// are counted or surveyed. A column is empty if the space
 /// has no use for it.
 #[derive(Clone, Default)]
 pub struct Successors {
@@ -22,8 +23,15 @@ impl Successors {
         self.parents.len()
     }
 
+    pub fn make_room(&mut self, more: usize) {
+        self.keys.reserve(more);
+        self.parents.reserve(more);
+        self.operators.reserve(more);
+    }
+
     pub fn clear(&mut self) {
-        self.keep(&[], 1);
+        [&mut self.keys, &mut self.canonical, &mut self.costs].map(Vec::clear);
+        [&mut self.parents, &mut self.operators].map(Vec::clear);
     }
 
     #[inline(always)]

@@ -22,8 +22,9 @@ pub struct Tuning {
     /// The states after which all-different, if it has no solution, gives way to backtracking.
     pub unlearning_states: u64,
 
-    /// A long move is a portal if fewer than one cell in so many allows it.
+    /// A long move is a portal if fewer than one cell in so many allows it, or fewer than so many.
     pub cells_per_portal: u32,
+    pub few_portals: u32,
     /// Tiles are preferred if the vars have no more values together, and the moves no more costs.
     pub tiled_valuations: u64,
     pub tiled_costs: usize,
@@ -81,7 +82,7 @@ pub struct Tuning {
     pub goal_states: usize,
     /// The states after which a blind search begins again with the distances of the pieces.
     pub blind_states: u64,
-    /// The states after which a search on bit boards has its dead ends worked out.
+    /// The states, for each word of a bit board, after which its dead ends are worked out.
     pub unreviewed_states: u64,
     /// The work that pays for tables of a given price, in sixteenths of that price.
     pub patience: u64,
@@ -98,6 +99,7 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     sweeps: true,
     unlearning_states: 1 << 17,
     cells_per_portal: 1 << 10,
+    few_portals: 128,
     tiled_valuations: 16,
     tiled_costs: 3,
     dense_states: 1 << 25,
@@ -126,7 +128,7 @@ static USUAL: LazyLock<Tuning> = LazyLock::new(|| Tuning {
     dense_cells: 1 << 10,
     goal_states: 1 << 13,
     blind_states: 1 << 17,
-    unreviewed_states: 1 << 9,
+    unreviewed_states: 1 << 11,
     patience: 16,
     unconfirmed_states: 1 << 21,
 });

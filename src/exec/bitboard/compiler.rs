@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::frame::Frame;
+use super::glyphs::{self, Reading, Subjects};
 use super::key::KeyLayout;
 use super::sets::{ALL, NONE, Set, Sets};
 use super::stencil::Forms;
@@ -42,6 +43,13 @@ pub struct Compiler<'a> {
     pub sets: Sets,
     /// Whether every fixed set is a constant.
     pub is_for_one_board: bool,
+    /// Whether every move is followed to its end, to tell why it is none.
+    pub is_survey: bool,
+    /// What the last loop carried, by its depth and the number of values of its own.
+    pub carried: Map<(usize, usize), Vec<usize>>,
+    /// The row or the column that `row_of` or `column_of` gives for each name of a match.
+    pub lines: [Option<i32>; 4],
+    stops: Map<(Set, isize), Range<usize>>,
     pub world: World,
     pub names: Names,
     pub held: Vec<Held>,
@@ -52,14 +60,16 @@ pub struct Compiler<'a> {
     /// For each fixed set that was asked about, whether the frame confines it on this board.
     pub confined: Map<FixedId, bool>,
     windows: Map<(FixedId, Offset), Set>,
-    values: Option<Range<usize>>,
+    pub readings: Map<(Subjects, Reading), Range<usize>>,
 }
 
 /// All that has to be worked out for each board.
+#[derive(Default)]
 pub struct Loader {
+    stops: Vec<(Vec<Scalar>, isize, Range<usize>)>,
     windows: Vec<(FixedId, Offset, Vec<Scalar>)>,
     tables: Vec<(Vec<Scalar>, Range<usize>)>,
-    values: Option<Range<usize>>,
+    readings: Vec<((Subjects, Reading), Range<usize>)>,
 }
 
 impl AsMut<Sets> for Compiler<'_> {
@@ -70,7 +80,7 @@ impl AsMut<Sets> for Compiler<'_> {
 
 impl<'a> Compiler<'a> {
     pub fn new(model: &Model<'a>, forms: &'a Forms, key: &'a KeyLayout) -> Self {
-        let (world, names, held, bound, unfit, confined, windows, values) = Default::default();
+        let (world, names, held, bound, unfit, confined, windows, readings) = Default::default();
         let sets = Sets::new(key.frame);
         Self {
             model: *model,
@@ -78,6 +88,10 @@ impl<'a> Compiler<'a> {
             key,
             sets,
             is_for_one_board: false,
+            is_survey: false,
+            carried: Map::default(),
+            lines: [None; 4],
+            stops: Map::default(),
             world,
             names,
             held,
@@ -85,7 +99,7 @@ impl<'a> Compiler<'a> {
             unfit,
             confined,
             windows,
-            values,
+            readings,
         }
     }
 
@@ -130,10 +144,13 @@ impl<'a> Compiler<'a> {
         self.sets.without(ALL, walls)
     }
 
-    /// The number that the cell with an index shows, or 0.
-    pub fn value_at(&mut self, index: Node) -> Node {
+    /// The first cell that is not `open` on the way from one by a stride. That set is the board's.
+    pub fn stop(&mut self, open: Set, stride: isize, index: Node) -> Node {
         let builder = &mut self.sets.builder;
-        let table = self.values.get_or_insert_with(|| builder.blank_table(self.key.frame.area()));
+        let table = self
+            .stops
+            .entry((open, stride))
+            .or_insert_with(|| builder.blank_table(self.key.frame.area()));
         builder.entry(table.clone(), index)
     }
 
@@ -161,6 +178,11 @@ impl<'a> Compiler<'a> {
             self.shifts(by).into_iter().map(|by| self.sets.shift(set, by)).collect();
         let moved = self.sets.union(each);
         self.sets.bounded(moved, self.sets.most(set))
+    }
+
+    /// The same, if no cell that matters leaves the frame or comes from outside it.
+    pub fn displace_within(&mut self, set: Set, by: Offset) -> Set {
+        if self.model.logic.wraps { self.displace(set, by) } else { self.sets.slip(set, by) }
     }
 
     /// The origins at which a fence stops a step from the cell at an offset.
@@ -192,13 +214,29 @@ impl<'a> Compiler<'a> {
             (id, by, scalars(&self.sets, &words))
         });
         let windows = windows.collect();
+        let stops = self.stops.iter().map(|(&(open, stride), table)| {
+            let words = self.sets.words(open);
+            (scalars(&self.sets, &words), stride, table.clone())
+        });
+        let stops = stops.collect();
         let tables = self
             .sets
             .tables
             .iter()
             .map(|(words, table)| (scalars(&self.sets, words), table.clone()));
-        let loader = Loader { windows, tables: tables.collect(), values: self.values };
-        let tabled = loader.tables.iter().flat_map(|table| table.0.iter().copied());
+        let loader = Loader {
+            windows,
+            stops,
+            tables: tables.collect(),
+            readings: self.readings.into_iter().collect(),
+        };
+        let tabled = loader
+            .tables
+            .iter()
+            .map(|table| &table.0)
+            .chain(loader.stops.iter().map(|stop| &stop.0))
+            .flatten()
+            .copied();
         let constants = self.sets.builder.constants(needed.into_iter().chain(tabled));
         (loader, constants)
     }
@@ -224,10 +262,15 @@ impl Loader {
                     .for_each(|(entry, bit)| *entry = (word >> bit & 1).wrapping_neg());
             }
         }
-        for (entry, index) in
-            constants.tables[self.values.clone().unwrap_or_default()].iter_mut().zip(0..)
-        {
-            *entry = model.board.number_of(model.board.id(frame.cell(index))).unwrap_or(0) as u64;
+        for (open, stride, table) in &self.stops {
+            for step in 0..table.len() {
+                let cell = if *stride > 0 { table.len() - 1 - step } else { step };
+                let goes_on = constants.value(open[cell / 64]) >> (cell % 64) & 1 == 1;
+                let entries = &mut constants.tables[table.clone()];
+                entries[cell] =
+                    if goes_on { entries[cell.wrapping_add_signed(*stride)] } else { cell as u64 };
+            }
         }
+        glyphs::fill(&self.readings, model, frame, &mut constants.tables);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::board::{Cell, CellSet, Offset, Size};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
     pub grid: Size,
     pub corner: Offset,
@@ -61,6 +61,13 @@ impl Frame {
 
     pub fn cell(self, index: u32) -> Cell {
         self.grid.stride(self.corner + self.size.position(index)) as Cell
+    }
+
+    /// In the order of their indices.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..self.size.height)
+            .map(move |row| self.cell(row * self.size.width))
+            .flat_map(move |first| first..first + self.size.width)
     }
 
     /// Gives each cell of the frame the bit that a set has `by` away from it.

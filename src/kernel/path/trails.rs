@@ -33,7 +33,7 @@ pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
     {
         return Ok(problem.answer(count, cost));
     }
-    if is_plain && problem.demands.is_free() && !lists {
+    if is_plain && problem.demands.is_unmetered() && !lists {
         let score = Score::of(&problem.model, &problem.demands.usable);
         let is_wide = || {
             !Frontier::new(problem, &graph, &Meters::default())
@@ -41,9 +41,9 @@ pub fn solve(job: &mut Job, mut problem: PathProblem) -> Finding {
         };
         if (score.is_some() || problem.counts() && !problem.minds_cost() && is_wide())
             && let Some(corridors) = Corridors::new(job, problem, &graph)
-            && let Some(answer) = corridors.answer(job, score.as_ref())?
+            && let Some(finding) = corridors.answer(job, score.as_ref())
         {
-            return Ok(answer);
+            return finding;
         }
     }
     let guidance = Guidance::new(job, problem, &graph)?;
