@@ -68,7 +68,7 @@ impl Engine for Generic {
             problem.describe(job);
             let finding = match problem.generator {
                 Generator::Bitboards(bitboards) => {
-                    on_bitboards::solve(job, problem, bitboards, &mut self.lines)
+                    on_bitboards::solve(job, problem, *bitboards, &mut self.lines)
                 }
                 Generator::Operators(..) | Generator::Rules(..) => {
                     search(job, problem, &mut self.databases)

@@ -41,7 +41,7 @@ pub struct Problem<'a> {
 #[derive(Clone, Copy)]
 pub enum Generator<'a> {
     Operators(&'a Compiled<'a>, &'a Grounded),
-    Bitboards(Bitboards<'a>),
+    Bitboards(&'a Bitboards<'a>),
     /// With the reason why it is neither of the others.
     Rules(&'a Numbered, &'static str),
 }
@@ -84,7 +84,9 @@ impl<'a> Generator<'a> {
             Self::Rules(..) => return None,
         };
         let mut bits = vec![!0; self.width()];
-        fields.iter().for_each(|field| field.set(&mut bits, 0));
+        for field in fields.iter() {
+            field.set(&mut bits, 0);
+        }
         Some(bits)
     }
 
@@ -139,8 +141,9 @@ impl Problem<'_> {
         };
         if let Some(programs) = programs {
             let states = Numbered::default();
-            let generator =
-                programs.map_or_else(|why| Generator::Rules(&states, why), Generator::Bitboards);
+            let generator = programs
+                .as_ref()
+                .map_or_else(|why| Generator::Rules(&states, why), Generator::Bitboards);
             let (starts, unit) = (generator.starts(model, budget)?, unit_of(model, None, purpose));
             return solve(problem(generator, &starts, Err("the moves were not grounded"), unit));
         }
@@ -169,7 +172,7 @@ impl<'a> Problem<'a> {
             Generator::Operators(compiled, grounded) => {
                 match self.task {
                     Ok(task) => {
-                        job.acted("grounding", task.ground.operators.len() as u64, "operators")
+                        job.acted("grounding", task.ground.operators.len() as u64, "operators");
                     }
                     Err(why) => {
                         job.using("grounding on demand");

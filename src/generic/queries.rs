@@ -75,7 +75,7 @@ pub fn explore(
                 _ if goals.is_empty() => oversee(bound)?,
                 Query::Every { among: Among::Shortest, .. } => return Ok(Some(bound)),
                 Query::Best { .. } => {
-                    scores = judge.get_or_insert_with(|| Judge::new(problem)).scores(tree, &goals)
+                    scores = judge.get_or_insert_with(|| Judge::new(problem)).scores(tree, &goals);
                 }
                 Query::Any | Query::Shortest | Query::Every { .. } => {}
             }

@@ -37,7 +37,7 @@ fn step_of(rule: &MoveRule, var: usize, own: &Number) -> Option<i64> {
     let mut count = rule.set.iter().filter(|set| set.0 == var).count();
     for effect in &rule.effects {
         effect.walk(&mut |effect| {
-            count += effect.assignments().iter().filter(|set| set.0 == var).count()
+            count += effect.assignments().iter().filter(|set| set.0 == var).count();
         });
     }
     let always = rule

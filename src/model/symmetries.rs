@@ -91,7 +91,7 @@ impl Symmetries {
                         map,
                         names: &mut names,
                         keeps_glyphs: None,
-                        fixed: Default::default(),
+                        fixed: HashMap::new(),
                     }
                     .aspect(aspect)
                 };

@@ -57,7 +57,9 @@ impl Forced {
                 break;
             }
         }
-        steady.iter().for_each(|it| encoder.formula.clause([it.0]));
+        for it in steady.iter() {
+            encoder.formula.clause([it.0]);
+        }
         each_solution(&mut encoder, &mut |_| {
             forced.count += 1;
             Ok(forced.count < most_counted)

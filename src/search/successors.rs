@@ -30,8 +30,11 @@ impl Successors {
     }
 
     pub fn clear(&mut self) {
-        [&mut self.keys, &mut self.canonical, &mut self.costs].map(Vec::clear);
-        [&mut self.parents, &mut self.operators].map(Vec::clear);
+        self.keys.clear();
+        self.canonical.clear();
+        self.parents.clear();
+        self.operators.clear();
+        self.costs.clear();
     }
 
     #[inline(always)]

@@ -255,7 +255,7 @@ impl Compiler<'_> {
             self.key.layers.iter().enumerate().filter(|layer| layer.1.code(forms[0]).is_some());
         match (layers.next(), layers.next(), forms) {
             (Some((index, layer)), None, _) if layer.is_single => {
-                self.world.planes[index] = vec![to]
+                self.world.planes[index] = vec![to];
             }
             (_, None, &[form]) => {
                 self.remove(forms, from);

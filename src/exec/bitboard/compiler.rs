@@ -230,14 +230,14 @@ impl<'a> Compiler<'a> {
             tables: tables.collect(),
             readings: self.readings.into_iter().collect(),
         };
-        let tabled = loader
+        let looked_up = loader
             .tables
             .iter()
             .map(|table| &table.0)
             .chain(loader.stops.iter().map(|stop| &stop.0))
             .flatten()
             .copied();
-        let constants = self.sets.builder.constants(needed.into_iter().chain(tabled));
+        let constants = self.sets.builder.constants(needed.into_iter().chain(looked_up));
         (loader, constants)
     }
 }

@@ -12,6 +12,9 @@ const MOST_UNROLLED: u64 = 3;
 /// One of more rounds is left to the language's own rules, which can skip those that go in circles.
 const MOST_COUNTED: u64 = 1 << 16;
 
+/// Takes a loop's own values to those of the next round, and says whether there is one.
+type Body<'b, C> = &'b mut dyn FnMut(&mut C, &[Node]) -> Option<(Vec<Node>, Node)>;
+
 impl Compiler<'_> {
     /// Returns whether it acts.
     pub fn effect(&mut self, effect: &Effect, enabled: Node) -> Option<Node> {
@@ -192,11 +195,7 @@ impl Compiler<'_> {
     }
 
     /// Runs `body` on the world and on some values of its own, for as long as it says so.
-    fn run_loop(
-        &mut self,
-        own: &[Node],
-        body: &mut dyn FnMut(&mut Self, &[Node]) -> Option<(Vec<Node>, Node)>,
-    ) -> Option<()> {
+    fn run_loop(&mut self, own: &[Node], body: Body<Self>) -> Option<()> {
         let firsts = self.flatten();
         // The loop carries only what the body changes, which is most likely what it did last time.
         let (place, mut has_shrunk) = ((self.sets.builder.depth(), own.len()), false);

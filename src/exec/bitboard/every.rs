@@ -248,7 +248,9 @@ impl Compiler<'_> {
             let staying = self
                 .sets
                 .spread(staying, &backwards.iter().map(|&by| (by, all)).collect::<Vec<_>>());
-            origins.iter_mut().for_each(|own| *own = self.sets.without(*own, staying));
+            for own in origins.iter_mut() {
+                *own = self.sets.without(*own, staying);
+            }
         } else {
             let firsts = self.sets.all_words(&origins);
             let carried = self.sets.builder.begin(&firsts);

@@ -79,13 +79,13 @@ impl Compiler<'_> {
                 cases.insert(0, *case);
                 self.read_in(inner, cases, reading)
             }
-            Text::If(test, yes, no) => {
-                let (test, yes, no) = (
-                    self.truth(test)?,
+            Text::If(condition, yes, no) => {
+                let (holds, yes, no) = (
+                    self.truth(condition)?,
                     self.read_in(yes, cases.clone(), reading)?,
                     self.read_in(no, cases, reading)?,
                 );
-                Some(self.sets.builder.select(test, yes, no))
+                Some(self.sets.builder.select(holds, yes, no))
             }
             Text::Glyphs(cells)
                 if let cell = self.confined(cells)?

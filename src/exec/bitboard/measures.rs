@@ -4,6 +4,8 @@ use super::sets::{ALL, NONE, Point, Set, Sets};
 use crate::board::Offset;
 use crate::exec::program::{Binary, FALSE, Node, TRUE};
 
+type Step<'s, C> = &'s mut dyn FnMut(&mut C, Set, Vec<Node>) -> Option<Vec<Node>>;
+
 impl Sets {
     /// The set where a condition holds, and otherwise none.
     pub fn gated(&mut self, test: Node, set: Set) -> Set {
@@ -123,7 +125,7 @@ impl Sets {
         context: &mut C,
         (set, is_ordered): (Set, bool),
         mut values: Vec<Node>,
-        step: &mut dyn FnMut(&mut C, Set, Vec<Node>) -> Option<Vec<Node>>,
+        step: Step<C>,
     ) -> Option<Vec<Node>> {
         let sets = context.as_mut();
         if let Some(cells) = sets.few_cells(set).filter(|cells| !is_ordered || cells.len() <= 1) {

@@ -155,7 +155,7 @@ impl Programs {
         for (listing, variants) in listings {
             let (members, fillings): (Vec<usize>, Vec<_>) = variants.into_iter().unzip();
             members.iter().zip(0..).for_each(|(&choice, variant)| {
-                routes[choice] = [self.makers.len() as u32, variant]
+                routes[choice] = [self.makers.len() as u32, variant];
             });
             let ((program, scalars), rules) =
                 (listing.link(&fillings), members.iter().map(|&choice| choices[choice].0 as u32));

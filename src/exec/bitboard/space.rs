@@ -167,7 +167,9 @@ impl Runner<'_> {
         let (Programs { finder, makers, constants, key, .. }, Scratch { machine, actions, .. }) =
             (self.programs, &mut self.scratch);
         actions.resize_with(makers.len(), Emitted::default);
-        actions.iter_mut().for_each(|list| list.len = 0);
+        for list in actions.iter_mut() {
+            list.len = 0;
+        }
         std::mem::swap(actions, &mut machine.emitted);
         for (keys, first) in keys.chunks(LANES * key.width).zip((0..).step_by(LANES)) {
             run_on(machine, (finder, constants), (keys, key.width), first);
@@ -203,7 +205,7 @@ impl Runner<'_> {
                         Input::Lane => {
                             let lanes = register.iter_mut().zip(parents.iter().zip(variants));
                             lanes.for_each(|(out, (&parent, &variant))| {
-                                *out = u64::from(variant) << 32 | u64::from(parent)
+                                *out = u64::from(variant) << 32 | u64::from(parent);
                             });
                         }
                         Input::Parameter(index) => {
@@ -217,14 +219,14 @@ impl Runner<'_> {
                                             differ | (variant ^ all[0])
                                         }) == 0 =>
                                     {
-                                        register[..16].fill(values[all[0] as usize])
+                                        register[..16].fill(values[all[0] as usize]);
                                     }
                                     _ => load(register, values, variants, (1, 0)),
                                 }
                             }
                         }
                         _ => {
-                            register.iter_mut().zip(tags).for_each(|(out, &tag)| *out = tag.into())
+                            register.iter_mut().zip(tags).for_each(|(out, &tag)| *out = tag.into());
                         }
                     },
                 );

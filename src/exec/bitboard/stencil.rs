@@ -87,7 +87,9 @@ impl Forms {
                 }
             });
         }
-        all.iter_mut().for_each(|stencils| stencils.sort_unstable());
+        for stencils in all.iter_mut() {
+            stencils.sort_unstable();
+        }
         all
     }
 

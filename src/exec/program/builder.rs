@@ -147,7 +147,8 @@ impl Builder {
 
     /// Scalars go second, and are gathered where that saves an instruction.
     pub fn binary(&mut self, operation: Binary, a: Node, b: Node) -> Node {
-        use Binary::*;
+        use Binary::{Add, And, CountShared, Divide, Equal, Greatest, Least, Less, Multiply, Or};
+        use Binary::{RotateLeft, ShiftLeft, ShiftRight, Subtract, Unequal, Without, Xor};
         let (is_scalar, has_scalar) = (self.scalar(a).is_some(), self.scalar(b).is_some());
         let commutes = matches!(operation, And | Or | Xor | Add | Multiply | Equal | Unequal);
         let is_truth = self.nodes[a as usize].is_truth;

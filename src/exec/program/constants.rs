@@ -32,7 +32,9 @@ impl Constants {
         needed.for_each(|scalar| is_needed[scalar as usize] = true);
         for (scalar, &recipe) in recipes.iter().enumerate().rev() {
             if let (true, Recipe::Binary(operation, operands)) = (is_needed[scalar], recipe) {
-                operands.into_iter().for_each(|operand| is_needed[operand as usize] = true);
+                for operand in operands.into_iter() {
+                    is_needed[operand as usize] = true;
+                }
                 steps.push((scalar as Scalar, operation, operands));
             }
         }

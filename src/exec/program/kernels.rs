@@ -5,29 +5,26 @@
 use super::machine::{BLOCK, Block};
 use super::{Binary, Instruction, Operation};
 
-const PLAIN: [Binary; 18] = {
-    use Binary::*;
-    [
-        And,
-        Or,
-        Xor,
-        Without,
-        Unless,
-        Equal,
-        Unequal,
-        Add,
-        Subtract,
-        Multiply,
-        Divide,
-        Less,
-        Least,
-        Greatest,
-        ShiftRight,
-        RotateLeft,
-        ShiftLeft,
-        CountShared,
-    ]
-};
+const PLAIN: [Binary; 18] = [
+    Binary::And,
+    Binary::Or,
+    Binary::Xor,
+    Binary::Without,
+    Binary::Unless,
+    Binary::Equal,
+    Binary::Unequal,
+    Binary::Add,
+    Binary::Subtract,
+    Binary::Multiply,
+    Binary::Divide,
+    Binary::Less,
+    Binary::Least,
+    Binary::Greatest,
+    Binary::ShiftRight,
+    Binary::RotateLeft,
+    Binary::ShiftLeft,
+    Binary::CountShared,
+];
 /// Each of these fuses with each of the first so many plain ones after it.
 const INNER: [Binary; 5] =
     [Binary::And, Binary::Or, Binary::Xor, Binary::Without, Binary::RotateLeft];
@@ -86,11 +83,11 @@ unsafe fn kernel<const CODE: usize>(
     mut count: usize,
     tables: &[u64],
 ) {
-    let [a, b, c, _] = &instruction.operands;
+    let [first, second, third, _] = &instruction.operands;
     let mut out = blocks.wrapping_byte_add(instruction.target as usize);
-    let mut x = blocks.wrapping_byte_add(a.first as usize);
-    let mut y = blocks.wrapping_byte_add(b.first as usize);
-    let mut z = blocks.wrapping_byte_add(c.first as usize);
+    let mut x = blocks.wrapping_byte_add(first.first as usize);
+    let mut y = blocks.wrapping_byte_add(second.first as usize);
+    let mut z = blocks.wrapping_byte_add(third.first as usize);
     loop {
         let mut block = [0; BLOCK];
         // SAFETY: as the caller has promised. An operand that is not used is the first block.
@@ -116,7 +113,8 @@ unsafe fn kernel<const CODE: usize>(
         if count == 0 {
             return;
         }
-        (out, x) = (out.wrapping_add(1), x.wrapping_byte_add(a.step as usize));
-        (y, z) = (y.wrapping_byte_add(b.step as usize), z.wrapping_byte_add(c.step as usize));
+        (out, x) = (out.wrapping_add(1), x.wrapping_byte_add(first.step as usize));
+        (y, z) =
+            (y.wrapping_byte_add(second.step as usize), z.wrapping_byte_add(third.step as usize));
     }
 }

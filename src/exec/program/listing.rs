@@ -55,7 +55,7 @@ impl Listing {
         let mut placed = hashbrown::HashSet::new();
         roots().for_each(|node| lister.place(node, &mut placed));
         // If the order of the lanes may change, the inputs come first.
-        let lane = outputs.first().filter(|&&node| {
+        let own_number = outputs.first().filter(|&&node| {
             matches!(
                 builder.definition(node),
                 Definition::Computed(Operation::Input(Input::Lane), _)
@@ -64,7 +64,7 @@ impl Listing {
         let is_input = |node: &Node| {
             matches!(builder.definition(*node), Definition::Computed(Operation::Input(_), _))
         };
-        if let Some(nodes) = lister.blocks.get_mut(&None).filter(|_| lane.is_some()) {
+        if let Some(nodes) = lister.blocks.get_mut(&None).filter(|_| own_number.is_some()) {
             nodes.sort_by_key(|node| !is_input(node));
         }
         lister.list(None);
@@ -91,7 +91,7 @@ impl Lister<'_> {
             match self.builder.definition(node) {
                 _ if *uses > 1 => {}
                 Definition::Computed(operation, operands) => {
-                    open.extend(&operands[..operation.arity()])
+                    open.extend(&operands[..operation.arity()]);
                 }
                 Definition::Carried(id, index) => {
                     open.extend(
@@ -102,7 +102,7 @@ impl Lister<'_> {
                     open.extend([loops(id).ended, loops(id).carried[index as usize]]);
                 }
                 Definition::Ended(id) => {
-                    open.extend(loops(id).emissions.iter().chain([&loops(id).again]))
+                    open.extend(loops(id).emissions.iter().chain([&loops(id).again]));
                 }
                 Definition::Constant(_) | Definition::Given(_) => {}
             }
@@ -164,7 +164,7 @@ impl Lister<'_> {
             _ => return,
         };
         stacker::maybe_grow(1 << 16, 1 << 22, || {
-            needs.into_iter().for_each(|need| self.place(need, placed))
+            needs.into_iter().for_each(|need| self.place(need, placed));
         });
         self.blocks.entry(self.builder.nodes[node as usize].owner).or_default().push(node);
     }

@@ -87,7 +87,7 @@ impl Machine {
             let target = instruction.target as usize;
             match instruction.operation {
                 Operation::Input(input) => {
-                    load(input, &mut blocks.as_flattened_mut()[target / 8..][..lanes])
+                    load(input, &mut blocks.as_flattened_mut()[target / 8..][..lanes]);
                 }
                 Operation::Emit { first_bit, label, .. } => {
                     emit(
@@ -101,8 +101,13 @@ impl Machine {
                 }
                 Operation::Begin => self.outer_lanes.push(lanes),
                 Operation::Narrow => {
-                    lanes =
-                        narrow(simd, blocks, instruction.operands[0], &program.loops[target], lanes)
+                    lanes = narrow(
+                        simd,
+                        blocks,
+                        instruction.operands[0],
+                        &program.loops[target],
+                        lanes,
+                    );
                 }
                 _ => match narrow(
                     simd,
@@ -113,7 +118,8 @@ impl Machine {
                 ) {
                     0 => lanes = self.outer_lanes.pop().expect("a loop has begun"),
                     left => {
-                        (lanes, rest) = (left, &program.instructions[program.loops[target].first..])
+                        (lanes, rest) =
+                            (left, &program.instructions[program.loops[target].first..]);
                     }
                 },
             }
@@ -161,8 +167,9 @@ fn emit<S: Simd>(
         while let having @ 1.. = nonzero(simd, &bits, lanes - index * BLOCK) {
             let room = list.len..list.len + BLOCK;
             if list.lanes.len() < room.end {
-                [&mut list.labels, &mut list.lanes, &mut list.tags]
-                    .map(|column| column.resize(2 * room.end, 0));
+                for column in [&mut list.labels, &mut list.lanes, &mut list.tags] {
+                    column.resize(2 * room.end, 0);
+                }
             }
             let mask = mask32x16::from_bitmask(simd, having.into());
             let numbers = halved(simd, &bits, |word| {

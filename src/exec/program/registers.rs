@@ -97,7 +97,7 @@ impl Listing {
         let (last_use, homes) = self.lifetimes();
         let mut program = Program { blocks: scalars.len(), scalars, ..Program::default() };
         let (mut blocks, mut begins) = (vec![0; self.lines.len()], Vec::new());
-        let (mut free, mut live) = (Vec::new(), BTreeSet::new());
+        let (mut free, mut in_use) = (Vec::new(), BTreeSet::new());
         let mut freed_after = BTreeMap::<usize, Vec<u32>>::new();
         let has_lane =
             self.lines.iter().any(|line| line.operation == Operation::Input(Input::Lane));
@@ -122,14 +122,14 @@ impl Listing {
                     program.loops.push(Loop {
                         first: first.unwrap_or(0),
                         work,
-                        live: has_lane.then(|| live.iter().copied().collect()),
+                        live: has_lane.then(|| in_use.iter().copied().collect()),
                     });
                 }
                 _ => {}
             }
             // An instruction may write over an operand that it is the last to need.
             for block in freed_after.remove(&index).unwrap_or_default() {
-                live.remove(&block);
+                in_use.remove(&block);
                 free.push(block);
             }
             if homes[index].is_some() {
@@ -140,7 +140,7 @@ impl Listing {
             ) {
                 target = free.pop().unwrap_or(program.blocks as u32);
                 program.blocks = program.blocks.max((target + REGISTER_BLOCKS) as usize);
-                live.insert(target);
+                in_use.insert(target);
                 freed_after.entry(last_use[index].max(index + 1)).or_default().push(target);
             }
             blocks[index] = target;

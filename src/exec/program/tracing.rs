@@ -32,8 +32,9 @@ impl Builder {
                 let mut sources = stacker::maybe_grow(1 << 16, 1 << 22, || self.sources(a, known))?;
                 match (operation, self.value(b)) {
                     (Binary::And, Some(mask)) => {
-                        sources =
-                            std::array::from_fn(|bit| sources[bit].filter(|_| mask >> bit & 1 == 1))
+                        sources = std::array::from_fn(|bit| {
+                            sources[bit].filter(|_| mask >> bit & 1 == 1)
+                        });
                     }
                     (Binary::RotateLeft, Some(by)) => sources.rotate_right(by as usize % 64),
                     (Binary::Or, _) => {

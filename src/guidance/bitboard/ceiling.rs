@@ -30,7 +30,9 @@ fn ever_made(Bitboards { model, forms, ranks, recipes, .. }: Bitboards) -> Vec<u
                 if most[same[0]] == u32::MAX { u32::MAX } else { most[same[0]] / same.len() as u32 }
             });
             let times = times.min().unwrap_or(u32::MAX);
-            gives.iter().for_each(|&form| next[form] = next[form].saturating_add(times));
+            for &form in gives.iter() {
+                next[form] = next[form].saturating_add(times);
+            }
         }
         if std::mem::replace(&mut most, next) == most {
             return most;

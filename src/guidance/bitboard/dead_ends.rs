@@ -141,7 +141,9 @@ pub fn routine(bitboards: Bitboards) -> Option<Routine> {
     let Changes { stencils, jumpers } =
         allowed.iter().any(|&set| set != ALL).then(|| Changes::of(bitboards))??;
     let (mut live, mut is_dead) = (allowed.clone(), FALSE);
-    jumpers.into_iter().for_each(|rank| live[rank] = ALL);
+    for rank in jumpers.into_iter() {
+        live[rank] = ALL;
+    }
     revive(&mut compiler, &stencils, &mut live);
     let floor = compiler.floor();
     for (rank, (live, allowed)) in live.into_iter().zip(allowed).enumerate() {

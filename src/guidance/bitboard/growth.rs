@@ -82,7 +82,7 @@ impl<'a> Growth<'a> {
                 for rule in &logic.moves {
                     for effect in &rule.effects {
                         effect.walk(&mut |effect| {
-                            is_hidden |= effect.assignments().iter().any(|set| is_own(&set))
+                            is_hidden |= effect.assignments().iter().any(|set| is_own(&set));
                         });
                     }
                     if let Some((_, Term::Cells(value))) = rule.set.iter().find(is_own) {

@@ -133,7 +133,7 @@ impl Space for Reviewed<'_> {
     fn canonical(&mut self, keys: &[u64], canonical: &mut Vec<u64>) {
         match self.canonical {
             Some(routine) => {
-                routine.run(&mut self.machine, (keys, self.inner.nature().width), canonical)
+                routine.run(&mut self.machine, (keys, self.inner.nature().width), canonical);
             }
             None => canonical.clear(),
         }

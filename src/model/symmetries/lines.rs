@@ -53,8 +53,14 @@ pub fn interchangeable_lines(model: &Model, are_columns: bool) -> Vec<Vec<u32>> 
     let mut can_swap = |lines: [u32; 2], cycles| {
         let mut name = |swap, aspect| {
             let map = &Automorphism { swap: Some(swap), ..identity.clone() };
-            Turning { model, map, names: &mut names, keeps_glyphs: None, fixed: Default::default() }
-                .aspect(aspect)
+            Turning {
+                model,
+                map,
+                names: &mut names,
+                keeps_glyphs: None,
+                fixed: hashbrown::HashMap::new(),
+            }
+            .aspect(aspect)
         };
         let swap = Swap { are_columns, lines: lines.map(u32::cast_signed), cycles };
         (0..Turning::STARTS).all(|aspect| {

@@ -15,8 +15,8 @@ use crate::search::{Choice, Solver};
 fn random_puzzle(random: &mut Rng) -> String {
     let (height, width) = (random.usize(1..3), random.usize(1..4));
     let mut drawing = |glyphs: &str| {
-        let mut row = || Vec::from_iter((0..width).map(|_| one_of(random, glyphs)));
-        format!("{:?}", Vec::from_iter((0..height).map(|_| row())))
+        let mut row = || (0..width).map(|_| one_of(random, glyphs)).collect::<Vec<_>>();
+        format!("{:?}", (0..height).map(|_| row()).collect::<Vec<_>>())
     };
     let (grid, room, sign) =
         (drawing(". ; . ; # ; 7 ; 語"), drawing("A ; B ; ."), drawing(". ; . ; k ; 123"));
@@ -58,11 +58,13 @@ fn no_clue_is_hidden_by_an_answer_or_a_difference() {
         let drawn = draw(&[(None, filled.flagged(differing, Flag::Differs))], look);
         let drawn = drawn.unwrap().to_string();
         let mut album = Album::new(model, Some(&printed)).unwrap();
-        found.iter().for_each(|solution| album.add(solution));
+        for solution in found.iter() {
+            album.add(solution);
+        }
         let svg = strip(&[album.exhibit(None, Some(&outcome.verdict)).unwrap()]);
         let svg = roxmltree::Document::parse(&svg).unwrap();
         let texts = svg.descendants().filter(|node| node.has_tag_name("text"));
-        let texts = Vec::from_iter(texts.filter_map(|node| node.text())).join(" ");
+        let texts = texts.filter_map(|node| node.text()).collect::<Vec<_>>().join(" ");
         for clue in ["7", "123", "語", "k"] {
             let count = text.matches(&format!("\"{clue}\"")).count();
             assert_eq!(drawn.matches(clue).count(), count, "{text}\n{drawn}");

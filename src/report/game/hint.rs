@@ -37,9 +37,10 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
         return "It is solved.".into();
     }
     if game.play.as_ref().is_none_or(|play| !game.plan.onward.contains_key(play.state())) {
-        let rests = |query: &Query| match &game.play {
-            Some(play) => vec![Rest::from_state(&model, play.state(), play.moves() == 0, query)],
-            None => {
+        let rests = |query: &Query| {
+            if let Some(play) = &game.play {
+                vec![Rest::from_state(&model, play.state(), play.moves() == 0, query)]
+            } else {
                 let rests = Rest::after_laying(&model, &game.hand.laid, query);
                 let Some(entries) = game.pencil.as_ref().map(Pencil::entries) else { return rests };
                 rests

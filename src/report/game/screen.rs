@@ -40,28 +40,24 @@ impl<'a> Game<'a> {
 
     fn status(&mut self) -> (String, Ink) {
         let (model, is_solved) = (self.model, !self.is_animating() && self.is_solved());
-        let mut facts: Vec<String> = match &self.play {
-            Some(play) => {
-                let cost = (!words::costs_are_moves(model.logic))
-                    .then(|| words::cost(model.logic, play.turn.cost));
-                let spelled = Some(&play.state().spelled).filter(|spelled| !spelled.is_empty());
-                let spelled =
-                    spelled.map(|text| format!("spelled {}", crate::diagnostic::printable(text)));
-                let moves = [words::counted(play.moves(), "move")].into_iter();
-                moves
-                    .chain(cost)
-                    .chain(words::vars(play.frames.front().unwrap_or(&play.turn.stage)))
-                    .chain(spelled)
-                    .collect()
-            }
-            None => {
-                let filled =
-                    self.pencil.as_ref().map(|it| words::counted(it.count(), "place") + " filled");
-                let has_pieces = filled.is_none() || self.has_both();
-                let laid =
-                    has_pieces.then(|| words::counted(self.hand.laid.len(), "piece") + " laid");
-                filled.into_iter().chain(laid).collect()
-            }
+        let mut facts: Vec<String> = if let Some(play) = &self.play {
+            let cost = (!words::costs_are_moves(model.logic))
+                .then(|| words::cost(model.logic, play.turn.cost));
+            let spelled = Some(&play.state().spelled).filter(|spelled| !spelled.is_empty());
+            let spelled =
+                spelled.map(|text| format!("spelled {}", crate::diagnostic::printable(text)));
+            let moves = [words::counted(play.moves(), "move")].into_iter();
+            moves
+                .chain(cost)
+                .chain(words::vars(play.frames.front().unwrap_or(&play.turn.stage)))
+                .chain(spelled)
+                .collect()
+        } else {
+            let filled =
+                self.pencil.as_ref().map(|it| words::counted(it.count(), "place") + " filled");
+            let has_pieces = filled.is_none() || self.has_both();
+            let laid = has_pieces.then(|| words::counted(self.hand.laid.len(), "piece") + " laid");
+            filled.into_iter().chain(laid).collect()
         };
         if is_solved {
             let values = self.position.measure();

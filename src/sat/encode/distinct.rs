@@ -146,7 +146,9 @@ impl<'a> Encoder<'a> {
                 [with, without] if with <= without => self.formula.any(having(true)),
                 _ => !self.formula.any(having(false)),
             };
-            holders.iter().for_each(|&holder| self.formula.clause([!holder, is_used]));
+            for &holder in holders.iter() {
+                self.formula.clause([!holder, is_used]);
+            }
             self.formula.clause(holders.into_iter().chain([!is_used]));
         }
         self.note(METHOD, sets.len(), "sets");

@@ -193,7 +193,9 @@ impl<'a> Encoder<'a> {
             let (network, mut is_it) = (Rc::clone(network), vec![guard]);
             self.scope = scope.clone();
             let mut members = vec![Bit::FALSE; network.bits.len()];
-            group.iter().for_each(|&node| members[node as usize] = Bit::TRUE);
+            for &node in group.iter() {
+                members[node as usize] = Bit::TRUE;
+            }
             for &node in group.iter().flat_map(|node| network.next[*node].iter().chain([node])) {
                 is_it.push(network.bits[node as usize].is(members[node as usize] == Bit::TRUE));
             }

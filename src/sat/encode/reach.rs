@@ -35,7 +35,9 @@ impl<'a> Encoder<'a> {
         }
         let cells: Vec<Cell> = seen.cells().collect();
         let node = |cell| cells.partition_point(|&other| other < cell) as u32;
-        edges.iter_mut().for_each(|edge| *edge = (node(edge.0), node(edge.1), edge.2));
+        for edge in edges.iter_mut() {
+            *edge = (node(edge.0), node(edge.1), edge.2);
+        }
         let mut bits: Vec<_> = cells.iter().map(|&cell| from.has(cell)).collect();
         if is_acyclic(steps.iter().map(|step| step.0)) {
             edges.sort_unstable_by_key(|edge| if edge.0 < edge.1 { edge.0 } else { !edge.0 });

@@ -12,7 +12,9 @@ pub(super) fn take_apart<'a>((rule, holds): Rule<'a>, rules: &mut Vec<Rule<'a>>)
     match (rule, holds) {
         (Truth::Not(inner), _) => take_apart((inner, !holds), rules),
         (Truth::All(parts), true) | (Truth::Any(parts), false) => {
-            parts.iter().for_each(|part| take_apart((part, holds), rules));
+            for part in parts.iter() {
+                take_apart((part, holds), rules);
+            }
         }
         _ => rules.push((rule, holds)),
     }

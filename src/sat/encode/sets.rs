@@ -243,7 +243,7 @@ impl<'a> Encoder<'a> {
                         unreachable!("types are checked")
                     };
                     encoder.add_if(is_there, cells, &mut members)
-                })?
+                })?;
             }
             Cells::Drawn(text) => {
                 for (text, is) in self.text(text)? {

@@ -81,7 +81,9 @@ impl Template {
         for &node in &used {
             if is_inner(&depends, Bit::of(node)) {
                 let (operands, need) = &mut gates[node - first];
-                operands.iter_mut().for_each(|addend| addend.bit = own(addend.bit));
+                for addend in operands.iter_mut() {
+                    addend.bit = own(addend.bit);
+                }
                 needs[addends.len() as usize] = *need;
                 addends.push(operands);
             } else {

@@ -115,7 +115,9 @@ impl Propagator for Connected {
                 cut.push(self.graph.lit(stray));
                 return trail.deduce(!self.guard, &cut);
             }
-            region.iter().for_each(|&node| self.order[node as usize] = 0);
+            for &node in region.iter() {
+                self.order[node as usize] = 0;
+            }
             if trail.is_true(self.guard) {
                 cut.push(self.guard);
                 let reason = trail.reason(&cut);

@@ -93,7 +93,7 @@ impl GroupRule {
             Input::Member(node) if value => join(node, &mut lits),
             Input::Member(_) => needs_cut = true,
             Input::Outside(index) => {
-                lits.push(if value { outside[index] } else { !outside[index] })
+                lits.push(if value { outside[index] } else { !outside[index] });
             }
         });
         lits.extend(cut.filter(|_| needs_cut).unwrap_or_default());
@@ -133,9 +133,13 @@ impl GroupRule {
             }
         }
         let mut region = self.group.clone();
-        region.iter().for_each(|&node| self.closed.set(&self.rule, node, Some(true)));
+        for &node in region.iter() {
+            self.closed.set(&self.rule, node, Some(true));
+        }
         let outcome = self.make_room(trail, seed, &mut region);
-        region.iter().for_each(|&node| self.closed.set(&self.rule, node, Some(false)));
+        for &node in region.iter() {
+            self.closed.set(&self.rule, node, Some(false));
+        }
         outcome
     }
 
@@ -143,7 +147,9 @@ impl GroupRule {
     fn make_room(&mut self, trail: &mut Trail, seed: u32, region: &mut Vec<u32>) -> Propagated {
         let (mut cut, mut done, mut released) = (Vec::new(), 0, region.len());
         self.seen.clear();
-        region.iter().for_each(|&node| _ = self.seen.insert(node));
+        for &node in region.iter() {
+            _ = self.seen.insert(node)
+        }
         while self.closed.fails(&self.rule) {
             for index in done..released {
                 let node = region[index];
