@@ -34,12 +34,7 @@ pub fn clock(logic: &Logic) -> Option<usize> {
 
 /// What a rule adds to a var, if it always does so once, and does nothing else to it.
 fn step_of(rule: &MoveRule, var: usize, own: &Number) -> Option<i64> {
-    let mut count = rule.set.iter().filter(|set| set.0 == var).count();
-    for effect in &rule.effects {
-        effect.walk(&mut |effect| {
-            count += effect.assignments().iter().filter(|set| set.0 == var).count();
-        });
-    }
+    let count = rule.assignments().iter().filter(|set| set.0 == var).count();
     let always = rule
         .effects
         .iter()

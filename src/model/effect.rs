@@ -85,6 +85,24 @@ impl Effect {
         }
     }
 
+    /// The same, to change them.
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        visit(self);
+        if let Self::Repeat { choices, .. } = self {
+            for choice in choices {
+                choice.walk_mut(visit);
+            }
+        }
+    }
+
+    /// Its own, without those of the effects inside it.
+    pub fn assignments_mut(&mut self) -> &mut [(usize, Term)] {
+        match self {
+            Self::Every(Every { set, .. }) | Self::Set { set, .. } => set,
+            Self::Prune(_) | Self::Repeat { .. } => &mut [],
+        }
+    }
+
     /// Its terms, and those of all the effects inside it.
     pub fn terms(&self) -> Vec<TermRef<'_>> {
         let mut terms = Vec::new();

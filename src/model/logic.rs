@@ -249,6 +249,15 @@ impl MoveRule {
         pictures
     }
 
+    /// Those of its `set`, and of all its effects.
+    pub fn assignments(&self) -> Vec<&(usize, Term)> {
+        let mut all: Vec<_> = self.set.iter().collect();
+        for effect in &self.effects {
+            effect.walk(&mut |effect| all.extend(effect.assignments()));
+        }
+        all
+    }
+
     /// How the rule's transitions are repeated.
     pub fn gait(&self) -> Gait {
         match self.action {

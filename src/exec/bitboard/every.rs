@@ -55,7 +55,9 @@ impl Compiler<'_> {
         } else {
             self.drop_rivals(&mut lots)?;
             if !steppers.is_empty() {
-                self.drop_blocked(&mut lots, self.sets.most(anchors));
+                // A chain of blocked pieces ends at one that has no match.
+                let are_all = (0..self.forms.0.len()).all(|form| steppers.contains(&form));
+                self.drop_blocked(&mut lots, self.sets.most(anchors) - u32::from(are_all));
             }
         }
         let each: Vec<[Set; 4]> =
@@ -211,7 +213,7 @@ impl Compiler<'_> {
         Some(kept[0])
     }
 
-    /// Rule 4, if at most so many pieces can step.
+    /// Rule 4, if at most so many pieces can be blocked.
     fn drop_blocked(&mut self, lots: &mut [Lot], movers: u32) {
         let occupied = self.occupied();
         let round = |this: &mut Self, lots: &[Lot], origins: &[Set]| {

@@ -80,11 +80,8 @@ impl<'a> Growth<'a> {
                     |set: &&(usize, Term)| logic.vars[set.0].slot == VarSlot::Cells { index: var };
                 let (mut values, mut least_cost, mut is_hidden) = (Vec::new(), u64::MAX, false);
                 for rule in &logic.moves {
-                    for effect in &rule.effects {
-                        effect.walk(&mut |effect| {
-                            is_hidden |= effect.assignments().iter().any(|set| is_own(&set));
-                        });
-                    }
+                    is_hidden |=
+                        rule.assignments().into_iter().skip(rule.set.len()).any(|set| is_own(&set));
                     if let Some((_, Term::Cells(value))) = rule.set.iter().find(is_own) {
                         (is_monotone(value, var) && additions(value).is_some()).then_some(())?;
                         values.push(value);

@@ -25,7 +25,7 @@ impl Lines {
         let logic = model.logic;
         // Only jumps and picks can join lines that are interchangeable.
         if !logic.moves.iter().any(|rule| rule.action.targets().is_some()) {
-            self.classes.clear();
+            *self = Self::default();
             return false;
         }
         let ids = [logic.id, model.mechanics.id];

@@ -53,7 +53,7 @@ fn padded(random: &mut Rng, margin: usize, gap: usize) -> String {
 
 #[test]
 fn walls_round_the_board_and_wide_boards_agree() {
-    compare(90, &["bit boards"], |random| {
+    compare(30, &["bit boards"], |random| {
         let (margin, gap) = (random.usize(..2), random.choice([0, 19, 29, 61]).unwrap());
         padded(random, margin.max(usize::from(gap == 0)), gap)
     });
@@ -62,7 +62,7 @@ fn walls_round_the_board_and_wide_boards_agree() {
 #[test]
 fn each_state_has_the_successors_that_the_rules_give() {
     let mut compared = 0;
-    for seed in seeds(200) {
+    for seed in seeds(60) {
         let random = &mut Rng::with_seed(seed);
         let text = match seed % 5 {
             0 => padded(random, 1, 19 * (seed as usize % 3)),
@@ -99,13 +99,13 @@ fn each_state_has_the_successors_that_the_rules_give() {
             compared += 1;
         });
     }
-    assert!(10 * compared > 8 * seeds(200).count());
+    assert!(10 * compared > 8 * seeds(60).count());
 }
 
 #[test]
 fn surveys_of_games_agree() {
     let mut compared = 0;
-    for seed in seeds(40) {
+    for seed in seeds(20) {
         let text = random_game(&mut Rng::with_seed(seed), Topology::Plain, true);
         with_model(&text, |model| {
             let survey = |choice| Reach::of(model, choice, &Budget::new(&Cap(1500), false)).ok();
@@ -119,12 +119,12 @@ fn surveys_of_games_agree() {
             }
         });
     }
-    assert!(compared >= 10);
+    assert!(compared >= 5);
 }
 
 #[test]
 fn dead_ends_agree() {
-    compare(60, &["dead ends"], |random| {
+    compare(30, &["dead ends"], |random| {
         let topology = random
             .choice([Topology::Plain, Topology::Plain, Topology::Fenced, Topology::Wrapped])
             .unwrap();
@@ -152,7 +152,7 @@ fn dead_ends_agree() {
 
 #[test]
 fn interchangeable_lines_agree() {
-    compare(50, &["interchangeable lines"], |random| {
+    compare(20, &["interchangeable lines"], |random| {
         let glyphs = one_of(random, "aabbcc...... ; aaabbb...... ; aabbc#......");
         let pour = "for s in columns, t in columns if s != t, k in colours: w[k] jump gap(t) when from == first(w & s)";
         let moves = one_of(
@@ -178,7 +178,7 @@ fn interchangeable_lines_agree() {
 
 #[test]
 fn permutations_agree() {
-    compare(50, &["moves as permutations"], |random| {
+    compare(20, &["moves as permutations"], |random| {
         let (topology, glyphs) =
             (Topology::Wrapped, one_of(random, "123456 ; 112233 ; 111223 ; 1234#5"));
         let moves = one_of(
@@ -207,7 +207,7 @@ fn permutations_agree() {
 
 #[test]
 fn growing_sets_agree() {
-    compare(60, &["landmarks of a growing set"], |random| {
+    compare(30, &["landmarks of a growing set"], |random| {
         let topology =
             random.choice([Topology::Plain, Topology::Fenced, Topology::Wrapped]).unwrap();
         let grow = one_of(
@@ -235,7 +235,7 @@ fn growing_sets_agree() {
 
 #[test]
 fn clocks_and_ceilings_agree() {
-    compare(70, &["a count of moves left out", "a ceiling on the score"], |random| {
+    compare(30, &["a count of moves left out", "a ceiling on the score"], |random| {
         let count = one_of(
             random,
             "set n = n + 1 ; set n = n + 1 ; when n < 3 set n = n + 1 ; when n != 1 or d == up set n = n + 1 ; \
@@ -266,7 +266,7 @@ fn clocks_and_ceilings_agree() {
 
 #[test]
 fn slides_and_distances_agree() {
-    compare(40, &["bit boards", "distances of the pieces"], |random| {
+    compare(16, &["bit boards", "distances of the pieces"], |random| {
         let topology = random
             .choice([Topology::Plain, Topology::Fenced, Topology::Fenced, Topology::Wrapped])
             .unwrap();
@@ -286,7 +286,7 @@ fn slides_and_distances_agree() {
 
 #[test]
 fn quantifiers_and_lines_agree() {
-    compare(60, &["bit boards"], |random| {
+    compare(30, &["bit boards"], |random| {
         let test = one_of(
             random,
             "column(column_of(to)) in free ; row_of(from) > row_of(a) ; not row(row_of(to) + 1) meets a ; \

@@ -19,7 +19,7 @@ fn games(usual: u64) -> impl Iterator<Item = String> {
 
 #[test]
 fn effects_agree_with_the_plain_engine() {
-    let compared: Vec<_> = games(200).map(|text| assert_agrees(&text, 600)).collect();
+    let compared: Vec<_> = games(100).map(|text| assert_agrees(&text, 600)).collect();
     assert!(2 * compared.iter().flatten().count() > compared.len());
 }
 

@@ -29,7 +29,8 @@ fn variants(text: &str, model: &Model) -> Vec<[String; 2]> {
         "prune count(free) > height * width",
         "goal count(free) <= height * width",
     ];
-    if !logic.moves.is_empty() {
+    // With an `after`, to stay is a move.
+    if !logic.moves.is_empty() && !text.contains("\nafter ") {
         added.extend(["move stay", "var unused = false move stay when unused set unused = false"]);
         if !logic.query.needs_every_way() {
             added.push("var lever = false move stay when not lever set lever = true");
@@ -37,7 +38,10 @@ fn variants(text: &str, model: &Model) -> Vec<[String; 2]> {
     }
     let mut changed: Vec<String> = added.iter().map(|more| format!("{text}\n{more}")).collect();
     let guard = " when count(near(to)) <= 4 * height * width";
-    let unguarded = logic.moves.iter().find(|rule| !text[rule.span.bytes()].contains("when"));
+    let unguarded = logic
+        .moves
+        .iter()
+        .find(|rule| rule.effects.is_empty() && !text[rule.span.bytes()].contains("when"));
     changed.extend(unguarded.map(|rule| {
         let (before, after) = text.split_at(rule.span.bytes().end);
         format!("{before}{guard}{after}")
@@ -49,8 +53,8 @@ fn variants(text: &str, model: &Model) -> Vec<[String; 2]> {
         }
     }
     let mut pairs: Vec<_> = changed.into_iter().map(|changed| [text.to_owned(), changed]).collect();
-    // An idle piece is a wall, but for the rules that can tell them apart.
-    let tells = ["wall", "board", "trail", "revisit", "spelled", "symmetry"];
+    // An idle piece is a wall, but for the rules that can tell them apart, and for effects.
+    let tells = ["wall", "board", "trail", "revisit", "spelled", "symmetry", "every ", "repeat"];
     let rules = text.replace("\nwall ", "\n");
     let free = model.size().everywhere().minus(model.walls()).minus(&model.covered(model.pieces));
     if let Some(cell) =

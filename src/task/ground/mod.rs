@@ -1,6 +1,6 @@
 //! The grounder: the move rules, applied to one place at a time and to no state.
 //!
-//! [`Position`](crate::model::Position) defines those rules, and this is their only other statement.
+//! [`Position`](crate::model::Position) defines those rules, and this states them for moves without effects.
 //! All that comes after it knows just steps that must be open and operators that change a state.
 
 mod clauses;

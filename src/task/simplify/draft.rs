@@ -6,7 +6,8 @@ use super::Change;
 use crate::board::CellSet;
 use crate::model::{Action, Among, Cells, Folder, FormId, Goal, KindId, Logic, Mechanics, Model};
 use crate::model::{
-    MoveRule, Number, PruneRule, Query, Term, TermRef, Transition, Truth, Var, VarSlot,
+    Clause, Effect, MoveRule, Number, Pattern, PruneRule, Query, Term, TermRef, Transition, Truth,
+    Var, VarSlot,
 };
 use crate::task::statement;
 
@@ -150,11 +151,34 @@ impl<'a> Draft<'a> {
         {
             renew!(Site::First(index), first, Term::from);
         }
-        for (index, MoveRule { action, when, cost, set, .. }) in moves.iter_mut().enumerate() {
+        for (index, MoveRule { action, when, cost, set, held, effects, .. }) in
+            moves.iter_mut().enumerate()
+        {
             renew!(Site::Move(index), when, Term::truth);
             renew!(Site::Move(index), cost, Term::number);
-            for (_, value) in set {
+            for value in set.iter_mut().map(|set| &mut set.1).chain(held) {
                 renew!(Site::Move(index), value, Term::from);
+            }
+            for effect in effects {
+                effect.walk_mut(&mut |effect| {
+                    for (_, value) in effect.assignments_mut() {
+                        renew!(Site::Move(index), value, Term::from);
+                    }
+                    match effect {
+                        Effect::Every(every) => {
+                            for Clause { pattern, when } in &mut every.clauses {
+                                renew!(Site::Move(index), when, Term::truth);
+                                if let Pattern::Jump { targets, .. } = pattern {
+                                    renew!(Site::Move(index), targets, Term::cells);
+                                }
+                            }
+                        }
+                        Effect::Set { when: condition, .. } | Effect::Prune(condition) => {
+                            renew!(Site::Move(index), condition, Term::truth)
+                        }
+                        Effect::Repeat { .. } => {}
+                    }
+                });
             }
             match action {
                 Action::Jump { targets, .. } | Action::Pick(targets) => {

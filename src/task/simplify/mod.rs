@@ -38,6 +38,29 @@ const SUPPORTED: Features = Features::EVALUATED
     .union(Features::FENCES)
     .union(Features::WRAPS);
 
+/// With these, only the steps that know nothing of the pieces are taken.
+const PARTLY_SUPPORTED: Features = Features::EFFECTS.union(Features::LISTS);
+
+const STEPS: [fn(&mut Draft); 10] = [
+    moves::drop_dead,
+    pieces::drop_empty_supplies,
+    pieces::drop_idle,
+    vars::fold_constants,
+    rules::split,
+    rules::prune_by_goal,
+    invariants::decide,
+    rules::drop_needless,
+    masks::merge,
+    vars::drop_irrelevant,
+];
+const STEPS_WITH_EFFECTS: [fn(&mut Draft); 5] = [
+    moves::drop_forbidden,
+    vars::fold_constants,
+    rules::decide_by_area,
+    rules::drop_needless,
+    vars::drop_irrelevant,
+];
+
 /// Stops a long chain of rules, each waiting on the last, from taking quadratic time.
 const MOST_ROUNDS: usize = 32;
 
@@ -82,20 +105,15 @@ pub fn simplify(
     features: Features,
 ) -> (Option<Simplified>, Assumptions, Vec<(Change, String)>) {
     let mut draft = Draft::new(model, census);
-    let is_supported = SUPPORTED.contains(features - Features::EFFECTS)
+    let is_supported = (SUPPORTED | PARTLY_SUPPORTED).contains(features);
+    let is_whole = SUPPORTED.contains(features - Features::EFFECTS)
         && (!features.contains(Features::EFFECTS) || effects::fold(&mut draft));
     for _ in (0..MOST_ROUNDS).take_while(|_| is_supported) {
         let before = draft.changes.len();
-        moves::drop_dead(&mut draft);
-        pieces::drop_empty_supplies(&mut draft);
-        pieces::drop_idle(&mut draft);
-        vars::fold_constants(&mut draft);
-        rules::split(&mut draft);
-        rules::prune_by_goal(&mut draft);
-        invariants::decide(&mut draft);
-        rules::drop_needless(&mut draft);
-        masks::merge(&mut draft);
-        vars::drop_irrelevant(&mut draft);
+        let steps = if is_whole { &STEPS[..] } else { &STEPS_WITH_EFFECTS };
+        for step in steps {
+            step(&mut draft);
+        }
         if draft.changes.len() == before {
             break;
         }

@@ -4,7 +4,7 @@
 use super::Change;
 use super::draft::{Draft, Site};
 use crate::board::{Bits, Offset};
-use crate::model::{Action, Cells, Transition, Truth};
+use crate::model::{Action, Cells, MoveRule, Transition, Truth};
 
 pub fn drop_dead(draft: &mut Draft) {
     let (logic, mechanics) = (&draft.logic, &*draft.mechanics);
@@ -37,6 +37,18 @@ pub fn drop_dead(draft: &mut Draft) {
         | draft.note_dropped(Change::DeadTransitions, Site::Move, &is_whole)
     {
         draft.retain_moves(&lives, |index| applies[index]);
+    }
+}
+
+/// Drops only what is dead whichever pieces there are, since effects can make any.
+pub fn drop_forbidden(draft: &mut Draft) {
+    let lives = |rule: &MoveRule| {
+        let is_idle = rule.action == Action::Stay && rule.set.is_empty() && rule.effects.is_empty();
+        rule.when != Truth::Constant(false) && !is_idle
+    };
+    let lives: Vec<bool> = draft.logic.moves.iter().map(lives).collect();
+    if draft.note_dropped(Change::DeadMove, Site::Move, &lives) {
+        draft.retain_moves(&lives, |_| true);
     }
 }
 

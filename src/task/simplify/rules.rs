@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 
 use super::Change;
 use super::draft::{Draft, Site, retain};
-use crate::model::{PruneRule, Reads, Text, Truth};
+use crate::model::{Number, PruneRule, Reads, TermRef, Text, Truth};
 use crate::task::statement;
 
 /// Makes a rule of each side of an `or`. Each judges the starts only if the whole did.
@@ -81,7 +81,13 @@ pub fn drop_needless(draft: &mut Draft) {
         draft.refresh();
     }
 
-    let kept = firsts(draft.logic.moves.iter().map(|it| (&it.action, &it.when, &it.cost, &it.set)));
+    let kept = firsts(
+        draft
+            .logic
+            .moves
+            .iter()
+            .map(|it| (&it.action, &it.when, &it.cost, &it.set, &it.held, &it.effects)),
+    );
     if draft.note_dropped(Change::Duplicate, Site::Move, &kept) {
         draft.retain_moves(&kept, |_| true);
     }
@@ -91,4 +97,16 @@ pub fn drop_needless(draft: &mut Draft) {
 fn firsts<T: Eq + Hash>(items: impl ExactSizeIterator<Item = T>) -> Vec<bool> {
     let (mut seen, is_alone) = (HashSet::new(), items.len() == 1);
     items.map(|item| is_alone || seen.insert(item)).collect()
+}
+
+/// No set has more cells than the grid, whatever the moves do.
+pub fn decide_by_area(draft: &mut Draft) {
+    let area = i64::from(draft.logic.size.area());
+    let decided = draft.rewrite(|_, _, _, new| {
+        let TermRef::Truth(&Truth::Within(Number::Count(_), low, high)) = new else { return None };
+        (low > area || low == 0 && high >= area).then(|| Truth::Constant(low == 0).into())
+    });
+    for site in decided {
+        draft.note(Change::Decided, site);
+    }
 }

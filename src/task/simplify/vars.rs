@@ -3,13 +3,17 @@
 use super::Change;
 use super::draft::{Draft, Site, ranks, retain};
 use super::intervals::Intervals;
-use crate::model::{Action, Cells, MoveRule, Number, Reads, Term, TermRef, Truth, VarSlot};
+use crate::model::{
+    Action, Cells, Effect, Interval, MoveRule, Number, Reads, Term, TermRef, Truth, VarSlot,
+};
 
 /// A var that is only ever given the value that it has is that value in every state, so states
 /// correspond one to one. The value must be the same for every start, and in range.
 pub fn fold_constants(draft: &mut Draft) {
     let mut is_set = vec![false; draft.logic.vars.len()];
     for rule in &draft.logic.moves {
+        // An effect acts by changing a var, so the vars of effects stay.
+        rule.assignments().iter().skip(rule.set.len()).for_each(|set| is_set[set.0] = true);
         for (index, value) in &rule.set {
             let var = &draft.logic.vars[*index];
             is_set[*index] |= *value != term_of(var.slot)
@@ -93,10 +97,21 @@ struct Relevance {
 
 impl Relevance {
     fn of(draft: &mut Draft) -> Self {
-        let intervals = Intervals::of(draft);
+        let has_effects = draft.logic.moves.iter().any(|rule| !rule.effects.is_empty());
+        let intervals = (!has_effects).then(|| Intervals::of(draft));
         let logic = &draft.logic;
         let may_overflow = |site, var: usize, value: &Term| {
-            intervals.at(&draft.folder, site).fits(value, logic.vars[var].slot) != Some(true)
+            let slot = logic.vars[var].slot;
+            match (&intervals, value, slot.range()) {
+                (Some(intervals), ..) => {
+                    intervals.at(&draft.folder, site).fits(value, slot) != Some(true)
+                }
+                (_, Term::Number(value), Some((low, high))) => {
+                    logic.interval(value, &mut |_| Interval::ANY).lies_in(Interval::new(low, high))
+                        != Some(true)
+                }
+                _ => false,
+            }
         };
         let counts = logic.query.needs_every_way() && !logic.moves.is_empty();
         let firsts = logic.vars.iter().enumerate();
@@ -123,7 +138,13 @@ impl Relevance {
                 targets
                     .into_iter()
                     .chain([rule.when.as_term(), rule.cost.as_term()])
+                    .chain(rule.held.iter().map(Term::as_term))
+                    .chain(rule.effects.iter().flat_map(Effect::terms))
                     .for_each(|term| found.read(term));
+                rule.assignments()
+                    .iter()
+                    .skip(rule.set.len())
+                    .for_each(|set| found.vars[set.0] = true);
                 for (var, value) in &rule.set {
                     if found.vars[*var] || counts || may_overflow(Site::Move(index), *var, value) {
                         found.vars[*var] = true;
@@ -140,7 +161,7 @@ impl Relevance {
     }
 
     fn matters(&self, rule: &MoveRule) -> bool {
-        let sets = rule.set.iter().any(|(var, _)| self.vars[*var]);
+        let sets = !rule.effects.is_empty() || rule.set.iter().any(|(var, _)| self.vars[*var]);
         match rule.action {
             Action::Shift { .. }
             | Action::Rotate { .. }
@@ -208,7 +229,12 @@ fn remove(draft: &mut Draft, kept: &[bool], mut values: Vec<Option<Term>>) {
     retain(&mut draft.slots, kept);
     for rule in &mut draft.logic.moves {
         rule.set.retain(|(var, _)| kept[*var]);
-        rule.set.iter_mut().for_each(|(var, _)| *var = ranks[*var]);
+        let renumber =
+            |set: &mut [(usize, Term)]| set.iter_mut().for_each(|(var, _)| *var = ranks[*var]);
+        renumber(&mut rule.set);
+        for effect in &mut rule.effects {
+            effect.walk_mut(&mut |effect| renumber(effect.assignments_mut()));
+        }
     }
     draft.rewrite(|_, _, old, _| values[places.var(old)?].clone());
     draft.refresh();
