@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import race
+import harness
 from workloads import HERE
 
 PUZZLES = HERE.parent / "puzzles"
@@ -170,7 +170,7 @@ def klotski(folder: Path) -> Contest:
 def timed(command: list[str], folder: Path) -> tuple[float, str]:
     """The median of a few runs, or one run if it is long, and the output."""
     times: list[float] = []
-    while len(times) < race.RUNS and sum(times) < 10:
+    while len(times) < harness.RUNS and sum(times) < 10:
         start = time.perf_counter()
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=CAP)
         times.append(time.perf_counter() - start)
@@ -180,8 +180,8 @@ def timed(command: list[str], folder: Path) -> tuple[float, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--puzzle", type=Path, help="the binary; by default a release build")
-    puzzle = str((parser.parse_args().puzzle or race.build(HERE.parent, "puzzle")).resolve())
-    baseline = str(race.build(HERE / "baselines", "baseline"))
+    puzzle = str((parser.parse_args().puzzle or harness.build(HERE.parent, "puzzle")).resolve())
+    baseline = str(harness.build(HERE / "baselines", "baseline"))
     differ = False
     with tempfile.TemporaryDirectory(prefix="tools-") as name:
         at = Path(name)

@@ -33,7 +33,11 @@ pub fn clues(model: &Model) -> Vec<String> {
         unmet.take(FEW).map(|(goal, _)| format!("`{}`", printable(&goal.text))).collect();
     let states = counted(hints.states, "state");
     if hints.is_complete {
-        let reach = if logic.moves.is_empty() { "can be laid" } else { "can be reached" };
+        let reach = match (logic.moves.is_empty(), logic.marks.is_empty()) {
+            (false, _) => "can be reached",
+            (true, true) => "can be laid",
+            (true, false) => "can be filled in",
+        };
         clues.push(match hints.states {
             0 => "The rules allow no start.".to_owned(),
             _ if unmet.is_empty() => {

@@ -299,7 +299,7 @@ fn inexact(number: impl Into<i128>) -> Option<String> {
     (number.unsigned_abs() > GREATEST_EXACT).then(|| number.to_string())
 }
 
-pub(super) fn exact(number: u64) -> serde_json::Value {
+pub(super) fn exact(number: impl Into<i128> + Into<serde_json::Value> + Copy) -> serde_json::Value {
     inexact(number).map_or(number.into(), Into::into)
 }
 

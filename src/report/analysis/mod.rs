@@ -1,9 +1,11 @@
 //! A survey of a puzzle, for people and programs.
 
+mod layouts;
 mod page;
 
 use std::ops::Range;
 
+use layouts::{open_places, or_more};
 use serde_json::{Value, json};
 
 use super::json::{exact, limit_name};
@@ -12,7 +14,7 @@ use crate::board::Bits;
 use crate::board::read::Style;
 use crate::diagnostic::printable;
 use crate::model::{Host, Model, State, redrawn_as_file};
-use crate::search::{Layouts, Limit, Reach, Survey};
+use crate::search::{Limit, Reach, Survey};
 
 pub struct Analysis<'a> {
     pub host: Host<'a>,
@@ -51,9 +53,10 @@ impl Analysis<'_> {
                 grouped(reach.dead_ends),
                 or_dash(reach.hardest.as_ref().map(|hardest| grouped(hardest.0))),
             ],
-            Survey::Layouts(Layouts { count, differing, is_exact, .. }) => {
-                vec![grouped(count), grouped(differing.count()) + if *is_exact { "" } else { "+" }]
-            }
+            Survey::Layouts(layouts) => vec![
+                grouped(&layouts.count) + or_more(layouts.is_counted),
+                grouped(open_places(layouts)) + or_more(layouts.is_exact),
+            ],
             Survey::Stopped(..) => {
                 return Self::blank_row(!self.model.logic.moves.is_empty(), "stopped", self.level);
             }
@@ -65,7 +68,7 @@ impl Analysis<'_> {
     pub fn number(&self) -> String {
         match self.survey {
             Survey::Moves(reach) => format!("{}\n", reach.states()),
-            Survey::Layouts(layouts) => format!("{}\n", layouts.count),
+            Survey::Layouts(it) => format!("{}{}\n", it.count, or_more(it.is_counted)),
             Survey::Stopped(..) => "?\n".into(),
         }
     }
@@ -87,12 +90,13 @@ impl Analysis<'_> {
                 "cancelled": self.flagged(&reach.cancelled),
                 "endless": self.flagged(&reach.endless),
             }),
-            Survey::Layouts(Layouts { count, differing, is_exact, .. }) => json!({
+            Survey::Layouts(layouts) => json!({
                 "level": self.level,
                 "status": status,
-                "count": count.to_string(),
-                "differing": self.cells_json(differing.cells()),
-                "differing_is_exact": is_exact,
+                "count": layouts.count.to_string() + or_more(layouts.is_counted),
+                "differing": self.cells_json(layouts.differing.cells()),
+                "differing_is_exact": layouts.is_exact,
+                "marks": self.marks_json(layouts),
             }),
             Survey::Stopped(limit, seen) => return Self::stopped_json(self.level, *limit, *seen),
         };

@@ -1,7 +1,6 @@
 //! The survey of one board, for a person at a terminal.
 
 use super::Analysis;
-use crate::board::Bits;
 use crate::board::read::Style;
 use crate::diagnostic::printable;
 use crate::model::{State, redrawn};
@@ -9,8 +8,8 @@ use crate::report::story::words::{self, counted, grouped};
 use crate::report::story::{Ground, Stage};
 use crate::report::text::block::{Block, Ink, Look};
 use crate::report::text::boards;
-use crate::report::text::sketch::{Sketch, Tile};
-use crate::search::{Known, Layouts, Reach, Survey, Verdict};
+use crate::report::text::sketch::Sketch;
+use crate::search::{Known, Reach, Survey, Verdict};
 
 /// A longer histogram has several depths in a row, unless all is asked for.
 const MOST_BARS: usize = 32;
@@ -117,45 +116,6 @@ impl Analysis<'_> {
         block.section(Block(
             level.lines().map(|line| look.line(&printable(line), Ink::Plain)).collect(),
         ));
-        block
-    }
-
-    fn layouts(
-        &self,
-        Layouts { count, first, differing, is_exact, is_counted, .. }: &Layouts,
-        look: Look,
-    ) -> Block {
-        let Some(first) = first else {
-            return look.paragraph(
-                &words::verdict(self.model.logic, &Verdict::Unsolvable, None),
-                Ink::Strong,
-            );
-        };
-        let (solutions, cells) = (counted(count, "solution"), counted(differing.count(), "cell"));
-        let headline = match is_exact {
-            _ if *count == 1u8.into() => "Exactly 1 solution: it is unique.".into(),
-            _ if !is_counted => format!("At least {solutions}. They differ in {cells}."),
-            true => format!("Exactly {solutions}. They differ in {cells}."),
-            false => format!(
-                "Exactly {solutions}. The first {} differ in {cells}.",
-                grouped(Layouts::MOST_COMPARED)
-            ),
-        };
-        let mut block = look.paragraph(&headline, Ink::Strong);
-        if boards::is_drawable(self.model, look) {
-            let stage = Stage::new(self.model, first);
-            let ground = Ground::new(&stage);
-            let mut sketch = Sketch::of_stage(&stage, &ground, &[]);
-            let mark = stage.spare_mark(&["?", "¿"]);
-            differing
-                .cells()
-                .for_each(|cell| *sketch.tile(cell) = Tile::new(mark.clone(), Ink::Alarm));
-            block.section(sketch.draw(look));
-            if !differing.is_empty() {
-                block
-                    .extend(look.paragraph(&format!("{mark} marks where they differ"), Ink::Faint));
-            }
-        }
         block
     }
 }

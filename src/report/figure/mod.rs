@@ -36,6 +36,8 @@ pub struct Figure {
     pub has_outlines: bool,
     /// Whether those leave no cell free.
     pub is_tiled: bool,
+    /// The mark whose groups of equal numbers are outlined in a solution.
+    blocks: Option<MarkId>,
     /// What the signs mean that the board did not supply, such as `● bulb`.
     pub key: Vec<String>,
 }
@@ -54,7 +56,7 @@ pub struct Square {
     pub awaits_entry: bool,
     pub entry: String,
     pub is_shaded: bool,
-    /// The piece of several cells that lies here, with its hue.
+    /// The piece of several cells that lies here, or the number of its block, with a hue.
     pub piece: Option<(usize, usize)>,
 }
 
@@ -113,6 +115,14 @@ impl Figure {
         let mut figure =
             if has_pieces { self.with_pieces(&opening.restarted(state)) } else { self.clone() };
         figure.write_all(&opening.model, state, |_, _| true);
+        if let Some(mark) =
+            self.blocks.filter(|&it| self.pens[it] == Pen::Numeral && !self.has_outlines)
+        {
+            for (cell, number) in state.marks.written(mark) {
+                figure.squares[cell as usize].piece = Some((number as usize, number as usize));
+            }
+            (figure.has_outlines, figure.is_tiled) = (true, true);
+        }
         figure
     }
 

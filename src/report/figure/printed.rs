@@ -29,8 +29,8 @@ impl Figure {
         let compiler = Compiler::new(host.rules, host.level, host.settings);
         let mut constant = compiler.constants(model.board);
         let boxes = ties.boxes.and_then(|sides| {
-            let mut side = |at: usize| constant(&sides[at])?.try_into().ok().filter(|&it| it > 0);
-            Some(Size { height: side(0)?, width: side(1)? })
+            let mut length = |at: usize| constant(&sides[at])?.try_into().ok().filter(|&it| it > 0);
+            Some(Size { height: length(0)?, width: length(1)? })
         });
         let totals = [(ROWS, size.height), (COLUMNS, size.width)]
             .map(|(axis, count)| totals(&ties.lists[axis], count as usize, &mut constant));
@@ -47,6 +47,7 @@ impl Figure {
             has_outlines: logic.moves.is_empty()
                 && model.mechanics.forms.iter().any(|form| form.shape.area() > 1),
             is_tiled: false,
+            blocks: ties.blocks,
             key: Vec::new(),
         };
         figure.print_grid(model, &ties);

@@ -24,7 +24,7 @@ fn random_puzzle(random: &mut Rng) -> String {
     for name in ["a", "b"].iter().take(random.usize(1..3)) {
         let places = one_of(random, "board ; links(board) ; borders(board)");
         let range = one_of(random, "0..1 ; 0..1 ; 0..3 ; -1..1");
-        text += &format!("mark {name} in {range} on {places}\n");
+        text.extend(["mark ", name, " in ", range, " on ", places, "\n"]);
     }
     let more = "goal all r in regions(room): count(r) > 0 ; goal count(boxes(1, 2)) >= 0 ; \
         goal all c in cells(sign): ray(c, down) != c ; piece room2 shape rectangle anywhere ; \
@@ -58,9 +58,8 @@ fn no_clue_is_hidden_by_an_answer_or_a_difference() {
         let drawn = draw(&[(None, filled.flagged(differing, Flag::Differs))], look);
         let drawn = drawn.unwrap().to_string();
         let mut album = Album::new(model, Some(&printed)).unwrap();
-        for solution in found.iter() {
-            album.add(solution);
-        }
+        album.add(first);
+        album.add(second);
         let svg = strip(&[album.exhibit(None, Some(&outcome.verdict)).unwrap()]);
         let svg = roxmltree::Document::parse(&svg).unwrap();
         let texts = svg.descendants().filter(|node| node.has_tag_name("text"));

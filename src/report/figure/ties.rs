@@ -22,6 +22,8 @@ pub struct Ties<'a> {
     pub boxes: Option<&'a [Expr]>,
     /// For rows and for columns, the constant lists that have an item for each.
     pub lists: [Vec<&'a Expr>; 2],
+    /// The mark whose equal numbers are taken in groups.
+    pub blocks: Option<usize>,
     /// Whether `value` is taken of regions, whose numbers are then totals.
     pub sums_regions: bool,
     pub reads_values: bool,
@@ -142,6 +144,12 @@ impl<'a> Ties<'a> {
                         self.tie(axis, list);
                     }
                 }
+            }
+            (Op::Groups, [set])
+                if let Some((Op::Holding, [name, _])) = applied(set)
+                    && let Node::Mark(mark) = name.node =>
+            {
+                self.blocks = Some(mark);
             }
             (Op::Holding | Op::Total, [name, _]) => self.read.extend(layer(name)),
             (Op::Value, [set]) => {

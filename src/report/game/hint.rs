@@ -25,7 +25,7 @@ pub struct Plan {
 
 enum Finding {
     /// With whether it is proved to be a best one.
-    Found(Solution, bool),
+    Found(Box<Solution>, bool),
     Lost,
     Unknown,
 }
@@ -37,18 +37,7 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
         return "It is solved.".into();
     }
     if game.play.as_ref().is_none_or(|play| !game.plan.onward.contains_key(play.state())) {
-        let rests = |query: &Query| {
-            if let Some(play) = &game.play {
-                vec![Rest::from_state(&model, play.state(), play.moves() == 0, query)]
-            } else {
-                let rests = Rest::after_laying(&model, &game.hand.laid, query);
-                let Some(entries) = game.pencil.as_ref().map(Pencil::entries) else { return rests };
-                rests
-                    .iter()
-                    .map(|it| Rest::after_marking(&it.model(&model), &entries, query))
-                    .collect()
-            }
-        };
+        let rests = |query: &Query| rests(game, query);
         let (solution, is_best) = match find(&model, &rests, watch) {
             Finding::Found(solution, is_best) => (solution, is_best),
             Finding::Lost => return "This position is lost: no solution goes on from here.".into(),
@@ -88,6 +77,17 @@ pub fn give(game: &mut Game, watch: &dyn Watch) -> String {
         ))
     });
     hinted.unwrap_or_else(|| STOP.into())
+}
+
+/// The ways in which the game can go on, each as a puzzle.
+fn rests(game: &Game, query: &Query) -> Vec<Rest> {
+    let model = &game.model;
+    if let Some(play) = &game.play {
+        return vec![Rest::from_state(model, play.state(), play.moves() == 0, query)];
+    }
+    let rests = Rest::after_laying(model, &game.hand.laid, query);
+    let Some(entries) = game.pencil.as_ref().map(Pencil::entries) else { return rests };
+    rests.iter().map(|rest| Rest::after_marking(&rest.model(model), &entries, query)).collect()
 }
 
 impl Plan {
@@ -133,7 +133,7 @@ fn search(whole: &Model, rests: &[Rest], seeks_best: bool, watch: &dyn Watch) ->
             (Ok(Verdict::Unsolvable), _) => {}
             (Ok(verdict), Some(solution)) => {
                 let is_proved = matches!(verdict, Verdict::Solved(_)) && rests.len() == 1;
-                return Finding::Found(solution, seeks_best && is_proved);
+                return Finding::Found(solution.into(), seeks_best && is_proved);
             }
             _ => finding = Finding::Unknown,
         }

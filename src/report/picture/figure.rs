@@ -123,7 +123,7 @@ fn highlight(figure: &Figure, at: Offset) -> Markup {
     let sort = if figure.has_lines(Sort::Links) { Sort::Links } else { Sort::Borders };
     html! {
         @if at.row & at.column & 1 == 1 {
-            rect.differs x=(x - HALF + 2) y=(y - HALF + 2) width=(UNIT - 4) height=(UNIT - 4) {}
+            rect.differs.unframed[figure.has_outlines] x=(x - HALF + 2) y=(y - HALF + 2) width=(UNIT - 4) height=(UNIT - 4) {}
         } @else {
             path.differs.along d=(segment(at, sort, 0)) {}
         }

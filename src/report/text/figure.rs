@@ -252,7 +252,7 @@ impl<'a> Layout<'a> {
         for (&at, &flag) in figure.flags.iter().filter(|it| !self.span(*it.0).is_empty()) {
             let x = match (flag, at.row & 1, at.column & 1) {
                 (Flag::Differs, 1, 0) if figure.has_lines(Sort::Borders) => self.x(at).max(1) - 1,
-                (Flag::Differs, 0, 1) => self.x(at) + 1,
+                (Flag::Differs, 0, 1) if figure.has_lines(Sort::Links) => self.x(at) + 1,
                 (Flag::Differs, 1, 1) => self.text_columns(at).end,
                 (_, 1, 1)
                     if figure.square(cell_at(at)).is_some_and(|it| !text(it).0.is_empty()) =>
@@ -314,11 +314,13 @@ impl<'a> Layout<'a> {
             Weight::Heavy => (stroke(border.map_or(1, |it| it.1), is_level), ink),
         };
         canvas.fill(y, self.span(at), sign, ink);
-        let link = self.figure.strokes_at(at, Sort::Links).next();
-        if let Some((line, number)) = link {
+        let crossing = self.figure.strokes_at(at, Sort::Links).next();
+        if let Some((line, number)) = crossing {
             canvas.put(y, self.x(at), stroke(number, !is_level), line_ink(line));
         }
-        for (line, number) in border.into_iter().chain(link).filter(|it| !(1..=2).contains(&it.1)) {
+        for (line, number) in
+            border.into_iter().chain(crossing).filter(|it| !(1..=2).contains(&it.1))
+        {
             let digit = if (3..=9).contains(&number) { number.to_string() } else { "#".into() };
             canvas.put(y, self.x(at), &digit, line_ink(line));
         }
