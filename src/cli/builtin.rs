@@ -24,7 +24,10 @@ const GROUPS: &[(&str, &[Puzzle])] = groups! {
         "water-sort";
     "Paths and words": "boggle" "gold-mine" "hike" "knights-tour" "orderings" "roller-splat"
         "rook-paths" "word-search";
-    "Placing and tiling": "battleships" "dominoes" "pentominoes" "queens" "star-battle" "sudoku";
+    "Placing and tiling": "battleships" "dominoes" "pentominoes" "queens" "shikaku" "star-battle" "tents";
+    "Loops and lines": "hashi" "masyu" "numberlink" "slitherlink" "yajilin";
+    "Shading": "akari" "heyawake" "hitori" "kurodoko" "nonogram" "norinori" "nurikabe";
+    "Digits": "binairo" "fillomino" "kakuro" "killer" "skyscrapers" "sudoku" "suguru";
 };
 
 fn puzzles() -> impl Iterator<Item = &'static Puzzle> {

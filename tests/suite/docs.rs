@@ -65,6 +65,11 @@ fn the_tutorial_s_examples_run() {
 }
 
 #[test]
+fn the_drawings_of_pencil_puzzles_are_current() {
+    assert!(run_examples(include_str!("../../docs/seeing.md")) >= 1);
+}
+
+#[test]
 fn the_reference_s_examples_run() {
     assert!(run_examples(include_str!("../../docs/language.md")) >= 9);
 }

@@ -19,6 +19,7 @@ mod language;
 mod limits;
 mod malformed;
 mod mutations;
+mod pencil;
 mod pictures;
 #[cfg(unix)]
 mod playing;
