@@ -50,7 +50,7 @@ fn variants(text: &str, model: &Model) -> Vec<[String; 2]> {
     }
     let mut pairs: Vec<_> = changed.into_iter().map(|changed| [text.to_owned(), changed]).collect();
     // An idle piece is a wall, but for the rules that can tell them apart.
-    let tells = ["wall", "board", "trail", "revisit", "spelled", "symmetry"];
+    let tells = ["wall", "board", "trail", "revisit", "spelled", "symmetry", "links"];
     let rules = text.replace("\nwall ", "\n");
     let free = model.size().everywhere().minus(model.walls()).minus(&model.covered(model.pieces));
     if let Some(cell) =
@@ -66,9 +66,16 @@ fn variants(text: &str, model: &Model) -> Vec<[String; 2]> {
 fn assert_unmoved(text: &str) -> usize {
     let Some(usual) = conduct(text) else { return 0 };
     let pairs = with_model(text, |model| variants(text, model)).unwrap();
+    let has_marks = !rules(text).marks.is_empty();
     let compared = pairs.iter().filter_map(|[first, second]| {
         let expected = if first == text { usual.clone() } else { conduct(first)? };
-        assert_eq!(conduct(second), Some(expected), "\n{second}");
+        let found = conduct(second);
+        // Models with marks are not simplified, so dead weight may change their methods.
+        if has_marks {
+            assert_eq!(found.map(|found| found.0), Some(expected.0), "\n{second}");
+        } else {
+            assert_eq!(found, Some(expected), "\n{second}");
+        }
         Some(())
     });
     compared.count()
