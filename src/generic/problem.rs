@@ -131,7 +131,7 @@ impl Problem<'_> {
                 ceiling: None,
             }
         };
-        let has_effects = logic.moves.iter().any(|rule| !rule.effects.is_empty());
+        let has_effects = logic.has_effects();
         let programs = match purpose {
             Purpose::PlainSurvey => Some(Err("none is wanted")),
             _ if has_effects || prefers_bitboards => {

@@ -52,6 +52,10 @@ impl Logic {
         self.recipe(set).is_some()
     }
 
+    pub fn has_effects(&self) -> bool {
+        self.moves.iter().any(|rule| !rule.effects.is_empty())
+    }
+
     /// Every term that is evaluated after the start.
     pub fn terms(&self) -> Vec<super::TermRef<'_>> {
         let mut terms = self.query.terms();

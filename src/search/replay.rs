@@ -166,16 +166,20 @@ pub(super) fn replay_as(
     history.push(combined(pieces, vars, position.growth()));
     let mut steps = Vec::with_capacity(route.hops.len());
     let mut candidates = Vec::new();
-    let has_effects = model.logic.moves.iter().any(|rule| !rule.effects.is_empty());
+    let has_effects = model.logic.has_effects();
     for mut hop in route.hops {
         hop.removed.sort_unstable();
         hop.added.sort_unstable();
         // Effects that were simplified away move no piece.
-        hop.candidates(&mut position, has_effects && lifting.is_none(), &mut |candidate| {
-            if lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
-                candidates.push(candidate);
-            }
-        });
+        hop.candidates(
+            &mut position,
+            lifting.map_or(has_effects, |it| it.keeps_effects),
+            &mut |candidate| {
+                if lifting.is_none_or(|it| it.keeps_rule(candidate.rule)) {
+                    candidates.push(candidate);
+                }
+            },
+        );
         let fits = |played: &Move, position: &Position| {
             let vars = hop.effects.as_ref().and_then(|effects| effects.vars.as_ref());
             (!has_effects || hop.ends_like(played, position))

@@ -27,6 +27,8 @@ pub struct Lifting {
     slots: Vec<VarSlot>,
     /// Whether the simplified model's moves know the cells that they enter.
     pub tracks_entered: bool,
+    /// Whether its moves still have effects.
+    pub keeps_effects: bool,
 }
 
 impl Simplified {
@@ -43,8 +45,14 @@ impl Simplified {
         for (form, &was) in (0..).zip(&forms) {
             lowered[was as usize] = Some(form);
         }
-        let lifting =
-            Lifting { forms, lowered, rules, slots, tracks_entered: logic.tracks.entered };
+        let lifting = Lifting {
+            forms,
+            lowered,
+            rules,
+            slots,
+            tracks_entered: logic.tracks.entered,
+            keeps_effects: logic.has_effects(),
+        };
         let mut start = Scene::default();
         if logic.recipes.iter().any(|(_, recipe)| matches!(recipe, Cells::Kinds(_))) {
             start.kinds.resize(original.logic.kinds.len(), CellSet::default());

@@ -97,7 +97,7 @@ struct Relevance {
 
 impl Relevance {
     fn of(draft: &mut Draft) -> Self {
-        let has_effects = draft.logic.moves.iter().any(|rule| !rule.effects.is_empty());
+        let has_effects = draft.logic.has_effects();
         let intervals = (!has_effects).then(|| Intervals::of(draft));
         let logic = &draft.logic;
         let may_overflow = |site, var: usize, value: &Term| {
