@@ -74,6 +74,18 @@ impl Connected {
         }
     }
 
+    /// The one of some nodes that has been there for longest.
+    fn oldest(&self, trail: &Trail, nodes: impl Iterator<Item = u32>) -> Option<u32> {
+        let mut oldest = (UNSEEN, None);
+        for node in nodes {
+            let lit = self.graph.lit(node);
+            if trail.age(lit) < oldest.0 && trail.is_true(lit) {
+                oldest = (trail.age(lit), Some(node));
+            }
+        }
+        oldest.1
+    }
+
     /// Why some of the nodes visited have no other neighbours.
     fn cut_round(&self, trail: &Trail, nodes: impl Iterator<Item = u32>) -> Vec<Lit> {
         let beside =
@@ -87,6 +99,10 @@ impl Propagator for Connected {
         Sort::Connected
     }
 
+    fn most_rest(&self) -> u32 {
+        self.graph.lits.len() as u32 / super::NODES_PER_REST
+    }
+
     fn watches(&self, watch: &mut dyn FnMut(Lit, u32)) {
         watch(self.guard, 0);
         self.graph.watch_all(watch);
@@ -94,11 +110,7 @@ impl Propagator for Connected {
 
     fn propagate(&mut self, trail: &mut Trail) -> Propagated {
         let nodes = 0..self.graph.lits.len() as u32;
-        let oldest = |graph: &Graph, trail: &Trail, nodes: &mut dyn Iterator<Item = u32>| {
-            let present = nodes.filter(|&node| trail.is_true(graph.lit(node)));
-            present.min_by_key(|&node| trail.age(graph.lit(node)))
-        };
-        let root = oldest(&self.graph, trail, &mut nodes.clone());
+        let root = self.oldest(trail, nodes.clone());
         let Some(root) = root.filter(|_| !trail.is_false(self.guard)) else { return Ok(()) };
         let (articulations, anchor) = (self.search(trail, root), self.graph.lit(root));
         for node in nodes {
@@ -111,7 +123,7 @@ impl Propagator for Connected {
                 cut = self.cut_round(trail, self.visited.iter().copied());
             }
             cut.push(anchor);
-            if let Some(stray) = oldest(&self.graph, trail, &mut region.iter().copied()) {
+            if let Some(stray) = self.oldest(trail, region.iter().copied()) {
                 cut.push(self.graph.lit(stray));
                 return trail.deduce(!self.guard, &cut);
             }

@@ -18,6 +18,9 @@ pub use self::sum::Sum;
 pub use self::support::Support;
 use crate::search::lists::Lists;
 
+/// A search of so many nodes takes about as long as a decision.
+const NODES_PER_REST: u32 = 32;
+
 /// The solver has been told that its assignment breaks a rule.
 pub struct Conflict;
 
@@ -50,6 +53,12 @@ pub trait Propagator {
 
     /// Visits each literal that, on becoming true, may let it deduce more, with a tag.
     fn watches(&self, watch: &mut dyn FnMut(Lit, u32));
+
+    /// How many times in a row it may be passed over while it deduces nothing. A search of a large
+    /// graph takes as long as many decisions, and most decisions do not concern it.
+    fn most_rest(&self) -> u32 {
+        0
+    }
 
     /// Hears the tag of such a literal. It may be false again by the time of `propagate`.
     fn notice(&mut self, _tag: u32) {}
@@ -127,6 +136,16 @@ impl Trail<'_, '_> {
     }
 }
 
+/// When one propagator runs.
+struct State {
+    sort: Sort,
+    is_queued: bool,
+    most_rest: u32,
+    /// How many times it is passed over between runs, and how many of those are left.
+    rest: u32,
+    resting: u32,
+}
+
 /// All the propagators of one solver.
 pub struct Propagators {
     all: Vec<Box<dyn Propagator>>,
@@ -134,8 +153,7 @@ pub struct Propagators {
     watched: Vec<(u32, (u32, u32))>,
     watchers: Lists<(u32, u32)>,
     queues: [VecDeque<u32>; Sort::ALL.len()],
-    /// For each propagator, its sort and whether it is in that sort's queue.
-    states: Vec<(Sort, bool)>,
+    states: Vec<State>,
     reasons: Reasons,
     /// How much of the trail has been noticed.
     head: usize,
@@ -168,13 +186,14 @@ impl Propagators {
         let (id, before) = (self.all.len() as u32, self.watched.len());
         propagator.watches(&mut |lit, tag| self.watched.push((lit.idx(), (id, tag))));
         self.queues[propagator.sort() as usize].push_back(id);
-        self.states.push((propagator.sort(), true));
+        let (sort, most_rest) = (propagator.sort(), propagator.most_rest());
+        self.states.push(State { sort, is_queued: true, most_rest, rest: 0, resting: 0 });
         self.all.push(propagator);
         self.watched.len() - before
     }
 
     pub fn has(&self, sort: Sort) -> bool {
-        self.states.iter().any(|state| state.0 == sort)
+        self.states.iter().any(|state| state.sort == sort)
     }
 
     /// Gets ready for a search over this many variables.
@@ -198,7 +217,7 @@ impl Propagators {
                 continue;
             }
             for &(id, tag) in &self.watchers[lit.idx()] {
-                let (sort, is_queued) = &mut self.states[id as usize];
+                let State { sort, is_queued, .. } = &mut self.states[id as usize];
                 if *sort == Sort::GroupRule {
                     self.all[id as usize].notice(tag);
                 }
@@ -209,6 +228,25 @@ impl Propagators {
         }
         self.head = trail.len();
     }
+
+    /// Returns whether it deduced anything. After a conflict, it stays in its queue.
+    fn run(&mut self, id: u32, solver: &mut TheoryArg) -> bool {
+        self.reasons.deductions = 0;
+        let outcome =
+            self.all[id as usize].propagate(&mut Trail { solver, reasons: &mut self.reasons });
+        let (state, has_acted) = (&mut self.states[id as usize], self.reasons.deductions > 0);
+        self.deductions[state.sort as usize] += self.reasons.deductions;
+        state.rest = if has_acted {
+            state.rest / 2
+        } else {
+            state.most_rest.min(state.rest + 1 + state.rest / 4)
+        };
+        state.resting = state.rest;
+        if outcome.is_err() && !std::mem::replace(&mut state.is_queued, true) {
+            self.queues[state.sort as usize].push_back(id);
+        }
+        has_acted
+    }
 }
 
 impl Theory for Propagators {
@@ -217,23 +255,24 @@ impl Theory for Propagators {
         self.notice(solver.model());
         for sort in 0..Sort::ALL.len() {
             while let Some(id) = self.queues[sort].pop_front() {
-                self.reasons.deductions = 0;
-                let trail = &mut Trail { solver, reasons: &mut self.reasons };
-                let outcome = self.all[id as usize].propagate(trail);
-                self.deductions[sort] += self.reasons.deductions;
-                if outcome.is_err() {
-                    return self.queues[sort].push_back(id);
-                }
-                self.states[id as usize].1 = false;
-                if self.reasons.deductions > 0 {
+                let state = &mut self.states[id as usize];
+                state.is_queued = false;
+                if state.resting > 0 {
+                    state.resting -= 1;
+                } else if self.run(id, solver) {
                     return;
                 }
             }
         }
     }
 
-    /// The solver has just had a partial check that found nothing, on the same assignment.
+    /// The same assignment has just had a partial check, so only those that rest can object.
     fn final_check(&mut self, solver: &mut TheoryArg) {
+        for id in 0..self.states.len() {
+            if self.states[id].most_rest > 0 && self.run(id as u32, solver) {
+                return;
+            }
+        }
         let first = self.levels.first().map_or(self.head, |level| level.0);
         self.last_trail.clear();
         self.last_trail.extend(solver.model()[first..].iter().map(|&lit| (lit, false)));

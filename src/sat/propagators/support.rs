@@ -62,6 +62,10 @@ impl Propagator for Support {
         Sort::Support
     }
 
+    fn most_rest(&self) -> u32 {
+        if self.limit.is_some() { 0 } else { self.graph.lits.len() as u32 / super::NODES_PER_REST }
+    }
+
     fn watches(&self, watch: &mut dyn FnMut(Lit, u32)) {
         match self.limit {
             Some(_) => self.graph.watch_all(watch),

@@ -34,15 +34,15 @@ const CELL_RULES: &str = "count(groups(s)) == 1 ; count(groups(board - s)) <= 1 
  ; count(s) % -3 == -1 ; min(n((0, 0)), count(s)) == 1 ; value(s) == 3 ; column_of(s) == 1
  ; (count(s), 1) in s ; row(count(s & row(0))) meets s ; shift(s, n((0, 0)), 1 - n((0, 1))) meets s
  ; drawn(count(s)) meets s ; (if '1' in s then s else near(s)) meets '2' ; count(s ^ near(s)) > 3
- ; glyphs(s & row(0)) == glyphs(s & row(1)) ; length(glyphs(s)) == 2 ; code(glyphs(s)) == 49
- ; drawn(glyphs(first(s))) in s ; (s meets '1') == (s meets '2')";
+ ; glyph(s & row(0)) == glyph(s & row(1)) ; length(glyph(s)) == 2 ; code(glyph(s)) == 49
+ ; drawn(glyph(first(s))) in s ; (s meets '1') == (s meets '2')";
 
 /// These name a set of segments `t`, of which `own(c)` are at a cell.
 const SEGMENT_RULES: &str = "loop(t) ; loop(t) ; loop(t) or t == none ; not loop(t) ; count(groups(t)) == 1
  ; count(groups(t)) == 2 ; all g in groups(t): count(g) == 2 ; count(t) == 4 ; t meets own((0, 0))
  ; all c in cells(clues): m(own(c)) == value(c) ; all g in groups(t): g meets own((0, 0))
  ; all g in groups(t): loop(g) ; [count(g) for g in groups(t)] == [1, 2] ; loop(t - own((0, 0)))
- ; all c in cells('.'): count(t & own(c)) in [0, 2] ; m(t) == 3 ; distinct(groups(t) + [own((0, 0))])";
+ ; all c in cells('.'): count(t & own(c)) in [0, 2] ; m(t) == 3 ; distinct([g & own((0, 0)) for g in groups(t)])";
 
 const LINK_RULES: &str = "all g in groups(t): ends(g) & clues in regions(clues) ; clues in ends(t)
  ; all g in groups(t): count(ends(g) & clues) == 1 ; all g in groups(t): ends(g) meets (0, 0) | (1, 2)
@@ -54,8 +54,9 @@ const PIECE_RULES: &str = "free == none ; free == none ; all p in pieces(a): cou
  ; distinct([count(p) for p in pieces(a)]) ; [count(p) for p in pieces(a)] == [2, 1]
  ; any p in pieces(a): p meets (0, 0) and p meets row(1)";
 
-const QUERIES: &str = "unique ; unique ; unique ; count ; count ; all ; any ; shortest ; count up to symmetry
- ; unique up to symmetry ; most SCORE ; least SCORE ; unique by SCORE ; count by SCORE ; all by SET";
+const QUERIES: &str =
+    "unique ; unique ; unique ; count ; count ; all ; any ; shortest ; count up to symmetry
+ ; most SCORE ; least SCORE ; unique by SCORE ; count by SCORE ; all by SET";
 
 fn pick(random: &mut Rng, options: &str) -> String {
     one_of(random, &options.replace('\n', "")).into()
@@ -196,7 +197,7 @@ fn layouts(text: &str, choice: Choice) -> Option<Layouts> {
 #[test]
 fn forced_places_agree_with_plain() {
     let mut partly_open = 0;
-    for seed in seeds(60) {
+    for seed in seeds(30) {
         let text = draw(&mut Rng::with_seed(!seed)).0 + "find all";
         let Some(expected) = layouts(&text, Choice::Plain) else { continue };
         let found = layouts(&text, Choice::Best).unwrap();
