@@ -57,7 +57,7 @@ impl Forced {
                 break;
             }
         }
-        for it in steady.iter() {
+        for it in &steady {
             encoder.formula.clause([it.0]);
         }
         each_solution(&mut encoder, &mut |_| {

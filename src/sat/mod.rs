@@ -63,8 +63,8 @@ impl Engine for Sat {
 
 fn report(job: &mut Job, encoder: &Encoder) {
     let [variables, clauses, conflicts] = encoder.formula.effort();
-    job.acted("encoding", variables, "variables");
-    job.acted("clauses", clauses, "written");
+    job.acted("an encoding as bits", variables, "variables");
+    job.acted("an encoding as clauses", clauses, "clauses");
     job.acted(CLAUSE_LEARNING, conflicts, "conflicts");
     for &(method, count, of) in &encoder.methods {
         job.acted(method, count, of);

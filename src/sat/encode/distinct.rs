@@ -146,7 +146,7 @@ impl<'a> Encoder<'a> {
                 [with, without] if with <= without => self.formula.any(having(true)),
                 _ => !self.formula.any(having(false)),
             };
-            for &holder in holders.iter() {
+            for &holder in &holders {
                 self.formula.clause([!holder, is_used]);
             }
             self.formula.clause(holders.into_iter().chain([!is_used]));

@@ -193,7 +193,7 @@ impl<'a> Encoder<'a> {
             let (network, mut is_it) = (Rc::clone(network), vec![guard]);
             self.scope = scope.clone();
             let mut members = vec![Bit::FALSE; network.bits.len()];
-            for &node in group.iter() {
+            for &node in group {
                 members[node as usize] = Bit::TRUE;
             }
             for &node in group.iter().flat_map(|node| network.next[*node].iter().chain([node])) {

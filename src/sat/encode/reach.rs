@@ -9,8 +9,8 @@ use crate::sat::propagators::{Graph, Support};
 use crate::search::lists::Lists;
 
 /// Whether steps all go onward in reading order, or all back, so that they make no ring.
-pub(super) fn is_acyclic(steps: impl Iterator<Item = Offset> + Clone) -> bool {
-    steps.clone().all(|by| by > Offset::ZERO) || steps.clone().all(|by| by < Offset::ZERO)
+pub(super) fn is_acyclic(mut steps: impl Iterator<Item = Offset> + Clone) -> bool {
+    steps.clone().all(|by| by > Offset::ZERO) || steps.all(|by| by < Offset::ZERO)
 }
 
 /// A step from one node to another, which can be taken if its bit holds.
@@ -35,7 +35,7 @@ impl<'a> Encoder<'a> {
         }
         let cells: Vec<Cell> = seen.cells().collect();
         let node = |cell| cells.partition_point(|&other| other < cell) as u32;
-        for edge in edges.iter_mut() {
+        for edge in &mut edges {
             *edge = (node(edge.0), node(edge.1), edge.2);
         }
         let mut bits: Vec<_> = cells.iter().map(|&cell| from.has(cell)).collect();

@@ -12,7 +12,7 @@ pub(super) fn take_apart<'a>((rule, holds): Rule<'a>, rules: &mut Vec<Rule<'a>>)
     match (rule, holds) {
         (Truth::Not(inner), _) => take_apart((inner, !holds), rules),
         (Truth::All(parts), true) | (Truth::Any(parts), false) => {
-            for part in parts.iter() {
+            for part in parts {
                 take_apart((part, holds), rules);
             }
         }

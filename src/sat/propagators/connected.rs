@@ -127,7 +127,7 @@ impl Propagator for Connected {
                 cut.push(self.graph.lit(stray));
                 return trail.deduce(!self.guard, &cut);
             }
-            for &node in region.iter() {
+            for &node in &region {
                 self.order[node as usize] = 0;
             }
             if trail.is_true(self.guard) {

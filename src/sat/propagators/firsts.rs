@@ -7,15 +7,15 @@ use super::{Graph, Propagated, Propagator, Seen, Sort, Trail};
 pub struct Firsts {
     graph: Graph,
     /// For each node, whether it is the first of its group.
-    firsts: Vec<Lit>,
+    is_first: Vec<Lit>,
     parents: Vec<u32>,
     seen: Seen,
 }
 
 impl Firsts {
-    pub fn new(graph: Graph, firsts: Vec<Lit>) -> Self {
+    pub fn new(graph: Graph, is_first: Vec<Lit>) -> Self {
         let nodes = graph.lits.len();
-        Self { graph, firsts, parents: vec![0; nodes], seen: Seen::new(nodes) }
+        Self { graph, is_first, parents: vec![0; nodes], seen: Seen::new(nodes) }
     }
 }
 
@@ -29,7 +29,7 @@ impl Propagator for Firsts {
     }
 
     fn propagate(&mut self, trail: &mut Trail) -> Propagated {
-        let Self { graph, firsts, parents, seen } = self;
+        let Self { graph, is_first, parents, seen } = self;
         let (mut group, mut done) = (Vec::new(), 0);
         seen.clear();
         for first in 0..graph.lits.len() as u32 {
@@ -42,10 +42,10 @@ impl Propagator for Firsts {
                     }
                     parents[next as usize] = node;
                     group.push(next);
-                    if !trail.is_false(firsts[next as usize]) {
+                    if !trail.is_false(is_first[next as usize]) {
                         let back = |&at: &u32| (at > next).then(|| parents[at as usize]);
                         let path = std::iter::successors(Some(node), back).map(|at| graph.lit(at));
-                        trail.deduce(!firsts[next as usize], &path.collect::<Vec<_>>())?;
+                        trail.deduce(!is_first[next as usize], &path.collect::<Vec<_>>())?;
                     }
                 }
             }

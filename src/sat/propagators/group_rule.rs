@@ -133,11 +133,11 @@ impl GroupRule {
             }
         }
         let mut region = self.group.clone();
-        for &node in region.iter() {
+        for &node in &region {
             self.closed.set(&self.rule, node, Some(true));
         }
         let outcome = self.make_room(trail, seed, &mut region);
-        for &node in region.iter() {
+        for &node in &region {
             self.closed.set(&self.rule, node, Some(false));
         }
         outcome
@@ -147,8 +147,8 @@ impl GroupRule {
     fn make_room(&mut self, trail: &mut Trail, seed: u32, region: &mut Vec<u32>) -> Propagated {
         let (mut cut, mut done, mut released) = (Vec::new(), 0, region.len());
         self.seen.clear();
-        for &node in region.iter() {
-            _ = self.seen.insert(node)
+        for &node in &*region {
+            self.seen.insert(node);
         }
         while self.closed.fails(&self.rule) {
             for index in done..released {

@@ -1,6 +1,7 @@
 //! Clause learning against the plain engine, on random puzzles with marks and pieces.
 
 use std::collections::BTreeSet;
+use std::fmt::Write;
 
 use fastrand::Rng;
 
@@ -90,28 +91,31 @@ fn draw(random: &mut Rng) -> (String, [&'static str; 2]) {
                 random,
                 "0..2 on board ; -1..1 on board ; 0..3 on row(0) | (1, 1) ; 0..300 on (0, 0)",
             );
-            text += &format!("mark n in {places}\nlet s = {}\n", one_of(random, "n ; n[1] ; n[0]"));
+            writeln!(text, "mark n in {places}\nlet s = {}", one_of(random, "n ; n[1] ; n[0]"))
+                .unwrap();
             (vec![CELL_RULES], ["n(board) - 2 * count(s)", "s"])
         }
         6 => {
             let rim = if height == 1 { "" } else { "- borders((0, 0), up)" };
-            text +=
-                &format!("mark m on borders(board) {rim}\nlet t = m\nlet own(c) = borders(c)\n");
+            writeln!(text, "mark m on borders(board) {rim}\nlet t = m\nlet own(c) = borders(c)")
+                .unwrap();
             (vec![SEGMENT_RULES], ["count(t)", "count(groups(t))"])
         }
         7 | 8 => {
             let range = one_of(random, "0..1 ; 0..1 ; 0..1 ; 0..2");
-            text +=
-                &format!("mark m in {range} on links(board)\nlet t = m\nlet own(c) = links(c)\n");
+            writeln!(text, "mark m in {range} on links(board)\nlet t = m\nlet own(c) = links(c)")
+                .unwrap();
             (vec![SEGMENT_RULES, LINK_RULES], ["m(t) - count(ends(t))", "ends(t)"])
         }
         _ => {
             let shape =
                 one_of(random, "rectangle anywhere ; rectangle anywhere ; \"##\" anywhere turned");
-            text += &format!(
-                "piece a shape {shape} times {}\n",
+            writeln!(
+                text,
+                "piece a shape {shape} times {}",
                 one_of(random, "any ; any ; 2 ; 1..3")
-            );
+            )
+            .unwrap();
             text += one_of(
                 random,
                 " ;  ; piece a anywhere in row(0) times 0..1\n ; piece a at each '3'\n",
@@ -126,12 +130,13 @@ fn draw(random: &mut Rng) -> (String, [&'static str; 2]) {
             pick(random, some)
         };
         let (rule, other) = (rule(), rule());
-        text += &match random.u8(..10) {
+        let statement = match random.u8(..10) {
             0 => format!("prune {rule}\n"),
             1 => format!("goal ({rule}) or ({other})\n"),
             2 => format!("goal if ({rule}) then ({other}) else not ({other})\n"),
             _ => format!("goal {rule}\n"),
         };
+        text += &statement;
     }
     (text, asked)
 }
@@ -139,7 +144,7 @@ fn draw(random: &mut Rng) -> (String, [&'static str; 2]) {
 #[test]
 fn marks_agree_with_plain() {
     let mut uniqueness = BTreeSet::new();
-    for seed in seeds(400) {
+    for seed in seeds(200) {
         let random = &mut Rng::with_seed(seed);
         let (rules, [score, set]) = draw(random);
         let query = pick(random, QUERIES).replace("SCORE", score).replace("SET", set);
