@@ -101,7 +101,9 @@ pub struct Formula<'a> {
 
 impl<'a> Formula<'a> {
     pub fn new(budget: &'a Budget<'a>) -> Self {
-        let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
+        // Early restarts cut short the long runs that a few boards would otherwise take.
+        let options =
+            SolverOpts { min_learnts_lim: 2000, restart_first: 8, ..SolverOpts::default() };
         let mut solver = Solver::new(options, Interrupt::new(budget));
         let truths = [(); 2].map(|()| {
             let truth = Lit::new(solver.new_var_default(), true);

@@ -19,7 +19,7 @@ pub use self::support::Support;
 use crate::search::lists::Lists;
 
 /// A search of so many nodes takes about as long as a decision.
-const NODES_PER_REST: u32 = 32;
+const NODES_PER_REST: u32 = 16;
 
 /// The solver has been told that its assignment breaks a rule.
 pub struct Conflict;
@@ -237,7 +237,7 @@ impl Propagators {
         let (state, has_acted) = (&mut self.states[id as usize], self.reasons.deductions > 0);
         self.deductions[state.sort as usize] += self.reasons.deductions;
         state.rest = if has_acted {
-            state.rest / 2
+            state.rest / 4
         } else {
             state.most_rest.min(state.rest + 1 + state.rest / 4)
         };
