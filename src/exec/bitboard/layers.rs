@@ -93,7 +93,7 @@ impl Turnover {
             let kind = &logic.kinds[forms.0[rank].kind];
             kind.name.split_once('[').filter(|_| forms.0[rank].shape.area() == 1).map(|name| name.0)
         };
-        let ranks: Vec<Rank> = (0..forms.0.len()).collect();
+        let ranks: Vec<Rank> = (0..forms.0.len()).filter(|&rank| *counts[rank].end() > 0).collect();
         let constant =
             |&rank: &Rank| Some(*counts[rank].start()).filter(|least| least == counts[rank].end());
         let pieces = ranks
@@ -116,9 +116,9 @@ impl Turnover {
             }
             for &rank in kin {
                 let (count, forms) = (singles(rank), vec![rank]);
-                let is_full = count.is_some_and(|count| count > 0) && constant(&rank).is_some();
+                let is_full = count.is_some() && constant(&rank).is_some();
                 let layer = Layer { forms, is_single: count.is_some(), is_full };
-                layers.extend(std::iter::repeat_n(layer, count.unwrap_or(1).max(1) as usize));
+                layers.extend(std::iter::repeat_n(layer, count.unwrap_or(1) as usize));
             }
         }
         layers
