@@ -84,7 +84,7 @@ impl<'a> Generator<'a> {
             Self::Rules(..) => return None,
         };
         let mut bits = vec![!0; self.width()];
-        for field in fields.iter() {
+        for field in fields {
             field.set(&mut bits, 0);
         }
         Some(bits)

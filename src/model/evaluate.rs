@@ -361,8 +361,8 @@ impl<'a, S: Bits> View<'a, S> {
             Number::Held(index) => self.scene.held_numbers[*index],
             Number::Mark(mark, place) => self.scene.marks.get(*mark, *place),
             Number::Total(plane, cells) => self.with(cells, |cells| {
-                let place = |cell| place_at(self.evaluator.size(), cell, plane.side);
-                cells.cells().map(|cell| self.scene.marks.get(plane.mark, place(cell))).sum()
+                let at = |cell| place_at(self.evaluator.size(), cell, plane.side);
+                cells.cells().map(|cell| self.scene.marks.get(plane.mark, at(cell))).sum()
             }),
             Number::RowOf(cells) => self.position(cells).row.into(),
             Number::ColumnOf(cells) => self.position(cells).column.into(),

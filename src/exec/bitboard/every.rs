@@ -250,7 +250,7 @@ impl Compiler<'_> {
             let staying = self
                 .sets
                 .spread(staying, &backwards.iter().map(|&by| (by, all)).collect::<Vec<_>>());
-            for own in origins.iter_mut() {
+            for own in &mut origins {
                 *own = self.sets.without(*own, staying);
             }
         } else {

@@ -87,7 +87,7 @@ impl Forms {
                 }
             });
         }
-        for stencils in all.iter_mut() {
+        for stencils in &mut all {
             stencils.sort_unstable();
         }
         all

@@ -32,7 +32,7 @@ impl Constants {
         needed.for_each(|scalar| is_needed[scalar as usize] = true);
         for (scalar, &recipe) in recipes.iter().enumerate().rev() {
             if let (true, Recipe::Binary(operation, operands)) = (is_needed[scalar], recipe) {
-                for operand in operands.into_iter() {
+                for operand in operands {
                     is_needed[operand as usize] = true;
                 }
                 steps.push((scalar as Scalar, operation, operands));

@@ -164,7 +164,9 @@ impl Lister<'_> {
             _ => return,
         };
         stacker::maybe_grow(1 << 16, 1 << 22, || {
-            needs.into_iter().for_each(|need| self.place(need, placed));
+            for need in needs {
+                self.place(need, placed);
+            }
         });
         self.blocks.entry(self.builder.nodes[node as usize].owner).or_default().push(node);
     }

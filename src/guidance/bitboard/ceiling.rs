@@ -30,7 +30,7 @@ fn ever_made(Bitboards { model, forms, ranks, recipes, .. }: Bitboards) -> Vec<u
                 if most[same[0]] == u32::MAX { u32::MAX } else { most[same[0]] / same.len() as u32 }
             });
             let times = times.min().unwrap_or(u32::MAX);
-            for &form in gives.iter() {
+            for &form in gives {
                 next[form] = next[form].saturating_add(times);
             }
         }

@@ -141,7 +141,7 @@ pub fn routine(bitboards: Bitboards) -> Option<Routine> {
     let Changes { stencils, jumpers } =
         allowed.iter().any(|&set| set != ALL).then(|| Changes::of(bitboards))??;
     let (mut live, mut is_dead) = (allowed.clone(), FALSE);
-    for rank in jumpers.into_iter() {
+    for rank in jumpers {
         live[rank] = ALL;
     }
     revive(&mut compiler, &stencils, &mut live);

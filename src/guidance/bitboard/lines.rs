@@ -95,15 +95,15 @@ fn sort(compiler: &mut Compiler, are_columns: bool, classes: &[Vec<u32>]) -> Opt
         put_in_order(builder, &mut codes[first..]);
     }
     let mut others = vec![!0; words.len()];
-    for &(_, cell) in back.iter() {
+    for &(_, cell) in &back {
         others[cell / 64] &= !(1u64 << (cell % 64));
     }
     let sorted = builder.spread(&codes, back, words.len());
     let kept = words.iter().zip(others).zip(sorted);
     let merged: Vec<Node> =
         kept.map(|((&word, others), sorted)| builder.deposit(word, others, 0, sorted)).collect();
-    let places = compiler.world.planes.iter_mut().flatten().chain(&mut compiler.world.sets);
-    places.zip(compiler.sets.split_words(&merged)).for_each(|(place, set)| *place = set);
+    let targets = compiler.world.planes.iter_mut().flatten().chain(&mut compiler.world.sets);
+    targets.zip(compiler.sets.split_words(&merged)).for_each(|(place, set)| *place = set);
     Some(())
 }
 

@@ -1,5 +1,7 @@
 //! Runs puzzles under a tuning, and adds up what each method says that it did.
 
+#![expect(clippy::large_types_passed_by_value, reason = "a run is set up once for a whole search")]
+
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 

@@ -174,7 +174,7 @@ impl<'a> Draft<'a> {
                             }
                         }
                         Effect::Set { when: condition, .. } | Effect::Prune(condition) => {
-                            renew!(Site::Move(index), condition, Term::truth)
+                            renew!(Site::Move(index), condition, Term::truth);
                         }
                         Effect::Repeat { .. } => {}
                     }

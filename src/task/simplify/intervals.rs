@@ -210,7 +210,6 @@ impl View<'_> {
             }
             Cells::Trail => (total(areas).low, grid),
             Cells::Piece(_) => (1, grid),
-            Cells::Marked(..) => (0, grid),
             Cells::Ahead => (0, to.high),
             Cells::At(..) => (0, 1),
             Cells::Row(_) => (0, size.width.into()),
@@ -248,6 +247,7 @@ impl View<'_> {
             | Cells::Moved
             | Cells::Held(_)
             | Cells::Spread(..)
+            | Cells::Marked(..)
             | Cells::Entered
             | Cells::Showing(_)
             | Cells::Drawn(_)
