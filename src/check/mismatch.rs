@@ -148,7 +148,9 @@ fn conversion(found: Type, wanted: Type, written: &str) -> Option<String> {
         ),
         (NUMBER, ANY_LIST) => format!("a range is a list, as in `1..{written}`"),
         (TEXT | NUMBER, CELLS) => format!("`drawn({written})` is the cells that show it"),
-        (TEXT, NUMBER) => format!("`length({written})` is the number of its characters"),
+        (TEXT, NUMBER) => format!(
+            "`code({written})` puts characters in order, and `length({written})` counts them"
+        ),
         (TRUTH, NUMBER) => format!("write `if {written} then 1 else 0`"),
         (CELL_LISTS, CELLS) => {
             format!("`union x in {written}: x` joins them, and `all` or `any` takes each in turn")

@@ -64,6 +64,8 @@ pub struct Position<'a> {
     tracks_moved: bool,
     /// The cells that moves have added to the trail since the state was loaded.
     trail_growth: usize,
+    /// By its address, whether a condition of an `every` is the same for all matches.
+    are_general: hashbrown::HashMap<usize, bool>,
     /// By prune rule.
     witnesses: Vec<Option<Witness<'a>>>,
 }
@@ -84,6 +86,7 @@ impl<'a> Position<'a> {
             effects_read: Vec::new(),
             tracks_moved: false,
             trail_growth: 0,
+            are_general: hashbrown::HashMap::new(),
             witnesses: model.logic.prunes.iter().map(|rule| Witness::of(&rule.condition)).collect(),
         }
     }

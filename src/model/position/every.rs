@@ -66,8 +66,12 @@ impl Position<'_> {
         let mut kept = Kept::default();
         for Clause { pattern, when } in &every.clauses {
             // What is the same for every match is judged once.
-            let (general, own): (Vec<_>, Vec<_>) =
-                when.conjuncts().iter().partition(|part| !part.reads().intersects(Reads::MOVE));
+            let (general, own): (Vec<_>, Vec<_>) = when.conjuncts().iter().partition(|&part| {
+                *self
+                    .are_general
+                    .entry(std::ptr::from_ref(part).addr())
+                    .or_insert_with(|| !part.reads().intersects(Reads::MOVE))
+            });
             if !general.iter().all(|part| self.evaluator.holds(part, &self.scene)) {
                 continue;
             }
