@@ -1,13 +1,11 @@
 //! Builds the graph of a program's values: folds constants, and makes each value once.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 
 use super::constants::Recipe;
 use super::loops::{LoopId, LoopNodes};
-use super::{Binary, Constants, Input, Listing, Operation, Program, Scalar};
+use super::{Binary, Constants, Input, Listing, Operation, Program, Run, Scalar, runs_of};
 use crate::exec::layout::Field;
 
 /// A value, by its index.
@@ -352,13 +350,8 @@ impl Builder {
         links: impl IntoIterator<Item = (usize, usize)>,
         words: usize,
     ) -> Vec<Node> {
-        let mut masks = BTreeMap::<_, u64>::new();
-        for (from, to) in links {
-            *masks.entry((to / 64, from / 64, to.wrapping_sub(from) as u32 % 64)).or_default() |=
-                1 << (from % 64);
-        }
         let mut spread = vec![FALSE; words];
-        for ((to, from, rotation), mask) in masks {
+        for Run { from, to, mask, rotation } in runs_of(links) {
             spread[to] = self.deposit(source[from], mask, rotation, spread[to]);
         }
         spread

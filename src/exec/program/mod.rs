@@ -10,12 +10,14 @@ mod listing;
 mod loops;
 mod machine;
 mod registers;
+mod runs;
 mod tracing;
 
 pub use self::builder::{Builder, FALSE, Node, TRUE};
 pub use self::constants::{Constants, Scalar};
 pub use self::listing::Listing;
 pub use self::machine::{Emitted, LANES, Machine};
+pub use self::runs::{Run, runs_of};
 
 /// What a program asks its caller for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

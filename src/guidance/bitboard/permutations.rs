@@ -1,23 +1,13 @@
 //! Moves that only ever rearrange the bits of a state in one way, as on a board that is full of
 //! tiles. Those can be played backwards, so a search can come back from the goal.
 
-use std::collections::BTreeMap;
-
 use crate::board::Bits;
 use crate::exec::bitboard::{Bitboards, Choice};
-use crate::exec::program::TRUE;
+use crate::exec::program::{Run, TRUE, runs_of};
 use crate::model::{Action, Cells, Placement, Position, State, Tally, Truth};
 use crate::search::Limit;
 use crate::search::space::{AnySpace, Nature, Space};
 use crate::search::successors::Successors;
-
-/// Some bits of one word, rotated left onto another.
-#[derive(Clone, Copy)]
-struct Run {
-    words: [usize; 2],
-    mask: u64,
-    rotation: u32,
-}
 
 pub struct Permutations {
     /// Forwards and backwards, for each rule.
@@ -69,8 +59,8 @@ impl Permutations {
                 bits.into_iter().eq(before.iter().map(|link| link[0]))
             };
             (sorted(0) && sorted(1)).then_some(()).ok_or(irreversible)?;
-            runs[0].push(runs_of(links.iter().copied()));
-            runs[1].push(runs_of(links.iter().map(|&[from, to]| [to, from])));
+            runs[0].push(runs_of(links.iter().map(|&[from, to]| (from, to))));
+            runs[1].push(runs_of(links.iter().map(|&[from, to]| (to, from))));
         }
         Ok(Self {
             runs,
@@ -89,15 +79,6 @@ impl Permutations {
             width: self.width,
         })
     }
-}
-
-fn runs_of(links: impl Iterator<Item = [usize; 2]>) -> Vec<Run> {
-    let mut masks = BTreeMap::<_, u64>::new();
-    for [from, to] in links {
-        *masks.entry(([from / 64, to / 64], to.wrapping_sub(from) as u32 % 64)).or_default() |=
-            1 << (from % 64);
-    }
-    masks.into_iter().map(|((words, rotation), mask)| Run { words, mask, rotation }).collect()
 }
 
 /// The goal's key, if it says what stands on every cell of the floor.
@@ -165,7 +146,7 @@ impl Space for Permuting<'_> {
         successors.clear();
         successors.keys.resize(keys.len() * rules, 0);
         for (rule, runs) in self.runs.iter().enumerate() {
-            for &Run { words: [from, to], mask, rotation } in runs {
+            for &Run { from, to, mask, rotation } in runs {
                 let pairs = successors.keys[rule * width + to..]
                     .iter_mut()
                     .step_by(rules * width)
