@@ -8,11 +8,9 @@ use super::possible::Possible;
 use crate::board::Offset;
 use crate::exec::bitboard::{Bitboards, Compiler, NONE, Routine, Set};
 use crate::exec::displacement;
-use crate::exec::program::{Binary, FALSE, Machine};
-use crate::guidance::Count;
+use crate::exec::program::{Binary, FALSE};
 use crate::model::{Cells, FixedId, Model, Reads, Tally, Term, VarSlot};
-use crate::search::space::{DEAD, Heuristic};
-use crate::search::successors::Successors;
+use crate::search::space::DEAD;
 
 const MOST_RULES: usize = 64;
 
@@ -155,39 +153,4 @@ fn reach_of(compiler: &mut Compiler, value: &Cells) -> Set {
         let own = Possible::new(compiler, None, None).bound(part, Offset::ZERO, true);
         compiler.sets.or(all, own)
     })
-}
-
-/// A routine that gives lower bounds.
-pub struct Estimating<'a> {
-    routine: &'a Routine,
-    count: &'a Count,
-    machine: Machine,
-    values: Vec<u64>,
-}
-
-impl<'a> Estimating<'a> {
-    pub fn new(routine: &'a Routine, count: &'a Count, machine: Machine) -> Self {
-        Self { routine, count, machine, values: Vec::new() }
-    }
-}
-
-impl Heuristic for Estimating<'_> {
-    fn fork<'b>(&self) -> Box<dyn Heuristic + 'b>
-    where
-        Self: 'b,
-    {
-        Box::new(Self::new(self.routine, self.count, Machine::new(self.machine.level)))
-    }
-
-    fn estimate(&mut self, _: &[u64], successors: &Successors, estimates: &mut [u64]) {
-        if let Some(width) = successors.keys.len().checked_div(successors.len()) {
-            self.routine.run(&mut self.machine, (&successors.keys, width), &mut self.values);
-            estimates.iter_mut().zip(&self.values).for_each(|(estimate, value)| *estimate += value);
-            self.count.add(successors.len());
-        }
-    }
-
-    fn least_batch(&self) -> usize {
-        8
-    }
 }

@@ -4,6 +4,7 @@
 mod ceiling;
 mod dead_ends;
 mod distances;
+mod estimating;
 mod growth;
 mod lines;
 mod permutations;
@@ -12,7 +13,8 @@ mod possible;
 use std::sync::OnceLock;
 
 pub use self::ceiling::ceiling;
-pub use self::growth::{Estimating, Growth};
+pub use self::estimating::Estimating;
+pub use self::growth::Growth;
 pub use self::lines::Lines;
 pub use self::permutations::Permutations;
 use super::Count;
